@@ -18,6 +18,9 @@ steps_finish() { ((${#failed[@]} == 0)) || setup_fail "failed:$(printf ' [%s]' "
 # The versions are fixed, because each release of these tools judges a little differently.
 needs_of_ci() {
     needs_of_tests
+    need dpkg-dev program_exists dpkg-shlibdeps
+    need xz-utils program_exists xz
+    need groff-base program_exists groff
     need clang-format-19 program_exists clang-format-19
     need clang-tidy-19 program_exists clang-tidy-19
     need shellcheck program_exists shellcheck

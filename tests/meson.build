@@ -3,6 +3,9 @@ if not check.found()
   subdir_done()
 endif
 
+# A suite that is asked for by name runs all the same.
+add_test_setup('quick', exclude_suites: 'slow', is_default: true)
+
 subdir('unit')
 
 if not have_compiler

@@ -61,6 +61,9 @@ needs_of_tests() {
     need check pkg-config --exists check
     need libmpfr-dev pkg-config --exists mpfr
     need gdb program_exists gdb
+    need make program_exists make
+    need cmake program_exists cmake
+    need git program_exists git
     need "libomp-$llvm_major-dev" llvm_has --libdir libomp.so
     need "libclang-rt-$llvm_major-dev" llvm_has --libdir 'clang/*/include/sanitizer'
 }
