@@ -60,6 +60,7 @@ void device_read_options(Options *read) {
 }
 
 static void start(void) {
+    options_warn_of_misspelt_variables();
     device_read_options(&options);
     if (options.check) {
         veil_create();

@@ -2,6 +2,7 @@
 
 #include "sim/kinds.h"
 #include "sim/quote.h"
+#include "sim/spelling.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -199,6 +200,13 @@ const OptionRow *options_read(Options *options) {
     }
     options->seeded |= options->check || options->focused;
     return NULL;
+}
+
+void options_warn_of_misspelt_variables(void) {
+    const char *names[sizeof option_rows / sizeof *option_rows];
+    for (size_t i = 0; i < option_row_count; i++)
+        names[i] = option_rows[i].variable;
+    spelling_warn_of_variables(names, option_row_count);
 }
 
 void options_write_flags(FILE *stream, unsigned traits) {

@@ -56,6 +56,8 @@ extern const size_t option_row_count;
 // Fills `options` from the environment. Returns the first row whose value is bad, or null.
 const OptionRow *options_read(Options *options);
 
+void options_warn_of_misspelt_variables(void);
+
 // Writes the flags, quoted for a shell, of the variables that are set and have one of the traits.
 void options_write_flags(FILE *stream, unsigned traits);
 

@@ -1,6 +1,8 @@
 #include "sim/spelling.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { LONGEST_NAME = 63 };
 
@@ -38,5 +40,33 @@ void spelling_consider(Spelling *spelling, const char *name) {
     if (distance < spelling->limit) {
         spelling->nearest = name;
         spelling->limit = distance;
+    }
+}
+
+// The prefix that all names share must not make a short one seem near.
+static const char *nearest_variable(const char *variable, const char *const *names, size_t count) {
+    static const char prefix[] = "CUSIM_";
+    char capitals[LONGEST_NAME + 1] = "";
+    for (size_t i = 0; variable[i]; i++)
+        capitals[i] = (char)(variable[i] >= 'a' && variable[i] <= 'z' ? variable[i] - 'a' + 'A'
+                                                                      : variable[i]);
+    size_t shared = strncmp(capitals, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
+    Spelling spelling =
+        shared ? spelling_begin(capitals + shared) : (Spelling){.word = capitals, .limit = 2};
+    for (size_t i = 0; i < count; i++)
+        spelling_consider(&spelling, names[i] + shared);
+    return spelling.nearest ? spelling.nearest - shared : NULL;
+}
+
+void spelling_warn_of_variables(const char *const *names, size_t count) {
+    for (char **entry = environ; entry && *entry; entry++) {
+        if (strncasecmp(*entry, "CU", 2) != 0)
+            continue;
+        char variable[LONGEST_NAME + 1];
+        snprintf(variable, sizeof variable, "%.*s", (int)strcspn(*entry, "="), *entry);
+        const char *nearest = nearest_variable(variable, names, count);
+        if (nearest && strcmp(nearest, variable) != 0)
+            fprintf(stderr, "cusim: warning: the variable %s has no effect; did you mean %s?\n",
+                    variable, nearest);
     }
 }

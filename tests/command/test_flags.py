@@ -15,7 +15,7 @@ class Flags(CommandCase):
 
     def flag_table(self):
         """Each class's rows, as (long spelling, short spelling, value)."""
-        sections = re.findall(r"^(\w[\w ]*):\n((?:  .*\n)+)", self.succeeds("cc", "--help"), re.M)
+        sections = re.findall(r"^(\w[\w ]*):\n((?:  -.*\n)+)", self.succeeds("cc", "--help"), re.M)
         self.assertEqual([name for name, _ in sections], ["Honoured", "No effect", "Refused"])
         return {name: re.findall(r"  (\S+), (\S+) ?(.*)", rows) for name, rows in sections}
 

@@ -16,7 +16,11 @@ int command_cc(Words arguments) {
     if (request.help) {
         puts("usage: cusim cc [FLAGS] FILE...\n\n"
              "Compiles and links as nvcc does, but for the CPU. Files are .cu, .c, .cpp, .cc or\n"
-             ".cxx sources, objects and libraries. Flags mean what they mean to nvcc.");
+             ".cxx sources, objects and libraries. Flags mean what they mean to nvcc.\n\n"
+             "Examples:\n"
+             "  cusim cc -O2 -arch=sm_80 main.cu -o main\n"
+             "  cusim cc -dc a.cu b.cu && cusim cc a.o b.o -o main\n"
+             "  make NVCC='cusim cc'");
         flags_print_help();
         return 0;
     }

@@ -41,11 +41,16 @@ static void print_help(void) {
     printf(
         "%s\n\n"
         "Runs TARGET under gdb, with a pthread for each CUDA thread and with the `cuda` commands.\n"
-        "Sources are built with -G. CUSIM_GDB names the gdb to use. Any other gdb gets the\n"
-        "commands with:\n  source %s\n\nOptions, with --seed 0 and --engine threads as defaults:\n"
-        "  %-22s %s\n",
-        usage, layout()->gdb_extension, "--check", "stop at each finding of `cusim check`");
-    command_run_print_options();
+        "Sources are built with -G. The defaults are --seed 0 and --engine threads. CUSIM_GDB\n"
+        "names the gdb to use. Any other gdb gets the commands with:\n  source %s\n\n"
+        "Examples:\n"
+        "  cusim gdb reduce.cu\n"
+        "  cusim gdb --check --seed 3 scan.cu --args input.txt\n"
+        "  cusim gdb --focus 2 ./main -- -ex 'break main.cu:21' -ex run\n\n"
+        "Options:\n  %-22s %s\n  %-22s %s\n",
+        usage, layout()->gdb_extension, "--args", "the remaining words go to the program",
+        "--check", "stop at each finding of `cusim check`");
+    run_options_print("check schedules");
 }
 
 static const char *find_gdb(void) {
@@ -85,12 +90,12 @@ int command_gdb(Words arguments) {
     setenv("CUSIM_SEED", seed && *seed ? seed : "0", true);
     setenv("CUSIM_ENGINE", "threads", true);
     RunRequest request = run_options_parse(sections.own);
-    if (!request.target.count)
-        fail(EXIT_USAGE, "nothing to debug\n%s", usage);
-    if (text_among(request.target.items[0], "--help -h")) {
+    if (request.help) {
         print_help();
         return 0;
     }
+    if (!request.target.count)
+        fail(EXIT_USAGE, "nothing to debug\n%s", usage);
     if (request.schedules)
         fail(EXIT_USAGE, "gdb follows one schedule; name it with --seed, not --schedules");
 

@@ -3,30 +3,47 @@
 #include "commands.h"
 
 #include "schedules.h"
+#include "sim/kinds.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-void command_run_print_options(void) {
-    run_options_print(false);
-    puts("\nMore options of check:");
-    run_options_print(true);
+static const char run_help[] =
+    "Runs a program. TARGET is an executable built by cusim, or sources and nvcc flags, which are\n"
+    "built first and cached. ARGS go to the program.\n\n"
+    "Examples:\n"
+    "  cusim run reduce.cu\n"
+    "  cusim run --engine threads --seed 7 main.cu util.cpp -DN=4 -- input.txt\n"
+    "  cusim run --timeout 60 ./main\n"
+    "  cusim run -x cu kernel.c";
+
+static const char check_help[] =
+    "Runs a program as `cusim run` does, and reports its bugs: bad accesses, uninitialised values,\n"
+    "races, divergent barriers, deadlocks and leaks. An executable needs no rebuild. The status is\n"
+    "66 if there was an error.\n\n"
+    "Examples:\n"
+    "  cusim check scan.cu\n"
+    "  cusim check --only race --schedules 8 scan.cu\n"
+    "  cusim check --kernel '^reduce' --sarif findings.sarif ./main -- input.txt";
+
+static void print_kinds(void) {
+    puts("\nKinds:");
+    for (size_t i = 0; i < kind_count; i++)
+        printf("  %-24s %s\n", kinds[i].name, kinds[i].description);
 }
 
-static int run(const char *verb, Words arguments) {
+static int run(const char *verb, const char *help, Words arguments) {
     const char *usage = text_format("usage: cusim %s [OPTIONS] TARGET [-- ARGS]", verb);
     RunRequest request = run_options_parse(arguments);
-    if (!request.target.count)
-        fail(EXIT_USAGE, "nothing to %s\n%s", verb, usage);
-    if (text_among(request.target.items[0], "--help -h")) {
-        printf(
-            "%s\n\n"
-            "TARGET is an executable built by cusim, or sources and nvcc flags, which are built\n"
-            "first and cached. ARGS go to the program.\n\nOptions:\n",
-            usage);
-        command_run_print_options();
+    if (request.help) {
+        printf("%s\n\n%s\n\nOptions:\n", usage, help);
+        run_options_print("");
+        if (help == check_help)
+            print_kinds();
         return 0;
     }
+    if (!request.target.count)
+        fail(EXIT_USAGE, "nothing to %s\n%s", verb, usage);
     Program program = program_prepare(request.target, request.program_arguments);
     if (request.schedules)
         return schedules_try(&program, &request);
@@ -34,10 +51,10 @@ static int run(const char *verb, Words arguments) {
 }
 
 int command_run(Words arguments) {
-    return run("run", arguments);
+    return run("run", run_help, arguments);
 }
 
 int command_check(Words arguments) {
     setenv("CUSIM_CHECK", "all", true);
-    return run("check", arguments);
+    return run("check", check_help, arguments);
 }

@@ -9,6 +9,4 @@ int command_check(Words arguments);
 int command_gdb(Words arguments);
 int command_run(Words arguments);
 
-void command_run_print_options(void);
-
 #endif

@@ -1,38 +1,91 @@
+// The manual page and the bash completion are made from what --help prints, here and in each
+// command. packaging/help_text.py says what form that text must have.
 #include "commands.h"
 #include "request.h"
+#include "sim/spelling.h"
 
 #include <stdio.h>
 
 static const struct {
     const char *name;
     int (*run)(Words arguments); // null for a name that is reserved
+    const char *summary;
 } commands[] = {
-    {"run", command_run}, {"cc", command_cc}, {"check", command_check},
-    {"gdb", command_gdb}, {"diff", NULL},     {"env", NULL},
+    {"run", command_run, "run an executable, or build sources and run them"},
+    {"check", command_check, "the same, looking for every kind of bug"},
+    {"gdb", command_gdb, "the same under gdb"},
+
+    {"diff", NULL, "compare cusim's results with those of nvcc's build"},
+
+    {"cc", command_cc, "compile and link, as nvcc does"},
+
+    {"env", NULL, "print the exports that make build tools take cusim for the CUDA toolkit"},
+};
+
+// Those that the command itself reads. The program's are in sim/options.c.
+static const struct {
+    const char *name, *help;
+} variables[] = {
+    {"CUSIM_CACHE_DIR", "where built programs are kept (default: ~/.cache/cusim)"},
+    {"CUSIM_GDB", "the gdb to use"},
 };
 
 static void print_help(void) {
     puts(
-        "cusim runs CUDA programs on a CPU.\n\n"
-        "usage: cusim run [OPTIONS] TARGET [-- ARGS]   run an executable, or build sources and run\n"
-        "       cusim check [OPTIONS] TARGET [-- ARGS] the same, looking for every kind of bug\n"
-        "       cusim gdb [OPTIONS] TARGET [--args ARGS] the same under gdb; see cusim gdb --help\n"
-        "       cusim cc NVCC-ARGS                     compile and link, as nvcc does\n"
+        "usage: cusim COMMAND [ARGS]\n"
         "       cusim --help | --version\n\n"
-        "Options of run and check, with the variables that set them for any program:");
-    command_run_print_options();
+        "cusim runs CUDA programs on a CPU, and says where they are wrong. It needs no GPU and no\n"
+        "CUDA toolkit. `cusim COMMAND --help` gives a command's options, with examples.\n\n"
+        "Commands:");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (commands[i].run)
+            printf("  %-8s %s\n", commands[i].name, commands[i].summary);
     puts("\nExamples:\n"
          "  cusim run reduce.cu\n"
-         "  cusim run --engine threads --seed 7 main.cu util.cpp -DN=4 -- input.txt\n"
-         "  cusim run kernel.c\n"
-         "  cusim check --only race --schedules 8 scan.cu\n"
-         "  cusim cc -O2 -arch=sm_80 main.cu -o main && ./main\n\n"
-         "Exit status: the program's own; 1 if it does not build; 2 for a bad command line; 66 if\n"
-         "cusim found an error in it; 69 if it needs what cusim lacks; 70 for a bug in cusim; 124\n"
-         "on --timeout.");
+         "  cusim check main.cu util.cpp -DN=4 -- input.txt\n"
+         "  cusim cc -O2 -arch=sm_80 main.cu -o main && CUSIM_CHECK=all ./main\n\n"
+         "Environment:");
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        printf("  %-18s %s\n", variables[i].name, variables[i].help);
+    puts("\nThe options of `cusim run` have variables too, which work for any program that cusim\n"
+         "built.\n\n"
+         "Exit status:\n"
+         "  1    the program does not build\n"
+         "  2    the command line is bad\n"
+         "  66   cusim found an error in the program\n"
+         "  69   the program needs something that cusim lacks\n"
+         "  70   a bug in cusim\n"
+         "  124  --timeout ran out\n\n"
+         "Otherwise the status is the program's own.");
+}
+
+static void warn_of_misspelt_variables(void) {
+    Words names = {0};
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        words_add(&names, variables[i].name);
+    spelling_warn_of_variables(names.items, names.count);
+}
+
+static const char *advice_on(const char *word) {
+    if (request_is_input(word))
+        return text_format("; did you mean 'cusim run %s'?", word);
+    Words names = {0};
+    WORDS_ADD(&names, "--help", "--version");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        words_add(&names, commands[i].name);
+    const char *hint = text_suggest(word, names);
+    if (*hint)
+        return hint;
+    return *word == '-' ? "; options go after the command, as in 'cusim run --seed 7 a.cu'"
+                        : "; see cusim --help";
 }
 
 static int dispatch(const char *name, Words arguments) {
+    if (text_among(name, "--help -h help") && arguments.count) {
+        name = arguments.items[0];
+        arguments = (Words){0};
+        words_add(&arguments, "--help");
+    }
     if (text_among(name, "--help -h help")) {
         print_help();
         return 0;
@@ -41,19 +94,15 @@ static int dispatch(const char *name, Words arguments) {
         puts("cusim " CUSIM_VERSION);
         return 0;
     }
-    Words names = {0};
-    WORDS_ADD(&names, "--help", "--version");
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        words_add(&names, commands[i].name);
         if (!text_equal(name, commands[i].name))
             continue;
         if (!commands[i].run)
             fail(EXIT_UNSUPPORTED, "cusim %s is not in this version (" CUSIM_VERSION ")", name);
+        warn_of_misspelt_variables();
         return commands[i].run(arguments);
     }
-    const char *hint = request_is_input(name) ? text_format("; did you mean 'cusim run %s'?", name)
-                                              : text_suggest(name, names);
-    fail(EXIT_USAGE, "unknown command '%s'%s", name, *hint ? hint : "; see cusim --help");
+    fail(EXIT_USAGE, "unknown command '%s'%s", name, advice_on(name));
 }
 
 int main(int argc, char **argv) {

@@ -11,15 +11,39 @@
 
 enum { MAX_SCHEDULES = 1000000 };
 
-void run_options_print(bool for_checks) {
-    for (const OptionRow *row = option_rows; row < option_rows + option_row_count; row++)
-        if (for_checks == !!(row->traits & OPTION_NEEDS_CHECK))
-            printf("  %-22s %s\n  %-22s [%s]\n",
-                   text_format("--%s %s", row->flag, row->placeholder ? row->placeholder : ""),
-                   row->help, "", row->variable);
-    if (!for_checks)
+// Of an option that expects "a, b or c", those words. Empty for any other.
+static Words choices_of(const OptionRow *row) {
+    Words words = text_split(row->expected, ' '), choices = {0};
+    for (size_t i = 0; row->placeholder && i < words.count; i++) {
+        const char *word = text_slice(words.items[i], strchrnul(words.items[i], ','));
+        if (text_equal(word, "or"))
+            continue;
+        if (!words_contain(words, "or") || !row->parse(&(Options){0}, word))
+            return (Words){0};
+        words_add(&choices, word);
+    }
+    return choices;
+}
+
+static void print_rows(unsigned needs_check, const char *omitted) {
+    for (const OptionRow *row = option_rows; row < option_rows + option_row_count; row++) {
+        if ((row->traits & OPTION_NEEDS_CHECK) != needs_check || text_among(row->flag, omitted))
+            continue;
+        Words choices = choices_of(row);
+        printf("  %-22s %s\n  %-22s [%s]%s\n",
+               text_format("--%s %s", row->flag, row->placeholder ? row->placeholder : ""),
+               row->help, "", row->variable,
+               choices.count ? text_format(" {%s}", words_join(choices, " ")) : "");
+    }
+}
+
+void run_options_print(const char *omitted) {
+    print_rows(0, omitted);
+    if (!text_among("schedules", omitted))
         printf("  %-22s %s\n", "--schedules N",
                "try N seeds; name those that fail or change the output");
+    puts("\nOptions of checked runs:");
+    print_rows(OPTION_NEEDS_CHECK, omitted);
 }
 
 // Null for a word that is no option. Exits for a near miss of one, unless nvcc knows it.
@@ -85,6 +109,10 @@ RunRequest run_options_parse(Words arguments) {
         if (text_equal(word, "--")) {
             words_add_all(&request.program_arguments, arguments.items + i + 1);
             break;
+        }
+        if (text_among(word, "--help -h")) {
+            request.help = true;
+            return request;
         }
         if (text_equal(word, "--schedules") || text_starts_with(word, "--schedules=")) {
             request.schedules = parse_schedules(equals ? equals + 1 : arguments.items[++i]);

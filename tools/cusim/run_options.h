@@ -6,6 +6,7 @@
 #include "text.h"
 
 typedef struct RunRequest {
+    bool help; // if so, nothing else has been read
     Options options;
     unsigned schedules; // 0 for a single run
     Words target, program_arguments;
@@ -14,7 +15,7 @@ typedef struct RunRequest {
 // Sets the options' variables, and sorts the other words. Exits if any is bad.
 RunRequest run_options_parse(Words arguments);
 
-// Those of checked runs, or the others.
-void run_options_print(bool for_checks);
+// For --help. `omitted` names flags without their dashes, separated by spaces.
+void run_options_print(const char *omitted);
 
 #endif
