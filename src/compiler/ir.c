@@ -2,6 +2,8 @@
 
 #include "compiler/diagnostics.h"
 
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdlib.h>
@@ -253,6 +255,17 @@ void ir_remove_attribute(Value function_or_call, unsigned index, const char *nam
 void ir_remove_string_attribute(Value function, const char *key) {
     LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key,
                                      (unsigned)strlen(key));
+}
+
+// LLVMCloneModule would share the named structs. The linker then merges those that look alike in
+// some places and not in others, which leaves invalid IR.
+LLVMModuleRef ir_copy_module(LLVMModuleRef module) {
+    LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(module);
+    LLVMModuleRef copy;
+    if (LLVMParseBitcodeInContext2(LLVMGetModuleContext(module), bitcode, &copy))
+        diagnose_bug("cannot copy a module");
+    LLVMDisposeMemoryBuffer(bitcode);
+    return copy;
 }
 
 void ir_run_passes(const Lowering *lowering, LLVMModuleRef module, const char *passes) {

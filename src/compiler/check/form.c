@@ -199,7 +199,7 @@ void add_checked_form(Lowering *lowering) {
         if (!belongs_to_one_form(global))
             expose(&hidden, global);
     Lowering copy = *lowering;
-    copy.device = LLVMCloneModule(lowering->device);
+    copy.device = ir_copy_module(lowering->device);
     copy.strings = (Map){0};
     FOR_EACH_FUNCTION(function, lowering->device)
         if (is_device_function(function) && has_twin(lowering, function))
