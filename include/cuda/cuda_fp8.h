@@ -96,20 +96,32 @@ static __CUSIM_HOST_DEVICE __nv_bfloat162_raw __nv_cvt_e8m0x2_to_bf162raw(__nv_f
 #define __CUDA_FP8_TYPES_EXIST__
 extern "C++" {
 
-#define __CUSIM_FP8(width) __nv_fp8##width##_e4m3
+#define __CUSIM_STORAGE(width) __nv_fp8##width##_storage_t
+#ifdef __CUDA_NO_FP8_CONVERSIONS__
+#define __CUSIM_NO_CONVERSIONS
+#endif
+#ifdef __CUDA_NO_FP8_CONVERSION_OPERATORS__
+#define __CUSIM_NO_OPERATORS
+#endif
+
+#define __CUSIM_NARROW(width) __nv_fp8##width##_e4m3
 #define __CUSIM_ENCODE(Real, x) __nv_cvt_##Real##_to_fp8(x, __NV_SATFINITE, __NV_E4M3)
 #define __CUSIM_DECODE(x) cusim_op_f16_to_float(cusim_op_fp8_e4m3_to_f16(x))
-#include "cusim_device/fp8_types.h"
+#include "cusim_device/narrow_types.h"
 
-#define __CUSIM_FP8(width) __nv_fp8##width##_e5m2
+#define __CUSIM_NARROW(width) __nv_fp8##width##_e5m2
 #define __CUSIM_ENCODE(Real, x) __nv_cvt_##Real##_to_fp8(x, __NV_SATFINITE, __NV_E5M2)
 #define __CUSIM_DECODE(x) cusim_op_f16_to_float(cusim_op_fp8_e5m2_to_f16(x))
-#include "cusim_device/fp8_types.h"
+#include "cusim_device/narrow_types.h"
 
-#define __CUSIM_FP8(width) __nv_fp8##width##_e8m0
+#define __CUSIM_NARROW(width) __nv_fp8##width##_e8m0
 #define __CUSIM_ENCODE(Real, x) __nv_cvt_##Real##_to_e8m0(x, __NV_SATFINITE, cudaRoundPosInf)
 #define __CUSIM_DECODE(x) cusim_op_bf16_to_float(cusim_op_fp8_e8m0_to_bf16(x))
-#include "cusim_device/fp8_types.h"
+#include "cusim_device/narrow_types.h"
+
+#undef __CUSIM_NO_OPERATORS
+#undef __CUSIM_NO_CONVERSIONS
+#undef __CUSIM_STORAGE
 }
 #endif
 

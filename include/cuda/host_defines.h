@@ -27,10 +27,6 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 
-/* CCCL would otherwise find a real toolkit's headers for these types, which cusim lacks. */
-#define CCCL_DISABLE_NVFP4_SUPPORT
-#define CCCL_DISABLE_NVFP6_SUPPORT
-
 #define CUDARTAPI
 #define CUDART_CB
 

@@ -3,6 +3,8 @@
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuda_fp4.h>
+#include <cuda_fp6.h>
 #include <cuda_fp8.h>
 
 template <class Pair> __host__ __device__ bool holds(Pair pair, float low, float high) {
@@ -89,6 +91,13 @@ __global__ void conversions(float third) {
     __nv_fp8x4_e4m3 four(make_float4(1, -2, 0.5f, 3));
     EXPECT(four.__x == 0x4430c038 && float4(four).w == 3);
     EXPECT(holds(__half2(__nv_fp8x2_e5m2(make_float2(1.5f, -4))), 1.5f, -4));
+
+    EXPECT(float(__nv_fp6_e2m3(third)) == 0.375f && float(__nv_fp6_e3m2(third)) == 0.3125f);
+    EXPECT(float(__nv_fp6_e3m2(-1000)) == -28 && float(__nv_fp4_e2m1(NAN)) == 6);
+    EXPECT(__nv_cvt_float_to_fp4(17 * third, __NV_E2M1, cudaRoundZero) == 6);
+    EXPECT(__nv_fp6x2_e2m3(make_float2(1, -7.5f)).__x == 0x3f08);
+    __nv_fp4x4_e2m1 ties(make_float4(0.25f, 0.75f, -2.5f, 3.5f));
+    EXPECT(ties.__x == 0x6c20 && float4(ties).z == -2);
 }
 
 int main() {

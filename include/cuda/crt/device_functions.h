@@ -1,0 +1,2 @@
+/* Programs reach into the toolkit's inner directory for this header. */
+#include "../device_functions.h"
