@@ -176,7 +176,6 @@ class Diagnostics(CommandCase):
         for line, message in [
             ("#error cusim does not support this", "cusim does not support this"),
             ("__global__ void parent() { child<<<1, 1>>>(); }", "dynamic parallelism"),
-            ("#include <thrust/absent.h>", "cusim does not support Thrust"),
             ('#include "toolkit/cublas_v2.h"', "cusim does not support cuBLAS"),
         ]:
             with self.subTest(line):

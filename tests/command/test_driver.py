@@ -137,6 +137,26 @@ class Toolkit(CommandCase):
         self.write("a.c", '#include "cuda_helpers.h"\n')
         self.fails(1, "cuda_helpers.h", "cc", "a.c")
 
+    def test_cccl_comes_from_the_program_or_else_a_toolkit(self):
+        for root, place in [("old", "include"), ("new", "include/cccl")]:
+            for name in ("include/cuda_runtime.h", "include/crt/host_config.h"):
+                self.write(f"{root}/{name}", "#error the toolkit was used\n")
+            self.write(f"{root}/{place}/thrust/version.h", f"copy_{root}\n")
+        self.write("own/thrust/version.h", "copy_own\n")
+        self.write("a.c", "#include <thrust/version.h>\n#include <cuda_runtime.h>\n")
+        for flags, env, copy in [
+            ([], {"CUDA_HOME": "old"}, "old"),
+            ([], {"CUDA_HOME": "own", "CUDA_PATH": "new"}, "new"),
+            (["-I", "old/include"], {"CUDA_HOME": "new"}, "old"),
+            (["-isystem", "own"], {"CUDA_HOME": "new"}, "own"),
+            ([], {"CUDA_HOME": "new", "CPATH": "own"}, "own"),
+        ]:
+            with self.subTest(flags=flags, env=env):
+                self.succeeds("cc", "-E", "a.c", "-o", "a.i", *flags, env=env)
+                self.assertIn(f"copy_{copy}", (self.scratch / "a.i").read_text())
+        self.write("a.c", "#include <thrust/absent.h>\n")
+        self.fails(1, "name a copy that has it with -I or CPATH", "cc", "a.c")
+
     def test_an_object_for_a_gpu_is_refused(self):
         self.write("a.c", HELLO + '__attribute__((section(".nvFatBinSegment"))) int code = 1;\n')
         self.fails(1, "was built for a GPU", "cc", self.build("-c", "a.c"))

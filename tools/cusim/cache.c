@@ -1,6 +1,7 @@
 #include "cache.h"
 
 #include "build.h"
+#include "cccl.h"
 #include "compile.h"
 #include "file.h"
 #include "layout.h"
@@ -87,6 +88,7 @@ static Key command_key(const Request *request, Words arguments) {
         const char *value = getenv(names.items[i]);
         key_add_text(&key, value ? value : "");
     }
+    key_add_text(&key, words_join(cccl_flags(request), " "));
     const char *tools[] = {layout()->command, layout()->lower, layout()->clang,
                            host_compiler(request, LANGUAGE_C),
                            host_compiler(request, LANGUAGE_CXX)};

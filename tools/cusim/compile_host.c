@@ -2,6 +2,7 @@
 #include "compile.h"
 
 #include "architecture.h"
+#include "cccl.h"
 #include "depfile.h"
 #include "diagnostics.h"
 #include "file.h"
@@ -51,6 +52,7 @@ Words compile_preprocessor_flags(const Request *request) {
     add_directories(&flags, "-I", request->include_directories);
     WORDS_ADD(&flags, "-isystem", path_join(headers, "cuda"), "-isystem", headers);
     add_directories(&flags, "-isystem", request->system_directories);
+    words_extend(&flags, cccl_flags(request));
     WORDS_ADD(&flags, "-D__CUSIM__", "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=" CUDA_MAJOR,
               "-D__CUDACC_VER_MINOR__=" CUDA_MINOR, "-D__CUDACC_VER_BUILD__=" CUDA_BUILD,
               "-D__CUDA_API_VER_MAJOR__=" CUDA_MAJOR, "-D__CUDA_API_VER_MINOR__=" CUDA_MINOR,

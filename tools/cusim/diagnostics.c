@@ -1,5 +1,6 @@
 #include "diagnostics.h"
 
+#include "cccl.h"
 #include "configuration.h"
 #include "file.h"
 #include "toolkit.h"
@@ -155,8 +156,11 @@ static const char *note_for(const char *headline) {
         if (fnmatch(advice[i].pattern, headline, 0) == 0)
             return advice[i].note;
     const char *header = missing_header(headline);
-    const char *component = header ? toolkit_component_of_header(header) : NULL;
-    return component ? text_format("%s %s (%s)", unsupported_phrase, component, header) : NULL;
+    if (!header)
+        return NULL;
+    const char *component = toolkit_component_of_header(header);
+    return component ? text_format("%s %s (%s)", unsupported_phrase, component, header)
+                     : cccl_advice(header);
 }
 
 int diagnostics_print(Diagnostics diagnostics) {

@@ -27,9 +27,6 @@ static const struct {
     {"NVML", "nvidia-ml", "nvml.h"},
     {"compiling at run time", "nvrtc nvJitLink nvvm nvfatbin nvptxcompiler",
      "nvrtc.h nvJitLink.h nvvm.h nvFatbin.h nvPTXCompiler.h"},
-    {"Thrust", "", "thrust/*"},
-    {"CUB", "", "cub/*"},
-    {"libcu++", "", "cuda/* nv/target"},
     {"tensor cores", "", "mma.h"},
     {"graphics interoperability", "", "cuda_*_interop.h cudaGL.h cudaEGL.h"},
     {"this part of the CUDA toolkit", "",
@@ -56,7 +53,8 @@ static bool matches(const char *name, const char *patterns) {
 
 bool toolkit_owns_directory(const char *include_directory) {
     return file_exists(path_join(include_directory, "cuda_runtime.h")) &&
-           file_exists(path_join(include_directory, "crt/host_config.h"));
+           file_exists(path_join(include_directory, "crt/host_config.h")) &&
+           !file_exists(path_join(include_directory, "cusim_host"));
 }
 
 void toolkit_hide_from_environment(void) {
