@@ -24,6 +24,9 @@ for _name in list(os.environ):
 os.environ["CUSIM_TEST_VERIFY_IR"] = "1"  # LLVM's verifier runs after each of cusim-lower's passes
 os.environ["CUSIM_CACHE_DIR"] = tempfile.mkdtemp(prefix="cusim-test-cache-")
 atexit.register(shutil.rmtree, os.environ["CUSIM_CACHE_DIR"], ignore_errors=True)
+# Only the precompiled headers are shared, since each set of flags would cost each process a second.
+(BUILD_DIR / "tests" / "headers").mkdir(parents=True, exist_ok=True)
+Path(os.environ["CUSIM_CACHE_DIR"], "headers").symlink_to(BUILD_DIR / "tests" / "headers")
 
 
 def run(

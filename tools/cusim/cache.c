@@ -6,11 +6,10 @@
 #include "file.h"
 #include "layout.h"
 #include "process.h"
+#include "store.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -19,7 +18,6 @@
 
 enum {
     CACHE_LIMIT_BYTES = 512 << 20,
-    KEY_DIGITS = 32,
     // How many of a path's last components an #include is taken to spell out, at most.
     INCLUDE_NAME_DEPTH = 3,
 };
@@ -28,32 +26,6 @@ enum {
 static const char variables[] =
     "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_RUN_PATH COMPILER_PATH "
     "GCC_EXEC_PREFIX SOURCE_DATE_EPOCH CCC_OVERRIDE_OPTIONS NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS";
-
-// FNV-1a of 128 bits. It guards against accident; the cache is its user's own.
-typedef unsigned __int128 Key;
-
-static const Key key_basis = (Key)0x6c62272e07bb0142 << 64 | 0x62b821756295c58d;
-
-static void key_add(Key *key, const void *data, size_t size) {
-    Key value = *key;
-    for (const unsigned char *byte = data; size--; byte++)
-        value = (value ^ *byte) * ((Key)1 << 88 | 0x13b);
-    *key = value;
-}
-
-static void key_add_text(Key *key, const char *text) {
-    key_add(key, text, strlen(text) + 1);
-}
-
-// For tools and the system's files, which are large and rarely change.
-static void key_add_identity(Key *key, const char *path) {
-    struct stat status = {0};
-    stat(path, &status);
-    key_add_text(key, path);
-    key_add(key, &status.st_ino, sizeof status.st_ino);
-    key_add(key, &status.st_size, sizeof status.st_size);
-    key_add(key, &status.st_ctim, sizeof status.st_ctim);
-}
 
 static void key_add_file(Key *key, const char *path) {
     if (path_is_system(path) || text_equal(path, layout()->runtime)) {
@@ -111,71 +83,18 @@ static Key program_key(Key key, const Request *request, Words files) {
     return key;
 }
 
-static const char *cache_directory(void) {
-    const char *own = getenv("CUSIM_CACHE_DIR"), *caches = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    if (own && *own)
-        return own;
-    if (caches && *caches == '/')
-        return path_join(caches, "cusim");
-    return home && *home ? path_join(home, ".cache/cusim") : NULL;
-}
-
-static const char *entry_path(const char *directory, Key key, const char *kind) {
-    return text_format("%s/%016llx%016llx.%s", directory, (unsigned long long)(key >> 64),
-                       (unsigned long long)key, kind);
-}
-
-// The directory may be one that the user keeps other things in.
-static int is_entry(const struct dirent *entry) {
-    const char *name = entry->d_name;
-    return strspn(name, "0123456789abcdef") == KEY_DIGITS &&
-           (text_starts_with(name + KEY_DIGITS, ".files") ||
-            text_starts_with(name + KEY_DIGITS, ".program"));
-}
-
-typedef struct Entry {
-    const char *path;
-    time_t used;
-    off_t size;
-} Entry;
-
-static int newest_first(const void *a, const void *b) {
-    time_t first = ((const Entry *)a)->used, second = ((const Entry *)b)->used;
-    return (first < second) - (first > second);
-}
-
-static void evict(const char *directory) {
-    struct dirent **names;
-    int count = scandir(directory, &names, is_entry, NULL);
-    if (count <= 0)
-        return;
-    Entry *entries = memory_resize(NULL, (size_t)count * sizeof *entries);
-    for (int i = 0; i < count; i++) {
-        const char *path = path_join(directory, names[i]->d_name);
-        struct stat status = {0};
-        stat(path, &status);
-        entries[i] = (Entry){path, status.st_mtime, status.st_size};
-    }
-    qsort(entries, (size_t)count, sizeof *entries, newest_first);
-    off_t total = 0;
-    for (int i = 0; i < count; i++)
-        if ((total += entries[i].size) > CACHE_LIMIT_BYTES)
-            unlink(entries[i].path);
-}
-
 // -1 also where the file system allows no execution, and for a file that a power cut left empty.
 static int open_program(const char *path) {
     return access(path, X_OK) == 0 && file_is_elf(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 }
 
 static int look_up(const char *directory, Key key, const Request *request) {
-    const char *list_path = entry_path(directory, key, "files");
+    const char *list_path = store_path(directory, key, "files");
     Bytes list = file_try_read(list_path);
     if (!list.data)
         return -1;
     const char *path =
-        entry_path(directory, program_key(key, request, text_split(list.data, '\n')), "program");
+        store_path(directory, program_key(key, request, text_split(list.data, '\n')), "program");
     utimensat(AT_FDCWD, list_path, NULL, 0);
     utimensat(AT_FDCWD, path, NULL, 0);
     return open_program(path);
@@ -193,7 +112,7 @@ static bool unchanged_since(Words files, struct timespec start) {
 }
 
 int cache_open_program(const Request *request, Words arguments) {
-    const char *directory = cache_directory();
+    const char *directory = store_directory();
     Key key = command_key(request, arguments);
     int descriptor = directory ? look_up(directory, key, request) : -1;
     if (descriptor >= 0)
@@ -204,12 +123,12 @@ int cache_open_program(const Request *request, Words arguments) {
     Words files = {0};
     const char *program = build_program(request, &files);
     if (directory && directory_try_create(directory)) {
-        const char *path = entry_path(directory, program_key(key, request, files), "program");
+        const char *path = store_path(directory, program_key(key, request, files), "program");
         char *list = words_join(files, "\n");
         if (unchanged_since(files, start) && file_try_write(path, file_read(program), true) &&
-            file_try_write(entry_path(directory, key, "files"), (Bytes){list, strlen(list)}, false))
+            file_try_write(store_path(directory, key, "files"), (Bytes){list, strlen(list)}, false))
             descriptor = open_program(path);
-        evict(directory);
+        store_evict(directory, CACHE_LIMIT_BYTES);
     }
     if (descriptor < 0)
         descriptor = open_program(program);

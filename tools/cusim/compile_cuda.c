@@ -8,6 +8,7 @@
 #include "diagnostics.h"
 #include "file.h"
 #include "layout.h"
+#include "prelude.h"
 #include "process.h"
 #include "repairs.h"
 #include "toolkit.h"
@@ -25,6 +26,7 @@ typedef struct Compilation {
     const Request *request;
     const char *source;
     Repairs repairs;
+    Prelude preludes[PASS_COUNT];
     const char *outputs[PASS_COUNT], *depfiles[PASS_COUNT];
     int statuses[PASS_COUNT];
     Diagnostics diagnostics;
@@ -117,8 +119,8 @@ static void add_host_flags(Words *command, const Request *request) {
     words_extend(command, request->host_flags);
 }
 
-static Words pass_command(const Compilation *compilation, int pass) {
-    const Request *request = compilation->request;
+// All that does not depend on the source.
+static Words common_command(const Request *request, int pass) {
     Words command = {0};
     words_add(&command, layout_require(layout()->clang));
     if (compile_makes_object(request))
@@ -135,6 +137,13 @@ static Words pass_command(const Compilation *compilation, int pass) {
     WORDS_ADD(&command, "-Wno-c++11-narrowing", "-Wno-register",
               "-Wno-reserved-user-defined-literal", "-Wno-unknown-warning-option",
               "-Wno-unknown-pragmas", "-Wno-pass-failed", "-fno-crash-diagnostics");
+    return command;
+}
+
+static Words pass_command(const Compilation *compilation, int pass) {
+    Words command = {0};
+    words_extend(&command, compilation->preludes[pass].command);
+    words_extend(&command, prelude_flags(&compilation->preludes[pass]));
     words_extend(&command, diagnostics_flags());
     words_extend(&command, repairs_flags(&compilation->repairs));
     words_extend(&command, depfile_flags(compilation->depfiles[pass]));
@@ -142,7 +151,8 @@ static Words pass_command(const Compilation *compilation, int pass) {
     return command;
 }
 
-static void run_passes(Compilation *compilation) {
+// Returns false if they must run again, without a precompiled header.
+static bool run_passes(Compilation *compilation) {
     const char *logs[PASS_COUNT];
     pid_t children[PASS_COUNT];
     for (int pass = 0; pass < PASS_COUNT; pass++) {
@@ -151,10 +161,14 @@ static void run_passes(Compilation *compilation) {
         logs[pass] = scratch_path(text_format("%s.log", pass_names[pass]));
         children[pass] = process_start(pass_command(compilation, pass), logs[pass]);
     }
-    for (int pass = 0; pass < PASS_COUNT; pass++)
-        compilation->statuses[pass] = process_wait(children[pass]);
+    bool conclusive = true;
+    for (int pass = 0; pass < PASS_COUNT; pass++) {
+        int status = compilation->statuses[pass] = process_wait(children[pass]);
+        conclusive &= !prelude_drop_if_blamed(&compilation->preludes[pass], status, logs[pass]);
+    }
     compilation->diagnostics =
         diagnostics_merge(diagnostics_read(logs[HOST]), diagnostics_read(logs[DEVICE]));
+    return conclusive;
 }
 
 static _Noreturn void fail_crashed(const char *program, const char *source, int status) {
@@ -212,17 +226,22 @@ Words compile_cuda(const Request *request, const char *source, const char *outpu
     Words files = {0};
     words_add(&files, source);
     repairs_make(&compilation.repairs, files, compilation.diagnostics);
+    for (int pass = 0; pass < PASS_COUNT; pass++)
+        compilation.preludes[pass].command = common_command(request, pass);
+    if (compile_makes_object(request))
+        preludes_prepare(compilation.preludes, PASS_COUNT);
     // Headers are examined only once an error points at them, which costs most builds nothing.
     Words suspects;
     do {
-        run_passes(&compilation);
+        while (!run_passes(&compilation)) {
+        }
         suspects = diagnostics_files(compilation.diagnostics, source);
         toolkit_refuse_headers(suspects);
     } while (repairs_make(&compilation.repairs, suspects, compilation.diagnostics));
     report_passes(&compilation);
 
     for (int pass = 0; pass < PASS_COUNT; pass++)
-        depfile_read(compilation.depfiles[pass], &files);
+        prelude_read_dependencies(&compilation.preludes[pass], compilation.depfiles[pass], &files);
     toolkit_refuse_headers(files);
     if (!compile_makes_object(request)) {
         file_move(compilation.outputs[DEVICE], output);
