@@ -22,6 +22,7 @@ end_to_end_env = environment({
 })
 
 subdir('command')
+subdir('builds')
 subdir('capi')
 subdir('programs')
 subdir('gdb')

@@ -67,6 +67,18 @@ def find_nvcc() -> str | None:
     return found if found and (Path(found).resolve().parent / "ptxas").exists() else None
 
 
+def install(prefix: Path) -> Path:
+    """Installs the build, moves the result to the new directory `prefix`, and returns its cusim."""
+    staging = prefix.with_name(prefix.name + "-staging")
+    done = run("meson", "install", "-C", BUILD_DIR, "--no-rebuild", "--destdir", staging)
+    if done.returncode != 0:
+        raise AssertionError(f"meson install failed:\n{done.stdout}{done.stderr}")
+    (command,) = (path for path in staging.rglob("bin/cusim") if not path.is_symlink())
+    command.parent.parent.rename(prefix)
+    shutil.rmtree(staging, ignore_errors=True)
+    return prefix / "bin" / "cusim"
+
+
 class TestCase(unittest.TestCase):
     """Gives each test an empty directory, `self.scratch`."""
 

@@ -2,9 +2,11 @@
 private_headers = get_option('datadir') / 'cusim' / 'include'
 install_subdir('../include/cuda', install_dir: private_headers)
 install_subdir('../include/cusim', install_dir: private_headers)
+toolkit_directory = get_option('libdir') / 'cusim' / 'cuda'
 
 llvm_major = run_command(llvm_config, '--version', check: true).stdout().split('.')[0]
 llvm_libdir = run_command(llvm_config, '--libdir', check: true).stdout().strip()
+openmp_library = llvm_libdir / 'libomp.so'
 wrapv_pointer = run_command(clang, '-fwrapv-pointer', '-E', '-x', 'c', '/dev/null', check: false)
 
 configuration = configuration_data()
@@ -17,8 +19,9 @@ foreach name, text : {
   'INSTALLED_HEADERS': private_headers,
   'INSTALLED_RUNTIME': get_option('libdir') / 'libcusim.so',
   'INSTALLED_LOWER': get_option('libexecdir') / 'cusim' / 'cusim-lower',
+  'INSTALLED_TOOLKIT': toolkit_directory,
   'CLANG_PATH': clang.full_path(),
-  'OPENMP_PATH': llvm_libdir / 'libomp.so',
+  'OPENMP_PATH': openmp_library,
   'OPENMP_PACKAGE': 'libomp-@0@-dev'.format(llvm_major),
 }
   configuration.set_quoted(name, text)
@@ -40,12 +43,14 @@ cusim_command = executable('cusim',
     'cusim/cache.c',
     'cusim/cccl.c',
     'cusim/command_cc.c',
+    'cusim/command_env.c',
     'cusim/command_gdb.c',
     'cusim/command_run.c',
     'cusim/compile_cuda.c',
     'cusim/compile_host.c',
     'cusim/depfile.c',
     'cusim/diagnostics.c',
+    'cusim/environment.c',
     'cusim/file.c',
     'cusim/flags.c',
     'cusim/layout.c',
@@ -67,6 +72,8 @@ cusim_command = executable('cusim',
   ),
   include_directories: internal_includes, install: true)
 
+subdir('cuda')
+
 # All that the command needs at run time, and all that ./cusim builds.
-command_parts = [cusim_command, libcusim, get_variable('cusim_lower', [])]
+command_parts = [cusim_command, libcusim, cusim_forward, get_variable('cusim_lower', [])]
 alias_target('command', command_parts)

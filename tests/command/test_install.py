@@ -3,16 +3,14 @@
 import unittest
 
 from command_support import CommandCase
-from support import BUILD_DIR, run
+from support import install, run
 
 
 class Installed(CommandCase):
     def setUp(self):
         super().setUp()
         self.tree = self.scratch / "an install"
-        done = run("meson", "install", "-C", BUILD_DIR, "--no-rebuild", "--destdir", self.tree)
-        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-        (self.command,) = self.tree.rglob("bin/cusim")
+        self.command = install(self.tree)
         (self.lower,) = self.tree.rglob("cusim-lower")
         (self.header,) = self.tree.rglob("cuda_runtime.h")
         self.write("empty.cu", "")

@@ -29,7 +29,7 @@ class TopLevel(CommandCase):
         self.assertRegex(self.succeeds("--version"), r"^cusim \d+\.\d+\.\d+\n$")
 
     def test_reserved_commands(self):
-        for name in ("diff", "env"):
+        for name in ("diff",):
             with self.subTest(name):
                 message = self.fails(69, f"cusim {name} is not in this version", name, "a.cu")
                 self.assertEqual(message.count("\n"), 1)

@@ -182,6 +182,8 @@ static const Flag flags[] = {
     {"save-temps", "save-temps", VALUE_NONE, INTO(set_switch, keep)},
     {"keep-dir", "keep-dir", VALUE_ONE, INTO(set_text, keep_directory)},
     {"verbose", "v", VALUE_NONE, INTO(set_switch, verbose)},
+    {"list-gpu-code", "code-ls", VALUE_NONE, INTO(set_switch, list_codes)},
+    {"list-gpu-arch", "arch-ls", VALUE_NONE, INTO(set_switch, list_architectures)},
     {"help", "h", VALUE_NONE, INTO(set_switch, help)},
     {"version", "V", VALUE_NONE, INTO(set_switch, version)},
 
@@ -239,6 +241,7 @@ static const Flag flags[] = {
     {"allow-unsupported-compiler", "allow-unsupported-compiler", VALUE_NONE, NO_EFFECT},
     {"dont-use-profile", "noprof", VALUE_NONE, NO_EFFECT},
     {"use-local-env", "use-local-env", VALUE_NONE, NO_EFFECT},
+    {"force-cl-env-setup", "force-cl-env-setup", VALUE_NONE, NO_EFFECT},
     {"libdevice-directory", "ldir", VALUE_ONE, NO_EFFECT},
     {"target-directory", "target-dir", VALUE_ONE, NO_EFFECT},
 
@@ -262,8 +265,10 @@ static const Flag flags[] = {
     {"fdevice-time-trace", "fdevice-time-trace", VALUE_ONE, .lacking = "timing the compiler"},
     {"dryrun", "dryrun", VALUE_NONE, .lacking = "dry runs; -v shows each command as it runs"},
     {"clean-targets", "clean", VALUE_NONE, .lacking = "deleting a build's outputs"},
-    {"list-gpu-code", "code-ls", VALUE_NONE, .lacking = "listing architectures"},
-    {"list-gpu-arch", "arch-ls", VALUE_NONE, .lacking = "listing architectures"},
+    {"input-drive-prefix", "idp", VALUE_ONE, .lacking = "Windows paths"},
+    {"dependency-drive-prefix", "ddp", VALUE_ONE, .lacking = "Windows paths"},
+    {"drive-prefix", "dp", VALUE_ONE, .lacking = "Windows paths"},
+    {"qpp-config", "qpp-config", VALUE_ONE, .lacking = "building for QNX"},
 };
 
 const Flag *flag_find(const char *word, const char **value) {

@@ -29,12 +29,14 @@ const Layout *layout(void) {
         found.headers = SOURCE_HEADERS;
         found.gdb_extension = SOURCE_GDB_EXTENSION;
         found.runtime = path_join(build, "src/libcusim.so");
+        found.toolkit = path_join(directory, "cuda");
         found.lower = path_join(build, "src/compiler/cusim-lower");
     } else {
         const char *prefix = installed_prefix(directory);
         found.headers = path_join(prefix, INSTALLED_HEADERS);
         found.gdb_extension = path_join(prefix, INSTALLED_GDB_EXTENSION);
         found.runtime = path_join(prefix, INSTALLED_RUNTIME);
+        found.toolkit = path_join(prefix, INSTALLED_TOOLKIT);
         found.lower = path_join(prefix, INSTALLED_LOWER);
     }
     found.clang = CLANG_PATH;

@@ -6,6 +6,7 @@ typedef struct Layout {
     const char *command;
     const char *headers; // holds cuda/ and cusim/
     const char *runtime; // libcusim.so
+    const char *toolkit; // the tree that has the shape of NVIDIA's toolkit
     const char *lower;
     const char *gdb_extension;
     const char *clang;

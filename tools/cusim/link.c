@@ -20,6 +20,10 @@ static bool wants_openmp(const Request *request) {
            words_contain(request->link_arguments, "-lomp");
 }
 
+const char *link_toolkit_flag(void) {
+    return text_format("-L%s/lib64", layout_require(layout()->toolkit));
+}
+
 const char *link_program(const Request *request, Words objects, Words *files) {
     const char *output = scratch_path("linked"), *depfile = scratch_path("link.d");
     const char *compiler = host_compiler(request, LANGUAGE_CXX);
@@ -45,6 +49,9 @@ const char *link_program(const Request *request, Words objects, Words *files) {
     words_add(&command, "-Wl,--end-group");
     if (!strstr(path_name(compiler), "++"))
         words_add(&command, "-lstdc++");
+    // These add nothing to the link. CMake learns from them how to link with g++ in nvcc's place.
+    WORDS_ADD(&command, link_toolkit_flag(), "-Wl,--push-state,--as-needed", "-lcudadevrt",
+              "-lcudart_static", "-Wl,--pop-state");
     WORDS_ADD(&command, "-lm", "-lpthread", "-ldl", "-lrt");
 
     bool listing = files && LINKER_LISTS_INPUTS;

@@ -5,6 +5,9 @@
 
 #include "request.h"
 
+// The -L flag for the libraries of cusim's toolkit-shaped tree.
+const char *link_toolkit_flag(void);
+
 // An executable or a shared library. Unless it is null, `files` gets what the linker read.
 const char *link_program(const Request *request, Words objects, Words *files);
 

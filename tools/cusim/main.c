@@ -19,7 +19,7 @@ static const struct {
 
     {"cc", command_cc, "compile and link, as nvcc does"},
 
-    {"env", NULL, "print the exports that make build tools take cusim for the CUDA toolkit"},
+    {"env", command_env, "print the exports that make build tools take cusim for the CUDA toolkit"},
 };
 
 // Those that the command itself reads. The program's are in sim/options.c.

@@ -75,7 +75,8 @@ static void announce_sources(const char *name, Words target) {
 static Program build_sources(Words target) {
     Request request = request_parse(target);
     if (request.phase != PHASE_LINK || request.output || request.shared || request.keep ||
-        request.write_dependencies || request.version || request.help)
+        request.write_dependencies || request.version || request.help ||
+        request.list_architectures || request.list_codes)
         fail(EXIT_USAGE,
              "cusim run keeps no output; for flags such as -c, -o and -MD, use cusim cc");
     Program program = {.descriptor = cache_open_program(&request, target)};

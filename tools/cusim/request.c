@@ -202,7 +202,7 @@ static void sort_libraries(Request *request) {
     }
 }
 
-static void check_inputs(const Request *request) {
+void request_check_inputs(const Request *request) {
     for (size_t i = 0; i < request->sources.count; i++) {
         const char *path = request->sources.items[i];
         if (text_among(path_suffix(path), ".ptx .cubin .fatbin"))
@@ -222,7 +222,7 @@ static void check_inputs(const Request *request) {
         fail(EXIT_USAGE, "no input files");
 }
 
-Request request_parse(Words arguments) {
+Request request_parse_flags(Words arguments) {
     Parser parser = {.request.host_compiler = getenv("NVCC_CCBIN")};
     parse_variable(&parser, "NVCC_PREPEND_FLAGS");
     parse_words(&parser, arguments);
@@ -239,7 +239,12 @@ Request request_parse(Words arguments) {
     // Makefiles often give the same libraries to every step.
     if (request->phase == PHASE_LINK || request->phase == PHASE_RUN)
         sort_libraries(request);
-    if (!request->help && !request->version)
-        check_inputs(request);
     return *request;
+}
+
+Request request_parse(Words arguments) {
+    Request request = request_parse_flags(arguments);
+    if (!request.help && !request.version)
+        request_check_inputs(&request);
+    return request;
 }

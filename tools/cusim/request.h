@@ -25,6 +25,7 @@ typedef struct Request {
     Phase phase;
     const char *phase_flag; // the flag that chose it, or null
     bool help, version, verbose, keep, shared, forward_unknown;
+    bool list_architectures, list_codes;
     const char *output, *output_directory, *keep_directory;
     const char *host_compiler, *archiver;
     Words run_arguments, archiver_flags;
@@ -54,6 +55,10 @@ typedef struct Request {
 
 // Exits with a message if the arguments are bad or ask for what cusim lacks.
 Request request_parse(Words arguments);
+
+// Its two halves.
+Request request_parse_flags(Words arguments);
+void request_check_inputs(const Request *request);
 
 // Whether its suffix marks it as a source, an object or a library.
 bool request_is_input(const char *path);

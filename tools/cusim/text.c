@@ -1,5 +1,6 @@
 #include "text.h"
 
+#include "sim/quote.h"
 #include "sim/spelling.h"
 
 #include <ctype.h>
@@ -131,6 +132,17 @@ Words text_split_quoted(const char *text) {
             fail(EXIT_USAGE, "a quote is not closed in: %s", text);
         *out++ = '\0';
     }
+}
+
+const char *text_quote(const char *text) {
+    char *quoted;
+    size_t size;
+    FILE *stream = open_memstream(&quoted, &size);
+    if (stream)
+        quote_word(stream, text);
+    if (!stream || fclose(stream) != 0)
+        fail(EXIT_BUILD_FAILED, "out of memory");
+    return quoted + strlen(" ");
 }
 
 const char *text_suggest(const char *word, Words names) {

@@ -46,6 +46,9 @@ Words text_split(const char *text, char separator);
 // Splits at white space, minding quotes and backslashes as a shell does. Nothing is expanded.
 Words text_split_quoted(const char *text);
 
+// As one word of a shell command.
+const char *text_quote(const char *text);
+
 // "; did you mean 'NAME'?" if one of `names` is a near miss of `word`, else "".
 const char *text_suggest(const char *word, Words names);
 

@@ -1,5 +1,6 @@
 #include "toolkit.h"
 
+#include "environment.h"
 #include "file.h"
 
 #include <fnmatch.h>
@@ -55,6 +56,34 @@ bool toolkit_owns_directory(const char *include_directory) {
     return file_exists(path_join(include_directory, "cuda_runtime.h")) &&
            file_exists(path_join(include_directory, "crt/host_config.h")) &&
            !file_exists(path_join(include_directory, "cusim_host"));
+}
+
+// Its parent is found by name, since the tree's include directory is a link to somewhere else.
+bool toolkit_is_stand_in(const char *directory) {
+    return file_exists(path_join(path_directory(directory), "lib64/libcusim-forward.so"));
+}
+
+static bool is_real_nvcc(const char *path) {
+    const char *real = path_find_program(path) ? realpath(path, NULL) : NULL;
+    return real && !toolkit_is_stand_in(path_directory(real));
+}
+
+const char *toolkit_find_nvcc(void) {
+    Words candidates = {0}, directories = environment_list("PATH");
+    for (size_t i = 0; i < directories.count; i++)
+        words_add(&candidates,
+                  path_join(*directories.items[i] ? directories.items[i] : ".", "nvcc"));
+    const char *compiler = getenv("CUDACXX");
+    if (compiler && text_ends_with(compiler, "/nvcc"))
+        words_add(&candidates, compiler);
+    const char *roots[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), "/usr/local/cuda"};
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        if (roots[i] && *roots[i])
+            words_add(&candidates, path_join(roots[i], "bin/nvcc"));
+    for (size_t i = 0; i < candidates.count; i++)
+        if (is_real_nvcc(candidates.items[i]))
+            return candidates.items[i];
+    return NULL;
 }
 
 void toolkit_hide_from_environment(void) {

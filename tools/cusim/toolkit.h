@@ -7,6 +7,13 @@
 
 bool toolkit_owns_directory(const char *include_directory);
 
+// Whether it is bin, include or lib64 of some cusim's toolkit-shaped tree.
+bool toolkit_is_stand_in(const char *directory);
+
+// NVIDIA's nvcc, never cusim's stand-in: the first on PATH, else the one that CUDACXX, CUDA_HOME or
+// CUDA_PATH leads to, else /usr/local/cuda's. Null if there is none.
+const char *toolkit_find_nvcc(void);
+
 // Takes the toolkit's directories out of CPATH and its kin.
 void toolkit_hide_from_environment(void);
 

@@ -1,0 +1,5 @@
+#include "project.h"
+
+__device__ int factor() {
+    return FACTOR;
+}

@@ -1,0 +1,46 @@
+# A tree with the shape of NVIDIA's toolkit, to which `cusim env` points build tools. It is this
+# directory of the build tree, and `toolkit_directory` once installed. Its links are relative there,
+# so that an installation can be moved.
+
+stamp = {'version': meson.project_version()}
+subdir('bin')
+subdir('lib64')
+
+configure_file(input: 'version.txt', output: 'version.txt', configuration: stamp,
+               install_dir: toolkit_directory)
+# CMake asks only that it exists.
+run_command('mkdir', '-p', meson.current_build_dir() / 'nvvm/libdevice', check: true)
+install_emptydir(toolkit_directory / 'nvvm/libdevice')
+
+# Meson looks here for headers and libraries.
+target = 'targets' / host_machine.cpu_family() + '-linux'
+
+# Each row has a link's name, where it leads in the build tree, and where once installed.
+links = [['bin/cusim', cusim_command.full_path(), get_option('bindir') / 'cusim']]
+foreach root : ['.', target]
+  links += [
+    [root / 'include', meson.project_source_root() / 'include/cuda', private_headers / 'cuda'],
+    # The headers include "../cusim/...", and Ninja shortens that without following links.
+    [root / 'cusim', meson.project_source_root() / 'include/cusim', private_headers / 'cusim'],
+    # gcc tries DIR/../lib before the system's libraries, and a DIR of LIBRARY_PATH only after them.
+    [root / 'lib', meson.current_build_dir() / 'lib64', toolkit_directory / 'lib64'],
+  ]
+endforeach
+# clang's OpenMP calls need its own runtime, which serves gcc's calls too. Where that is not
+# installed, the link dangles and linkers pass over it.
+fixed_links = [['lib64/libgomp.so', openmp_library, openmp_library]]
+
+fs = import('fs')
+foreach link : links + fixed_links
+  directory = fs.parent(link[0])
+  run_command('mkdir', '-p', meson.current_build_dir() / directory, check: true)
+  run_command('ln', '-sfn', link[1], meson.current_build_dir() / link[0], check: true)
+  destination = link[2]
+  if link not in fixed_links
+    destination = run_command('realpath', '--canonicalize-missing', '--no-symlinks', '--relative-to',
+                              get_option('prefix') / toolkit_directory / directory,
+                              get_option('prefix') / destination, check: true).stdout().strip()
+  endif
+  install_symlink(fs.name(link[0]), install_dir: toolkit_directory / directory,
+                  pointing_to: destination)
+endforeach
