@@ -9,6 +9,7 @@
 #include "sim/symbolize.h"
 #include "sim/thread.h"
 #include "sim/veil.h"
+#include "sim/whereabouts.h"
 
 #include <execinfo.h>
 #include <stdio.h>
@@ -54,7 +55,7 @@ static void *return_address_of(const ucontext_t *context) {
 }
 
 // The callers matter when the fault is inside memcpy or an atomic.
-static void record_frames(Fault *fault, const ucontext_t *context) {
+void fault_record_frames(Fault *fault, const ucontext_t *context) {
     enum { HANDLER_FRAMES = 6 };
     void *frames[HANDLER_FRAMES + FAULT_FRAMES], *instruction = instruction_of(context);
     fault->frames[fault->frame_count++] = instruction;
@@ -89,10 +90,11 @@ static bool is_misalignment(int number, int code) {
 }
 
 static void handle_signal(int number, siginfo_t *info, void *context) {
+    whereabouts_escape_fault();
     Thread *self = current_thread;
     if (!self && number == SIGSEGV && info->si_code > 0 && veil_hides(info->si_addr)) {
         Fault fault = {.signal = number};
-        record_frames(&fault, context);
+        fault_record_frames(&fault, context);
         if (listener->host_faulted(info->si_addr, &fault))
             return;
     }
@@ -115,7 +117,7 @@ static void handle_signal(int number, siginfo_t *info, void *context) {
     // If unwinding a damaged stack faults too, this is false and the first record stands.
     if (running_fail(launch_of(self), status)) {
         carrier->fault = (Fault){.signal = number, .code = info->si_code, .address = info->si_addr};
-        record_frames(&carrier->fault, context);
+        fault_record_frames(&carrier->fault, context);
     }
     thread_escape(self);
 }
@@ -139,15 +141,28 @@ void fault_raise_stack_overflow(Thread *self) {
     thread_escape(self);
 }
 
+const CusimSite *fault_find_line(const Fault *fault) {
+    const CusimSite *site = fault->frame_count ? symbolize_instruction(fault->frames[0]) : NULL;
+    for (int i = 1; !site && i < fault->frame_count; i++)
+        site = symbolize_call(fault->frames[i]);
+    return site;
+}
+
+void fault_add_calls(const Fault *fault, Finding *finding) {
+    if (!fault->frame_count)
+        return;
+    Fault calls = *fault;
+    calls.frames[0] = (char *)calls.frames[0] + 1; // as a return address would point
+    call_chain_add(finding, calls.frames, calls.frame_count);
+}
+
 static const CusimSite *locate(const Thread *self, const Fault *fault) {
     // A kernel in C may have no line tables, or ones that point into the API's headers. But its
     // calls into the simulator name their sites.
     bool is_in_c = !launch_of(self)->kernel->host_stub;
     if (!fault->frame_count || (is_in_c && self->site && objects_is_runtime(fault->frames[0])))
         return self->site;
-    const CusimSite *site = symbolize_instruction(fault->frames[0]);
-    for (int i = 1; !site && i < fault->frame_count; i++)
-        site = symbolize_call(fault->frames[i]);
+    const CusimSite *site = fault_find_line(fault);
     return site ? site : &launch_of(self)->kernel->site;
 }
 
@@ -223,11 +238,7 @@ static void describe(const Thread *self, const Fault *fault, const CusimSite *si
 __attribute__((noinline)) static void report(const Thread *self, const Fault *fault) {
     Finding finding = {0};
     describe(self, fault, locate(self, fault), &finding);
-    if (fault->frame_count) {
-        Fault calls = *fault;
-        calls.frames[0] = (char *)calls.frames[0] + 1; // as a return address would point
-        call_chain_add(&finding, calls.frames, calls.frame_count);
-    }
+    fault_add_calls(fault, &finding);
     running_report(launch_of(self), &finding);
 }
 

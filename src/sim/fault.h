@@ -17,6 +17,12 @@ void fault_remove_signals(sigset_t *set);
 
 _Noreturn void fault_raise_stack_overflow(Thread *self);
 
+// The stack that a signal interrupted, its innermost line in the program (or null), and the notes
+// that lead out from that line.
+void fault_record_frames(Fault *fault, const ucontext_t *context);
+const CusimSite *fault_find_line(const Fault *fault);
+void fault_add_calls(const Fault *fault, Finding *finding);
+
 // Called once a thread has escaped, with its whole stack to work on.
 void fault_report_pending(Thread *self);
 

@@ -11,6 +11,8 @@ sim_sources = files(
   # Findings
   'call_chain.c', 'fault.c', 'kinds.c', 'probe.c', 'quote.c', 'report.c', 'spelling.c',
   'symbolize.c', 'waiters.c', 'watchdog.c',
+  # Long and endless runs
+  'meter.c', 'monitor.c', 'whereabouts.c',
   # Debuggers
   'debug.c', 'debug_description.c', 'debug_frames.S', 'debug_seat.c', 'debug_steer.c',
   # The system

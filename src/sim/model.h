@@ -208,6 +208,7 @@ struct Launch {
     uint32_t capacity;        // blocks that the simulated device holds at once
     uint32_t usual_residents; // blocks for each runner while none spins
     uint32_t runner_count;
+    uint64_t start_time; // by device_now
 
     // Where each declarator lies in a block's shared memory. It only grows, under `lock`.
     SharedEntry *_Atomic shared_buckets[SHARED_BUCKETS];

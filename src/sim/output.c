@@ -1,6 +1,7 @@
 #include "sim/output.h"
 
 #include "sim/device.h"
+#include "sim/meter.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -12,6 +13,7 @@ static _Atomic size_t used;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void drain(void) {
+    meter_erase();
     fwrite(buffer, 1, used, stdout);
     used = 0;
 }

@@ -2,8 +2,9 @@
 
 #include "sim/device.h"
 #include "sim/events.h"
+#include "sim/meter.h"
+#include "sim/monitor.h"
 #include "sim/output.h"
-#include "sim/pool.h"
 #include "sim/report.h"
 #include "sim/running.h"
 #include "sim/task.h"
@@ -11,7 +12,6 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 // Long enough for a last small kernel to show its faults, short enough not to hold up a program
@@ -38,6 +38,7 @@ static void claim(void) {
     device_options();
     pthread_atfork(NULL, NULL, note_fork);
     atexit(finish_work);
+    monitor_start();
     claimed = true;
 }
 
@@ -55,28 +56,12 @@ bool process_prepare_to_unload(void) {
     return true;
 }
 
-static void enforce_timeout(void *unused) {
-    (void)unused;
-    double seconds = device_options()->timeout;
-    struct timespec rest = {(time_t)seconds, (long)((seconds - (double)(time_t)seconds) * 1e9)};
-    while (nanosleep(&rest, &rest) != 0) {
-    }
-    char launch[REMARK_TEXT_SIZE];
-    bool busy = running_describe_first(launch, sizeof launch);
-    report_fatal(EXIT_TIMEOUT, "the program ran past its timeout of %g s, %s%s", seconds,
-                 busy ? "in " : "with no kernel running", busy ? launch : "");
-}
-
-__attribute__((constructor)) static void start_timeout(void) {
-    const char *timeout = getenv("CUSIM_TIMEOUT");
-    if (timeout && *timeout && device_options()->timeout > 0)
-        pool_spawn("timeout", 0, enforce_timeout, NULL, "raise `ulimit -u`");
-}
-
 // The program's own exit handlers and destructors have run by now, and may have waited.
 __attribute__((destructor)) static void set_exit_status(void) {
     if (forked)
         return;
+    report_await_last_word();
+    meter_stop();
     if (output_is_pending()) {
         Finding finding = {.severity = SEVERITY_WARNING, .kind = "lost-output"};
         finding_add(&finding, NULL,

@@ -1,4 +1,4 @@
-// The simulator's part in the life of the process: fork, unloading, --timeout and exit.
+// The simulator's part in the life of the process: fork, unloading and exit.
 #ifndef CUSIM_SIM_PROCESS_H
 #define CUSIM_SIM_PROCESS_H
 

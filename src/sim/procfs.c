@@ -62,11 +62,15 @@ void procfs_name_thread(int thread, const char *name) {
     close(file);
 }
 
-bool procfs_thread_is_held(int thread) {
+static bool has_state(long thread, char state) {
     char text[TEXT_SIZE];
     read_entry("self/task", thread, "stat", text);
     const char *name_end = strrchr(text, ')');
-    return name_end && strncmp(name_end, ") t", 3) == 0;
+    return name_end && name_end[1] == ' ' && name_end[2] == state;
+}
+
+bool procfs_thread_is_held(int thread) {
+    return has_state(thread, 't');
 }
 
 // Joins, mutexes and condition variables are all futex calls, whose fourth argument is the limit.
@@ -87,6 +91,20 @@ static bool is_ours(long thread) {
     char name[TEXT_SIZE];
     read_entry("self/task", thread, "comm", name);
     return strncmp(name, THREAD_NAME_PREFIX, strlen(THREAD_NAME_PREFIX)) == 0;
+}
+
+void procfs_visit_own_threads(bool running_only, bool (*visit)(long thread, void *data),
+                              void *data) {
+    DIR *threads = opendir("/proc/self/task");
+    if (!threads)
+        return;
+    for (const struct dirent *entry; (entry = readdir(threads));) {
+        long thread = strtol(entry->d_name, NULL, 10);
+        if (thread && (!running_only || has_state(thread, 'R')) && is_ours(thread) &&
+            !visit(thread, data))
+            break;
+    }
+    closedir(threads);
 }
 
 bool procfs_threads_are_dormant(bool (*is_exempt)(long thread), uint64_t *activity) {

@@ -19,6 +19,10 @@ void procfs_name_thread(int thread, const char *name);
 // Whether a debugger has stopped it.
 bool procfs_thread_is_held(int thread);
 
+// Calls `visit` for each of the simulator's threads, until it returns false.
+void procfs_visit_own_threads(bool running_only, bool (*visit)(long thread, void *data),
+                              void *data);
+
 // Whether each of the program's own threads is exempt, or in a wait with no time limit. False if
 // that cannot be told. Threads are looked at one after another, so two that keep waking each other
 // may both seem dormant; `activity` then differs from one call to the next.

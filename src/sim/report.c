@@ -1,6 +1,7 @@
 #include "sim/report.h"
 
 #include "sim/events.h"
+#include "sim/meter.h"
 #include "sim/output.h"
 #include "sim/symbolize.h"
 
@@ -20,6 +21,7 @@ typedef struct Reported {
 } Reported;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t never_released = PTHREAD_MUTEX_INITIALIZER;
 static Reported *reported;
 static _Atomic bool saw_error, is_fatal;
 
@@ -44,11 +46,20 @@ static const char *relative_to_working_directory(const char *path) {
     return beneath ? path + length + 1 : path;
 }
 
+bool report_goes_to_terminal(void) {
+    const char *terminal = getenv("TERM");
+    return !(terminal && strcmp(terminal, "dumb") == 0) && isatty(STDERR_FILENO);
+}
+
 static void set_colour(const char *colour) {
-    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    if (!(refusal && *refusal) && !(terminal && strcmp(terminal, "dumb") == 0) &&
-        isatty(STDERR_FILENO))
+    const char *refusal = getenv("NO_COLOR");
+    if (!(refusal && *refusal) && report_goes_to_terminal())
         fputs(colour, stderr);
+}
+
+static void take_stderr(void) {
+    flockfile(stderr);
+    meter_erase();
 }
 
 // A name must not start a line of its own, or steer a terminal.
@@ -163,9 +174,25 @@ bool finding_is_known(const char *kind, const CusimSite *site) {
     return known;
 }
 
+static void print_note(const Remark *remark) {
+    print_heading(&remark->site, cyan, "note");
+    print_text(remark->text);
+    fputc('\n', stderr);
+}
+
+void finding_print_as_notes(const Finding *finding, bool with_excerpt) {
+    take_stderr();
+    for (unsigned i = 0; i < finding->remark_count; i++) {
+        print_note(&finding->remarks[i]);
+        if (i == 0 && with_excerpt)
+            print_excerpt(&finding->remarks[i].site);
+    }
+    funlockfile(stderr);
+}
+
 void finding_print(const Finding *finding) {
     const Remark *first = &finding->remarks[0];
-    flockfile(stderr);
+    take_stderr();
     bool is_error = finding->severity == SEVERITY_ERROR;
     print_heading(&first->site, is_error ? red : magenta, is_error ? "error" : "warning");
     set_colour(bold);
@@ -174,11 +201,8 @@ void finding_print(const Finding *finding) {
     set_colour(plain);
     fputc('\n', stderr);
     print_excerpt(&first->site);
-    for (unsigned i = 1; i < finding->remark_count; i++) {
-        print_heading(&finding->remarks[i].site, cyan, "note");
-        print_text(finding->remarks[i].text);
-        fputc('\n', stderr);
-    }
+    for (unsigned i = 1; i < finding->remark_count; i++)
+        print_note(&finding->remarks[i]);
     funlockfile(stderr);
 }
 
@@ -210,7 +234,7 @@ bool report_is_fatal(void) {
 }
 
 static void print_message(const char *lead, const char *format, va_list arguments) {
-    flockfile(stderr);
+    take_stderr();
     fprintf(stderr, "cusim: %s", lead);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
@@ -226,11 +250,24 @@ void report_message(const char *format, ...) {
 
 // Returns to one thread only, so that the last word is said once.
 static void begin_last_word(void) {
-    static pthread_mutex_t never_released = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&never_released);
     is_fatal = true;
+    meter_stop();
     output_flush_for_exit();
     ANNOUNCE(process_ending, false);
+}
+
+void report_last_word(const char *format, ...) {
+    begin_last_word();
+    va_list arguments;
+    va_start(arguments, format);
+    print_message("", format, arguments);
+    va_end(arguments);
+}
+
+void report_await_last_word(void) {
+    if (is_fatal)
+        pthread_mutex_lock(&never_released);
 }
 
 // Not exit, whose handlers would wait for kernels that are still running.

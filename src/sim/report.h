@@ -41,10 +41,16 @@ bool finding_is_known(const char *kind, const CusimSite *site);
 void finding_print(const Finding *finding);
 void report_note_error(void);
 
+// Prints the remarks alone, with the first one's source line if that is asked for.
+void finding_print_as_notes(const Finding *finding, bool with_excerpt);
+
 bool report_saw_error(void);
 
 // Whether cusim is ending the process before the program's own end.
 bool report_is_fatal(void);
+
+// Whether stderr is a terminal that takes escape sequences.
+bool report_goes_to_terminal(void);
 
 // A site's own column counts bytes.
 uint32_t report_column_in_characters(const CusimSite *site);
@@ -54,6 +60,11 @@ void report_message(const char *format, ...) PRINTF_LIKE(1);
 
 // Prints a line and ends the process.
 _Noreturn void report_fatal(ExitStatus status, const char *format, ...) PRINTF_LIKE(2);
+
+// Prints a line, after which the caller may add notes and must end the process. The second keeps
+// any other thread from ending it first.
+void report_last_word(const char *format, ...) PRINTF_LIKE(1);
+void report_await_last_word(void);
 
 // Passes on the result of an allocation that the simulator cannot do without, or ends the process.
 void *report_unless_allocated(void *pointer) __attribute__((returns_nonnull));

@@ -1,7 +1,9 @@
 #include "sim/running.h"
 
+#include "sim/meter.h"
 #include "sim/symbolize.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 // Each stack takes two of the 65,530 mappings that Linux allows a process; this leaves half of
@@ -11,7 +13,7 @@ enum { STACK_BUDGET = 16384 };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t room_made = PTHREAD_COND_INITIALIZER;
 static LaunchList launches = TAILQ_HEAD_INITIALIZER(launches);
-static unsigned launch_count; // with those that wait for room
+static _Atomic unsigned launch_count; // with those that wait for room
 static uint64_t stacks_reserved, runners_reserved;
 
 static uint64_t smaller(uint64_t a, uint64_t b) {
@@ -50,6 +52,7 @@ void running_add(Launch *launch) {
     launch->usual_residents = choose_usual_residents(launch);
     runners_reserved += launch->runner_count;
     stacks_reserved += stacks_for(launch, launch->runner_count);
+    launch->start_time = device_now();
     TAILQ_INSERT_TAIL(&launches, launch, link);
     // Another launch may have failed since this one's task began.
     if (device_fault() != STATUS_OK)
@@ -60,6 +63,7 @@ void running_add(Launch *launch) {
 void running_remove(Launch *launch) {
     pthread_mutex_lock(&lock);
     TAILQ_REMOVE(&launches, launch, link);
+    meter_erase();
     launch_count--;
     runners_reserved -= launch->runner_count;
     stacks_reserved -= stacks_for(launch, launch->runner_count);
@@ -100,13 +104,21 @@ void running_describe(const Launch *launch, char *text, size_t size) {
              launch->block.z, shared);
 }
 
-bool running_describe_first(char *text, size_t size) {
-    pthread_mutex_lock(&lock);
-    const Launch *launch = TAILQ_FIRST(&launches);
-    if (launch)
-        running_describe(launch, text, size);
-    pthread_mutex_unlock(&lock);
-    return launch != NULL;
+bool running_any(void) {
+    return launch_count > 0;
+}
+
+RunningProgress running_progress(const Launch *launch) {
+    RunningProgress progress = {.seconds = (double)(device_now() - launch->start_time) / 1e9,
+                                .started = smaller(launch->next_block, launch->block_count)};
+    snprintf(progress.blocks, sizeof progress.blocks, "%" PRIu64 " of %" PRIu64 " block%s started",
+             progress.started, launch->block_count, launch->block_count == 1 ? "" : "s");
+    return progress;
+}
+
+const CusimSite *running_launch_site(const Launch *launch) {
+    const CusimSite *launched = symbolize_call(launch->caller);
+    return launched ? launched : &launch->kernel->site;
 }
 
 static void add_note(const Launch *launch, const CusimSite *site, Finding *finding) {
@@ -119,8 +131,7 @@ void running_add_launch_note(const Launch *launch, Finding *finding) {
     if (finding->remark_count == FINDING_MAX_REMARKS)
         finding->remark_count--;
     finding->kernel = launch->kernel->site.name;
-    const CusimSite *launched = symbolize_call(launch->caller);
-    add_note(launch, launched ? launched : &launch->kernel->site, finding);
+    add_note(launch, running_launch_site(launch), finding);
 }
 
 void running_report(const Launch *launch, Finding *finding) {

@@ -21,7 +21,20 @@ bool running_fail(Launch *launch, Status status);
 
 // "scan<float><<<(8,1,1), (256,1,1)>>>"
 void running_describe(const Launch *launch, char *text, size_t size);
-bool running_describe_first(char *text, size_t size);
+
+// Safe in a signal handler.
+bool running_any(void);
+
+typedef struct RunningProgress {
+    double seconds;
+    uint64_t started; // blocks handed to a worker, which every engine counts
+    char blocks[64];  // "3 of 8 blocks started"
+} RunningProgress;
+
+RunningProgress running_progress(const Launch *launch);
+
+// The line that launched it, or else the kernel's own.
+const CusimSite *running_launch_site(const Launch *launch);
 
 // Adds the note that names the launch, and sets the finding's kernel. The second also reports.
 void running_add_launch_note(const Launch *launch, Finding *finding);

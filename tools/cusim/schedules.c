@@ -25,6 +25,42 @@ static FILE *open_capture(void) {
     return file;
 }
 
+static void read_from_start(FILE *captured) {
+    if (fseek(captured, 0, SEEK_SET) != 0)
+        fail(EXIT_UNSUPPORTED, "cannot read the program's output back: %s", strerror(errno));
+}
+
+static void show(FILE *captured, FILE *stream) {
+    char bytes[1 << 16];
+    read_from_start(captured);
+    while (!feof(captured) && !ferror(captured))
+        fwrite(bytes, 1, fread(bytes, 1, sizeof bytes, captured), stream);
+    fflush(stream);
+}
+
+static volatile sig_atomic_t running_child, interrupted;
+
+// The program gets to say where it was. A terminal's Ctrl-C has reached it already.
+static void on_interrupt(int number, siginfo_t *info, void *context) {
+    (void)context;
+    interrupted = true;
+    if (info->si_code != SI_KERNEL)
+        kill(running_child, number);
+}
+
+static int wait_for(pid_t child) {
+    running_child = child;
+    struct sigaction action = {.sa_sigaction = on_interrupt, .sa_flags = SA_SIGINFO | SA_RESETHAND};
+    struct sigaction old;
+    sigaction(SIGINT, NULL, &old);
+    if (old.sa_handler != SIG_IGN)
+        sigaction(SIGINT, &action, NULL);
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    sigaction(SIGINT, &old, NULL);
+    return status;
+}
+
 static Run run_once(const Program *program, uint64_t seed, Replay *replay, bool quiet) {
     Run run = {.seed = seed, .output = open_capture(), .errors = quiet ? open_capture() : NULL};
     setenv("CUSIM_SEED", text_format("%" PRIu64, seed), true);
@@ -41,22 +77,15 @@ static Run run_once(const Program *program, uint64_t seed, Replay *replay, bool 
         program_become(program);
     }
     close(input);
-    TEMP_FAILURE_RETRY(waitpid(child, &run.wait_status, 0));
+    run.wait_status = wait_for(child);
+    if (interrupted) {
+        if (run.errors)
+            show(run.errors, stderr);
+        fprintf(stderr, "cusim: interrupted at seed %" PRIu64 "\n", seed);
+        raise(SIGINT);
+    }
     replay_wait(replay);
     return run;
-}
-
-static void read_from_start(FILE *captured) {
-    if (fseek(captured, 0, SEEK_SET) != 0)
-        fail(EXIT_UNSUPPORTED, "cannot read the program's output back: %s", strerror(errno));
-}
-
-static void show(FILE *captured, FILE *stream) {
-    char bytes[1 << 16];
-    read_from_start(captured);
-    while (!feof(captured) && !ferror(captured))
-        fwrite(bytes, 1, fread(bytes, 1, sizeof bytes, captured), stream);
-    fflush(stream);
 }
 
 // The first line that differs, or 0.
