@@ -25,10 +25,11 @@ llvm_dep = declare_dependency(
   link_args: run_command(llvm_config, '--ldflags', '--libs', '--system-libs', 'core', 'irreader',
                          'linker', 'passes', 'native', check: true).stdout().split() + ['-lstdc++'])
 
-# The same sources as the runtime's, so that kernels can inline them.
+# The same sources as the runtime's, so that kernels can inline them. They stay scalar until then.
 to_bitcode = generator(clang, output: '@BASENAME@.bc', depfile: '@BASENAME@.d',
   arguments: common_c_args + [
     '-std=gnu11', '-O2', '-fPIC', '-fno-builtin', '-fno-math-errno', '-emit-llvm',
+    '-DCUSIM_BITCODE', '-fno-vectorize', '-fno-slp-vectorize',
     '-I', meson.project_source_root() / 'include', '-I', meson.project_source_root() / 'src',
     '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
 intrinsics_bitcode = custom_target('intrinsics.bc',

@@ -1,6 +1,6 @@
 // Roots, powers, logarithms and trigonometry. The C library's double function serves where it
-// keeps CUDA's bound, and its long double function where it does not. Its float functions serve
-// only for exp, log, sin and cos, where they work in double themselves and are twice as fast.
+// keeps CUDA's bound, and its long double function where it does not. The functions that kernels
+// use most are in exponential.c and sine.c instead.
 #include "real.h"
 
 #include <float.h>
@@ -8,33 +8,33 @@
 
 _Static_assert(LDBL_MANT_DIG >= 64, "long double must have bits and range to spare");
 
-DEFINE_REAL_1(rsqrt, 1 / __builtin_sqrt(x))
+DEFINE_REAL_SPLIT(rsqrt, 1 / __builtin_sqrt(x), 1 / __builtin_sqrtf((float)x))
 DEFINE_REAL_SPLIT(cbrt, cbrtl(x), cbrt(x))
 DEFINE_REAL_SPLIT(rcbrt, 1 / cbrtl(x), 1 / cbrt(x))
-DEFINE_REAL_SPLIT(exp, exp(x), expf((float)x))
-DEFINE_REAL_SPLIT(exp2, exp2(x), exp2f((float)x))
-DEFINE_REAL_SPLIT(exp10, exp10l(x), pow(10, x))
+DEFINE_DOUBLE(exp2, exp2(x))
+DEFINE_DOUBLE(exp10, exp10l(x))
 DEFINE_REAL_1(expm1, expm1(x))
-DEFINE_REAL_SPLIT(log, log(x), logf((float)x))
-DEFINE_REAL_SPLIT(log2, log2(x), log2f((float)x))
-DEFINE_REAL_SPLIT(log10, log10l(x), log10(x))
+DEFINE_DOUBLE(log2, log2(x))
+DEFINE_DOUBLE(log10, log10l(x))
 DEFINE_REAL_1(log1p, log1p(x))
-DEFINE_REAL_SPLIT(sin, sin(x), sinf((float)x))
-DEFINE_REAL_SPLIT(cos, cos(x), cosf((float)x))
+DEFINE_DOUBLE(sin, sin(x))
+DEFINE_DOUBLE(cos, cos(x))
 DEFINE_REAL_1(tan, tan(x))
 DEFINE_REAL_1(asin, asin(x))
 DEFINE_REAL_1(acos, acos(x))
 DEFINE_REAL_1(atan, atan(x))
 DEFINE_REAL_1(sinh, sinh(x))
 DEFINE_REAL_SPLIT(cosh, coshl(x), cosh(x))
-DEFINE_REAL_SPLIT(tanh, tanhl(x), tanh(x))
+DEFINE_DOUBLE(tanh, tanhl(x))
 DEFINE_REAL_1(asinh, asinh(x))
 DEFINE_REAL_1(acosh, acosh(x))
 DEFINE_REAL_1(atanh, atanh(x))
 DEFINE_REAL_2(atan2, atan2(x, y))
 
 // The C library's pow(1, NaN) and pow(NaN, 0) are 1 only for a quiet NaN.
-DEFINE_REAL_2(pow, x == 1 || y == 0 ? 1 : pow(x, y))
+double cusim_op_pow(double x, double y) {
+    return double_settle(x == 1 || y == 0 ? 1 : pow(x, y), double_first_nan(x, y));
+}
 
 // sin(pi * x + quarter_turns * pi / 2), where the reduction is exact. Zeros are positive.
 static long double sine_of_half_turns(double x, int quarter_turns) {

@@ -36,11 +36,13 @@ DEFINE_REAL_2(remainder, remainder(__builtin_fabs(x), y) * __builtin_copysign(1,
     }                                                                                    \
     Real cusim_op_fmin##f(Real a, Real b) {                                              \
         Real tie = Real##_from_bits(Real##_bits(a) | Real##_bits(b));                    \
-        return SETTLE(a == b ? tie : a < b || __builtin_isnan(b) ? a : b, a, b);         \
+        Real least = Real##_choose(a == b, tie, a < b ? a : b);                          \
+        return Real##_choose(__builtin_isnan(b), SETTLE(a, a, a), least);                \
     }                                                                                    \
     Real cusim_op_fmax##f(Real a, Real b) {                                              \
         Real tie = Real##_from_bits(Real##_bits(a) & Real##_bits(b));                    \
-        return SETTLE(a == b ? tie : a > b || __builtin_isnan(b) ? a : b, a, b);         \
+        Real most = Real##_choose(a == b, tie, a > b ? a : b);                           \
+        return Real##_choose(__builtin_isnan(b), SETTLE(a, a, a), most);                 \
     }                                                                                    \
     Real cusim_op_fmin##f##_nan(Real a, Real b) {                                        \
         return __builtin_isunordered(a, b) ? SETTLE(NAN, a, b) : cusim_op_fmin##f(a, b); \

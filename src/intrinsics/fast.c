@@ -18,7 +18,7 @@ float cusim_op_fast_cosf(float x) {
 }
 
 float cusim_op_fast_tanf(float x) {
-    return cusim_op_fast_fdividef((float)cusim_op_sin(x), (float)cusim_op_cos(x));
+    return cusim_op_fast_fdividef(cusim_op_sinf(x), cusim_op_cosf(x));
 }
 
 float cusim_op_fast_tanhf(float x) {
@@ -46,10 +46,10 @@ float cusim_op_fast_log10f(float x) {
 }
 
 float cusim_op_fast_powf(float x, float y) {
-    return cusim_op_exp2f(y * (float)cusim_op_log2(x));
+    return cusim_op_exp2f(y * cusim_op_log2f(x));
 }
 
 // The GPU multiplies by a reciprocal, which is flushed to zero when it is subnormal.
 float cusim_op_fast_fdividef(float x, float y) {
-    return float_settle(__builtin_fabsf(y) > 0x1p126F ? x * __builtin_copysignf(0, y) : x / y);
+    return float_settle(x / (__builtin_fabsf(y) > 0x1p126F ? y * INFINITY : y));
 }

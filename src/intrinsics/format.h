@@ -63,6 +63,19 @@ static inline double double_from_bits(uint64_t bits) {
     return (DoubleBits){.bits = bits}.value;
 }
 
+// Unlike ?:, these compute both values, which leaves no branch in the way of vector code.
+static inline float float_choose(bool condition, float if_true, float if_false) {
+    return condition ? if_true : if_false;
+}
+
+static inline double double_choose(bool condition, double if_true, double if_false) {
+    return condition ? if_true : if_false;
+}
+
+static inline uint32_t bits_choose(bool condition, uint32_t if_true, uint32_t if_false) {
+    return condition ? if_true : if_false;
+}
+
 // CPUs differ in the NaNs that they make. A GPU has only one in single precision.
 static inline float float_settle(float result) {
     return __builtin_isnan(result) ? float_from_bits(FORMAT_F32.nan) : result;

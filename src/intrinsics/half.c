@@ -14,7 +14,7 @@
         Wide b_part = sum - a;                                                            \
         Wide error = (a - (sum - b_part)) + (b - b_part);                                 \
         Wide odd = Wide##_from_bits((Wide##_bits(sum) - ((error < 0) != (sum < 0))) | 1); \
-        return __builtin_islessgreater(error, 0) ? odd : sum;                             \
+        return Wide##_choose(__builtin_islessgreater(error, 0), odd, sum);                \
     }
 
 DEFINE_SUM_TO_ODD(float)
@@ -52,7 +52,7 @@ DEFINE_SUM_TO_ODD(double)
     DEFINE_BINARY(half, add, float, (a + b))                             \
     DEFINE_BINARY(half, sub, float, (a - b))                             \
     DEFINE_BINARY(half, mul, float, (a * b))                             \
-    DEFINE_BINARY(half, div, double, (a / b))                            \
+    DEFINE_BINARY(half, div, Product, (a / b))                           \
     DEFINE_BINARY(half, min, float, cusim_op_fminf(a, b))                \
     DEFINE_BINARY(half, max, float, cusim_op_fmaxf(a, b))                \
     DEFINE_BINARY(half, min_nan, float, cusim_op_fminf_nan(a, b))        \
@@ -71,10 +71,10 @@ DEFINE_SUM_TO_ODD(double)
     DEFINE_UNARY(half, sin, double, sin(x))                              \
     DEFINE_UNARY(half, cos, double, cos(x))                              \
     DEFINE_UNARY(half, tanh, double, tanh(x))                            \
-    DEFINE_UNARY(half, log, double, log(x))                              \
+    DEFINE_UNARY(half, log, double, cusim_op_log(x))                     \
     DEFINE_UNARY(half, log2, double, log2(x))                            \
     DEFINE_UNARY(half, log10, double, log10(x))                          \
-    DEFINE_UNARY(half, exp, double, exp(x))                              \
+    DEFINE_UNARY(half, exp, double, cusim_op_exp(x))                     \
     DEFINE_UNARY(half, exp2, double, exp2(x))                            \
     DEFINE_UNARY(half, exp10, double, pow(10, x))                        \
     DEFINE_COMPARISON(half, eq, ==)                                      \

@@ -12,13 +12,11 @@ static uint32_t shift_to_nearest(uint32_t value, uint32_t shift) {
 }
 
 float cusim_op_f16_to_float(uint16_t x) {
-    uint32_t magnitude = x & 0x7fffU;
-    if (magnitude > 0x7c00)
-        return float_from_bits(FORMAT_F32.nan);
-    uint32_t bits = magnitude == 0x7c00 ? 0x7f800000 : (magnitude << 13) + F16_REBIAS;
-    if (magnitude < 0x400)
-        bits = float_bits((float)(int)magnitude * 0x1p-24F);
-    return float_from_bits((x & 0x8000U) << 16 | bits);
+    int32_t magnitude = x & 0x7fff;
+    uint32_t subnormal = float_bits((float)magnitude * 0x1p-24F);
+    uint32_t normal = ((uint32_t)magnitude << 13) + (magnitude == 0x7c00 ? 2 : 1) * F16_REBIAS;
+    uint32_t bits = (x & 0x8000U) << 16 | bits_choose(magnitude < 0x400, subnormal, normal);
+    return float_from_bits(bits_choose(magnitude > 0x7c00, FORMAT_F32.nan, bits));
 }
 
 float cusim_op_bf16_to_float(uint16_t x) {
@@ -27,22 +25,33 @@ float cusim_op_bf16_to_float(uint16_t x) {
 
 uint16_t cusim_op_f16_from_float_rn(float x) {
     uint32_t magnitude = float_bits(x) & 0x7fffffff;
-    uint32_t field = magnitude >> 23;
-    uint32_t rounded = shift_to_nearest(magnitude - F16_REBIAS, 13);
-    if (field <= 112)
-        rounded =
-            shift_to_nearest((magnitude & 0x7fffff) | 0x800000, field > 100 ? 126 - field : 26);
+    // Below the normal numbers, this leaves the significand and shifts it further.
+    uint32_t field = magnitude >> 23 < 113 ? magnitude >> 23 : 113;
+    uint32_t rounded =
+        shift_to_nearest(magnitude - ((field - 1) << 23), 126 - (field > 100 ? field : 100));
     uint32_t bits = (float_bits(x) >> 16 & 0x8000) | (rounded < 0x7c00 ? rounded : 0x7c00);
-    return (uint16_t)(__builtin_isnan(x) ? FORMAT_F16.nan : bits);
+    return (uint16_t)bits_choose(__builtin_isnan(x), FORMAT_F16.nan, bits);
 }
 
 uint16_t cusim_op_bf16_from_float_rn(float x) {
-    return (uint16_t)(__builtin_isnan(x) ? FORMAT_BF16.nan : shift_to_nearest(float_bits(x), 16));
+    return (uint16_t)bits_choose(__builtin_isnan(x), FORMAT_BF16.nan,
+                                 shift_to_nearest(float_bits(x), 16));
 }
 
-#define DEFINE_FROM_FLOAT(suffix, rounding, half)             \
-    uint16_t cusim_op_##half##_from_float_##suffix(float x) { \
-        return cusim_op_##half##_from_double_##suffix(x);     \
+// An inexact result takes the neighbour with an odd last bit, so that it rounds to 16 bits as `x`
+// would.
+static float double_narrow_to_odd(double x) {
+    float nearest = (float)x;
+    uint32_t truncated = float_bits(nearest) - (__builtin_fabsf(nearest) > __builtin_fabs(x));
+    return float_from_bits(truncated | (nearest != x));
+}
+
+#define DEFINE_FROM_REAL(suffix, rounding, half, format)          \
+    uint16_t cusim_op_##half##_from_double_##suffix(double x) {   \
+        return (uint16_t)format_from_double(format, x, rounding); \
+    }                                                             \
+    uint16_t cusim_op_##half##_from_float_##suffix(float x) {     \
+        return cusim_op_##half##_from_double_##suffix(x);         \
     }
 
 #define DEFINE_FROM_INTEGER(suffix, rounding, half, format, name, Integer, unpack) \
@@ -62,9 +71,6 @@ uint16_t cusim_op_bf16_from_float_rn(float x) {
     }
 
 #define DEFINE_CONVERSIONS(suffix, rounding, half, format)                                        \
-    uint16_t cusim_op_##half##_from_double_##suffix(double x) {                                   \
-        return (uint16_t)format_from_double(format, x, rounding);                                 \
-    }                                                                                             \
     DEFINE_FROM_INTEGER(suffix, rounding, half, format, int, int, signed_unpack)                  \
     DEFINE_FROM_INTEGER(suffix, rounding, half, format, uint, unsigned, unsigned_unpack)          \
     DEFINE_FROM_INTEGER(suffix, rounding, half, format, ll, long long, signed_unpack)             \
@@ -76,10 +82,13 @@ uint16_t cusim_op_bf16_from_float_rn(float x) {
     DEFINE_TO_NARROW(suffix, half, short, short, INT16_MIN, INT16_MAX)                            \
     DEFINE_TO_NARROW(suffix, half, ushort, unsigned short, 0, UINT16_MAX)
 
-#define DEFINE_FORMAT(half, format)                                   \
-    FOR_ROUNDINGS(DEFINE_CONVERSIONS, half, format)                   \
-    FOR_DIRECTED_ROUNDINGS(DEFINE_FROM_FLOAT, half)                   \
-    DEFINE_TO_NARROW(rz, half, char, signed char, INT8_MIN, INT8_MAX) \
+#define DEFINE_FORMAT(half, format)                                      \
+    FOR_ROUNDINGS(DEFINE_CONVERSIONS, half, format)                      \
+    FOR_DIRECTED_ROUNDINGS(DEFINE_FROM_REAL, half, format)               \
+    uint16_t cusim_op_##half##_from_double_rn(double x) {                \
+        return cusim_op_##half##_from_float_rn(double_narrow_to_odd(x)); \
+    }                                                                    \
+    DEFINE_TO_NARROW(rz, half, char, signed char, INT8_MIN, INT8_MAX)    \
     DEFINE_TO_NARROW(rz, half, uchar, unsigned char, 0, UINT8_MAX)
 
 DEFINE_FORMAT(f16, FORMAT_F16)

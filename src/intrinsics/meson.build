@@ -1,3 +1,3 @@
 intrinsics_sources = files(
-  'arithmetic.c', 'atomic.c', 'bessel.c', 'convert.c', 'elementary.c', 'exact.c', 'fast.c', 'fp8.c',
-  'half.c', 'half_convert.c', 'integer.c', 'simd.c', 'special.c')
+  'arithmetic.c', 'atomic.c', 'bessel.c', 'convert.c', 'elementary.c', 'exact.c', 'exponential.c',
+  'fast.c', 'fp8.c', 'half.c', 'half_convert.c', 'integer.c', 'simd.c', 'sine.c', 'special.c')

@@ -6,13 +6,17 @@
 #include "cusim/intrinsics.h"
 #include "format.h"
 
+// For where the float form is defined elsewhere.
+#define DEFINE_DOUBLE(name, expression)                \
+    double cusim_op_##name(double x) {                 \
+        return double_settle((double)(expression), x); \
+    }
+
 #define DEFINE_REAL_1(name, expression) DEFINE_REAL_SPLIT(name, expression, expression)
 
 // For where the float form can do with a quicker expression.
 #define DEFINE_REAL_SPLIT(name, for_double, for_float) \
-    double cusim_op_##name(double x) {                 \
-        return double_settle((double)(for_double), x); \
-    }                                                  \
+    DEFINE_DOUBLE(name, for_double)                    \
     float cusim_op_##name##f(float narrow) {           \
         double x = narrow;                             \
         return float_settle((float)(for_float));       \

@@ -64,7 +64,7 @@ static long double gamma_log(double x) {
     return lgammal_r(x, &sign);
 }
 
-DEFINE_REAL_1(erf, erf(x))
+DEFINE_DOUBLE(erf, erf(x))
 DEFINE_REAL_SPLIT(erfc, erfcl(x), erfc(x))
 DEFINE_REAL_1(erfcx, erfc_scaled(x))
 DEFINE_REAL_1(erfinv, erf_invert(x))

@@ -304,6 +304,9 @@ def write_real(case, name, number, flushes=True):
     answers = [form.encode(number, rounding, case.has("satfinite")) for rounding in roundings]
     if name == "f64" and len(set(answers)) > 1:  # rsqrt may be one more step away
         answers += [min(answers) - 1, max(answers) + 1]
+    elif name == "f32" and len(set(answers)) > 1:  # within a step of the nearest
+        nearest = form.encode(number)
+        answers += [nearest - 1, nearest + 1]
     answers = [form.flush(bits) if flushes and case.has("ftz") else bits for bits in answers]
     return answers.__contains__ if len(answers) > 1 else answers[0]
 

@@ -1,6 +1,9 @@
 test('atomic_combine', executable('test_atomic', 'test_atomic.c', dependencies: unit_main),
      suite: 'unit')
 
+test('hot_math', executable('test_hot_math', 'test_hot_math.c', dependencies: unit_main),
+     suite: 'unit', timeout: 300)
+
 mpfr = dependency('mpfr', required: get_option('tests'))
 if mpfr.found()
   test('intrinsics',

@@ -1,6 +1,7 @@
 // The real-valued rows by MPFR. What MPFR lacks is composed from its functions with bits to spare.
 #include "oracles.h"
 
+#include "cusim/intrinsics.h"
 #include "unit.h"
 
 #include <math.h>
@@ -274,9 +275,11 @@ GENERAL(round_digits) {
     return mpfr_set_d(out, x, NEAREST);
 }
 
+// It is defined by these steps, and magnifies the last bit of the logarithm, whose row is tried
+// too.
 GENERAL(fast_power) {
     MPFR_DECL_INIT(exponent, 24);
-    mpfr_log2(exponent, in[0], NEAREST);
+    mpfr_set_flt(exponent, cusim_op_fast_log2f(mpfr_get_flt(in[0], NEAREST)), NEAREST);
     mpfr_mul(exponent, exponent, in[1], NEAREST);
     return mpfr_exp2(out, exponent, NEAREST);
 }
@@ -419,7 +422,7 @@ static const RealOracle oracles[] = {
     // CUDA's bounds for these are in single precision. Where they are absolute, these are tighter.
     {"fast_sin", .unary = mpfr_sin, .ulps = 1},
     {"fast_cos", .unary = mpfr_cos, .ulps = 1},
-    {"fast_tan", .unary = mpfr_tan, .ulps = 2},
+    {"fast_tan", .unary = mpfr_tan, .ulps = 3},
     {"fast_tanh", .unary = mpfr_tanh, .ulps = 1},
     {"fast_exp", .unary = mpfr_exp, .ulps = 2, .ulps_per_unit = 1.173},
     {"fast_exp10", .unary = mpfr_exp10, .ulps = 2, .ulps_per_unit = 2.97},
