@@ -19,6 +19,7 @@ foreach name, text : {
   'INSTALLED_HEADERS': private_headers,
   'INSTALLED_RUNTIME': get_option('libdir') / 'libcusim.so',
   'INSTALLED_LOWER': get_option('libexecdir') / 'cusim' / 'cusim-lower',
+  'INSTALLED_PTX_STAND_IN': get_option('libdir') / 'cusim' / 'libcusim-ptx.a',
   'INSTALLED_TOOLKIT': toolkit_directory,
   'CLANG_PATH': clang.full_path(),
   'OPENMP_PATH': openmp_library,
@@ -28,6 +29,8 @@ foreach name, text : {
 endforeach
 configuration.set10('CLANG_HAS_WRAPV_POINTER', wrapv_pointer.returncode() == 0)
 configuration.set10('LINKER_LISTS_INPUTS', cc.has_link_argument('-Wl,--dependency-file=/dev/null'))
+
+subdir('ptx')
 
 # It links neither LLVM nor the runtime, so that it starts at once.
 cusim_command = executable('cusim',
@@ -70,10 +73,12 @@ cusim_command = executable('cusim',
     'cusim/tokens.c',
     'cusim/toolkit.c',
   ),
+  ptx_reference_sources,
   include_directories: internal_includes, install: true)
 
 subdir('cuda')
 
 # All that the command needs at run time, and all that ./cusim builds.
-command_parts = [cusim_command, libcusim, cusim_forward, get_variable('cusim_lower', [])]
+command_parts = [cusim_command, libcusim, cusim_forward, ptx_stand_in,
+                 get_variable('cusim_lower', [])]
 alias_target('command', command_parts)

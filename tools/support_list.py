@@ -106,7 +106,8 @@ def not_supported(refusals: list[list[str]]) -> Iterator[str]:
     for feature in sorted(features, key=str.lower):
         yield f"\n**{feature}**:\n{names(features[feature])}"
     yield "\n| In PTX | Opcodes, modifiers and registers |\n| --- | --- |"
-    missing = read_table(INSTRUCTIONS, "PTX_MISSING") + read_table(REGISTERS, "PTX_MISSING_SPECIAL")
+    missing = read_table(INSTRUCTIONS, "PTX_MISSING", "PTX_MISSING_INLINE")
+    missing += read_table(REGISTERS, "PTX_MISSING_SPECIAL")
     for kind, words, feature in missing:
         suffix = "*" if kind == "PTX_MISSING_SPECIAL" else ""
         yield f"| {feature} | `{' '.join(word + suffix for word in words.split('|'))}` |"

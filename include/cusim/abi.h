@@ -168,7 +168,11 @@ typedef enum CusimQuantity {
     CUSIM_WARP_SLOT_COUNT,
     CUSIM_LAUNCH_ID,
     CUSIM_DYNAMIC_SHARED_BYTES,
-    CUSIM_TOTAL_SHARED_BYTES
+    CUSIM_TOTAL_SHARED_BYTES,
+    /* What a GPU's driver gives NVIDIA's cooperative groups, zeroed: the address of two words that
+     * a cooperative launch shares, or 0; and the shared address of 288 bytes of the block's. */
+    CUSIM_GRID_WORKSPACE,
+    CUSIM_BLOCK_WORKSPACE
 } CusimQuantity;
 
 CUSIM_IN_KERNEL uint64_t cusim_abi_quantity(CusimQuantity quantity);

@@ -45,6 +45,12 @@ void list_free(List *list) {
     *list = (List){0};
 }
 
+void list_free_with_items(List *list) {
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i]);
+    list_free(list);
+}
+
 static MapSlot *slot_for(const Map *map, const void *key) {
     size_t at = (uintptr_t)key * 0x9e3779b97f4a7c15u >> 32;
     for (;; at++) {

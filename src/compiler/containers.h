@@ -12,6 +12,7 @@ typedef struct List {
 
 void list_add(List *list, void *item);
 void list_free(List *list);
+void list_free_with_items(List *list);
 
 typedef struct MapSlot {
     const void *key;

@@ -22,6 +22,7 @@ typedef struct LoweringOptions {
     bool relocatable; // -rdc
     bool fuse;        // --fmad
     bool flush_subnormals;
+    bool from_ptx; // see ptx/module.h
     unsigned architecture;
 } LoweringOptions;
 
@@ -75,6 +76,8 @@ void watch_ignored_errors(Lowering *lowering);
 void optimize(Lowering *lowering);
 void use_native_fma(Lowering *lowering);
 void merge_into_host(Lowering *lowering);
+void inline_system_calls(Lowering *lowering);
+void settle_ptx_module(Lowering *lowering);
 
 // For a copy of the device module, before its variables become declarations; see debug_info.c.
 void describe_through_pointers(Lowering *copy);

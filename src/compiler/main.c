@@ -1,20 +1,23 @@
 // cusim-lower: turns the device and the host bitcode that clang made of one CUDA file into one
 // object for this machine. `cusim cc` runs it; it is a program of its own so that the command does
-// not wait for LLVM to load.
+// not wait for LLVM to load. For `cusim diff` it makes an object of a PTX module instead.
 #include "compiler/diagnostics.h"
 #include "compiler/ir.h"
+#include "compiler/ptx/module.h"
 #include "sim/status.h"
 
 #include <getopt.h>
 #include <llvm-c/IRReader.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 // src/intrinsics, as bitcode; see intrinsics_bitcode.S.
 extern const char intrinsics_bitcode[], intrinsics_bitcode_end[];
 
 typedef struct Arguments {
-    const char *device, *host, *output;
+    const char *device, *host, *ptx, *output;
+    uint64_t identity; // of the PTX
     LoweringOptions options;
 } Arguments;
 
@@ -22,6 +25,8 @@ static bool parse_arguments(int count, char **words, Arguments *arguments) {
     static const struct option flags[] = {
         {"device", required_argument, NULL, 'd'},
         {"host", required_argument, NULL, 'h'},
+        {"ptx", required_argument, NULL, 'p'},
+        {"identity", required_argument, NULL, 'i'},
         {"output", required_argument, NULL, 'o'},
         {"architecture", required_argument, NULL, 'a'},
         {"debug", no_argument, NULL, 'G'},
@@ -37,15 +42,21 @@ static bool parse_arguments(int count, char **words, Arguments *arguments) {
             return false;
         arguments->device = flag == 'd' ? optarg : arguments->device;
         arguments->host = flag == 'h' ? optarg : arguments->host;
+        arguments->ptx = flag == 'p' ? optarg : arguments->ptx;
         arguments->output = flag == 'o' ? optarg : arguments->output;
         if (flag == 'a')
             options->architecture = (unsigned)strtoul(optarg, NULL, 10);
+        if (flag == 'i')
+            arguments->identity = strtoull(optarg, NULL, 16);
         options->debug |= flag == 'G';
         options->relocatable |= flag == 'r';
         options->fuse &= flag != 'f';
         options->flush_subnormals |= flag == 'z';
     }
-    return optind == count && arguments->device && arguments->host && arguments->output;
+    options->from_ptx = arguments->ptx;
+    return optind == count && arguments->output &&
+           (arguments->ptx ? !arguments->device && !arguments->host
+                           : arguments->device && arguments->host);
 }
 
 static LLVMModuleRef parse_module(LLVMContextRef context, LLVMMemoryBufferRef bitcode) {
@@ -76,12 +87,42 @@ static LLVMTargetMachineRef create_machine(const char *triple) {
                                    LLVMRelocPIC, LLVMCodeModelDefault);
 }
 
+static LLVMModuleRef create_module(const Lowering *lowering) {
+    LLVMModuleRef module = LLVMModuleCreateWithNameInContext("ptx", lowering->context);
+    LLVMSetTarget(module, LLVMGetTarget(lowering->intrinsics));
+    LLVMSetDataLayout(module, LLVMGetDataLayoutStr(lowering->intrinsics));
+    return module;
+}
+
+// Returns the exit status.
+static int load_ptx(Lowering *lowering, const Arguments *arguments) {
+    LLVMMemoryBufferRef file;
+    char *problem;
+    if (LLVMCreateMemoryBufferWithContentsOfFile(arguments->ptx, &file, &problem)) {
+        fprintf(stderr, "cusim: error: cannot read %s: %s\n", arguments->ptx, problem);
+        return EXIT_FAILURE;
+    }
+    const char *text = LLVMGetBufferStart(file); // LLVM ends it with a zero
+    unsigned line = 1;
+    problem = strlen(text) < LLVMGetBufferSize(file)
+                  ? format_text("PTX that holds a zero byte")
+                  : ptx_load_module(lowering, text, arguments->ptx, arguments->identity, &line);
+    LLVMDisposeMemoryBuffer(file);
+    if (!problem)
+        return EXIT_SUCCESS;
+    fprintf(stderr, "%s:%u: error: unsupported: cusim does not support %s\n", arguments->ptx, line,
+            problem);
+    free(problem);
+    return EXIT_UNSUPPORTED;
+}
+
 int main(int count, char **words) {
     Arguments arguments = {0};
     if (!parse_arguments(count, words, &arguments)) {
         fputs(
             "usage: cusim-lower --device BITCODE --host BITCODE --output OBJECT [--debug] [--rdc] "
-            "[--no-fmad] [--ftz] [--architecture N]\n",
+            "[--no-fmad] [--ftz] [--architecture N]\n"
+            "       cusim-lower --ptx MODULE --identity HEX --output OBJECT [--rdc] [--no-fmad]\n",
             stderr);
         return EXIT_USAGE;
     }
@@ -102,13 +143,17 @@ int main(int count, char **words) {
         .pointer = LLVMPointerTypeInContext(context, 0),
     };
     diagnostics_attach(&lowering);
-    lowering.device = read_module(context, arguments.device);
-    lowering.host = read_module(context, arguments.host);
     lowering.intrinsics = parse_module(
         context, LLVMCreateMemoryBufferWithMemoryRange(
                      intrinsics_bitcode, (size_t)(intrinsics_bitcode_end - intrinsics_bitcode),
                      "intrinsics", false));
+    lowering.device =
+        arguments.ptx ? create_module(&lowering) : read_module(context, arguments.device);
+    lowering.host = arguments.ptx ? create_module(&lowering) : read_module(context, arguments.host);
     lowering.machine = create_machine(LLVMGetTarget(lowering.host));
     lowering.layout = LLVMGetModuleDataLayout(lowering.host);
+    int status = arguments.ptx ? load_ptx(&lowering, &arguments) : EXIT_SUCCESS;
+    if (status)
+        return status;
     return pipeline_run(&lowering, arguments.output, getenv("CUSIM_TEST_VERIFY_IR") != NULL);
 }

@@ -7,11 +7,13 @@
 
 #define PASS(name) {#name, name}
 
-// Each pass's file says what must run before it.
-static const struct {
+typedef struct Pass {
     const char *name;
     void (*run)(Lowering *lowering);
-} passes[] = {
+} Pass;
+
+// Each pass's file says what must run before it.
+static const Pass cuda_passes[] = {
     PASS(read_host_symbols),
     PASS(retarget),
     PASS(inline_headers),
@@ -40,6 +42,23 @@ static const struct {
     PASS(merge_into_host),
 };
 
+// PTX says for itself what its arithmetic means, and gets the plain form alone.
+static const Pass ptx_passes[] = {
+    PASS(inline_system_calls),
+    PASS(lower_memory_operations),
+    PASS(localize_variables),
+    PASS(mark_wait_loops),
+    PASS(track_positions),
+    PASS(assign_sites),
+    PASS(name_symbols),
+    PASS(describe_module),
+    PASS(settle_ptx_module),
+    PASS(define_locals),
+    PASS(optimize),
+    PASS(use_native_fma),
+    PASS(merge_into_host),
+};
+
 static void verify_after(const char *pass, LLVMModuleRef module) {
     char *message = NULL;
     if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
@@ -48,12 +67,14 @@ static void verify_after(const char *pass, LLVMModuleRef module) {
 }
 
 int pipeline_run(Lowering *lowering, const char *output, bool verify) {
-    for (size_t i = 0; i < COUNT_OF(passes); i++) {
+    const Pass *passes = lowering->options.from_ptx ? ptx_passes : cuda_passes;
+    size_t count = lowering->options.from_ptx ? COUNT_OF(ptx_passes) : COUNT_OF(cuda_passes);
+    for (size_t i = 0; i < count; i++) {
         passes[i].run(lowering);
         if (lowering->error_count)
             return EXIT_FAILURE;
         // The optimiser takes valid input on trust, so what goes into it is always verified.
-        if (verify || passes[i].run == add_checked_form)
+        if (verify || (i + 1 < count && passes[i + 1].run == optimize))
             verify_after(passes[i].name, lowering->device ? lowering->device : lowering->host);
     }
     char *message;

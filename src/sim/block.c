@@ -8,6 +8,7 @@
 #include "sim/warp.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static BlockList unused;
@@ -60,6 +61,7 @@ void block_start(Block *block, uint64_t number) {
     block->arrived = block->votes = 0;
     block->diverged = false;
     block->numbered_in_use = 0;
+    memset(block->shared + SHARED_WORKSPACE_OFFSET, 0, SHARED_WORKSPACE_SIZE);
     for (uint32_t first = 0; first < threads; first += WARP_SIZE) {
         uint32_t lanes = threads - first < WARP_SIZE ? (1u << (threads - first)) - 1 : ~0u;
         block->warps[first / WARP_SIZE] =

@@ -40,6 +40,10 @@ uint64_t cusim_abi_quantity(CusimQuantity quantity) {
         return launch->serial + 1;
     case CUSIM_DYNAMIC_SHARED_BYTES:
         return launch->dynamic_shared;
+    case CUSIM_GRID_WORKSPACE:
+        return launch->cooperative ? (uintptr_t)launch->workspace : 0;
+    case CUSIM_BLOCK_WORKSPACE:
+        return RESERVED_SHARED + SHARED_WORKSPACE_OFFSET;
     default:
         return launch->static_shared + launch->dynamic_shared;
     }

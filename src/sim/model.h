@@ -217,6 +217,7 @@ struct Launch {
     _Alignas(64) _Atomic uint64_t next_block;
     _Atomic uint32_t resident;
     _Atomic uint64_t grid_arrivals;
+    uint32_t workspace[2]; // see CUSIM_GRID_WORKSPACE
     _Atomic Status failure;
 
     // Between the runners and the watchdog.

@@ -85,5 +85,6 @@ void *cusim_abi_dynamic_shared(void) {
 uint64_t shared_fingerprint(uint64_t hash, const Block *block) {
     const Launch *launch = block->runner->launch;
     hash = hash_bytes(hash, block->shared, launch->static_shared_end);
+    hash = hash_bytes(hash, block->shared + SHARED_WORKSPACE_OFFSET, SHARED_WORKSPACE_SIZE);
     return hash_bytes(hash, block->shared + SHARED_DYNAMIC_OFFSET, launch->dynamic_shared);
 }

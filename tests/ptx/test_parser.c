@@ -170,7 +170,7 @@ static const struct {
 };
 
 START_TEST(spelling_is_matched) {
-    PtxMatch match = ptx_match(spellings[_i].spelling);
+    PtxMatch match = ptx_match(spellings[_i].spelling, false);
     ck_assert_pstr_eq(match.error, spellings[_i].error);
     free(match.error);
 }

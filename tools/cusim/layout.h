@@ -8,6 +8,7 @@ typedef struct Layout {
     const char *runtime; // libcusim.so
     const char *toolkit; // the tree that has the shape of NVIDIA's toolkit
     const char *lower;
+    const char *ptx_stand_in; // see tools/ptx/stand_in.h
     const char *gdb_extension;
     const char *clang;
     const char *openmp; // clang's libomp.so, or null if it is not installed

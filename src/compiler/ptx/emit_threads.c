@@ -166,5 +166,10 @@ Value ptx_emit_nanosleep(PtxOperation *op) {
 Value ptx_emit_stop(PtxOperation *op) {
     ptx_call_runtime(op, ptx_is(op, "exit") ? "cusim_abi_exit" : "cusim_abi_trap",
                      op->lowering->void_type, NULL, 0);
+    // nvcc lets any block follow, and a false edge to it could make a false loop.
+    if (op->emitter->unit) {
+        LLVMBuildUnreachable(op->builder);
+        ptx_continue_after_jump(op);
+    }
     return NULL;
 }

@@ -1,10 +1,12 @@
 #include "compiler/ptx/operation.h"
 #include "compiler/ptx/symbols.h"
+#include "compiler/ptx/unit.h"
 
 #include <stdlib.h>
 
 static Value (*const emitters[])(PtxOperation *op) = {
 #define PTX_INSTRUCTION(emitter, ...) ptx_emit_##emitter,
+#define PTX_MODULE_INSTRUCTION PTX_INSTRUCTION
 #include "compiler/ptx/instructions.def"
 };
 
@@ -17,9 +19,8 @@ PtxEmitter ptx_emitter_start(Lowering *lowering, Value function) {
 void ptx_emitter_free(PtxEmitter *emitter) {
     while (emitter->scopes.count)
         ptx_scope_close(emitter);
-    for (size_t i = 0; i < emitter->symbols.count; i++)
-        free(emitter->symbols.items[i]);
-    list_free(&emitter->symbols);
+    list_free_with_items(&emitter->symbols);
+    list_free_with_items(&emitter->fusible);
     list_free(&emitter->scopes);
     map_free(&emitter->bound);
 }
@@ -50,14 +51,18 @@ static void fall_into(const PtxEmitter *emitter, BasicBlock block) {
     continue_in(emitter, block);
 }
 
+void ptx_continue_after_jump(const PtxOperation *op) {
+    continue_in(op->emitter, add_block(op->emitter));
+}
+
 Value ptx_emit_branch(PtxOperation *op) {
     LLVMBuildBr(op->builder, LLVMValueAsBasicBlock(op->in[0]));
-    continue_in(op->emitter, add_block(op->emitter));
+    ptx_continue_after_jump(op);
     return NULL;
 }
 
 static void emit_unguarded(PtxOperation *op) {
-    PtxMatch match = ptx_match(op->instruction->spelling);
+    PtxMatch match = ptx_match(op->instruction->spelling, op->emitter->unit);
     op->error = match.error;
     if (op->error)
         return;
@@ -65,9 +70,12 @@ static void emit_unguarded(PtxOperation *op) {
         op->types[i] = match.types[i];
     const char *forms = ptx_rows[match.row].operands;
     ptx_read_operands(op, forms);
+    Value sources[] = {op->in[0], op->in[1]};
     Value result = op->error ? NULL : emitters[match.row](op);
     if (!op->error)
         ptx_write_result(op, forms, result);
+    if (!op->error && op->emitter->unit && emitters[match.row] == ptx_emit_real)
+        ptx_fusion_note(op, sources);
 }
 
 static void emit_instruction(PtxEmitter *emitter, const PtxStatement *statement) {
@@ -129,6 +137,8 @@ static void emit_statements(PtxEmitter *emitter, const List *statements) {
     declare_labels(emitter, statements, 0, blocks);
     for (size_t i = 0; i < statements->count; i++) {
         const PtxStatement *statement = statements->items[i];
+        if (emitter->unit)
+            ptx_lines_follow(emitter, statement);
         switch (statement->kind) {
         case PTX_OPEN_SCOPE:
             ptx_scope_open(emitter);
@@ -149,6 +159,11 @@ static void emit_statements(PtxEmitter *emitter, const List *statements) {
             break;
         case PTX_INSTRUCTION:
             emit_instruction(emitter, statement);
+            break;
+        case PTX_BRANCH_TARGETS:
+            ptx_declare_targets(emitter, statement->name, &statement->targets);
+            break;
+        case PTX_SOURCE_LINE:
             break;
         }
     }

@@ -9,10 +9,14 @@
 #include "compiler/ir.h"
 #include "compiler/ptx/parser.h"
 
+typedef struct PtxUnit PtxUnit;
+
 // One for each function: scopes, registers and the carry flag last from one program to the next.
 typedef struct PtxEmitter {
     Lowering *lowering;
     Value function;
+    PtxUnit *unit;       // the module that it is part of, or null for asm statements
+    List fusible;        // see fusion.c
     List scopes;         // of Map, the innermost last
     List symbols;        // all that were ever declared, to be freed
     Map bound;           // the caller's names

@@ -131,6 +131,18 @@ bool ptx_lexer_accept(PtxLexer *lexer, const char *symbol) {
     return true;
 }
 
+bool ptx_lexer_accept_word(PtxLexer *lexer, const char *word) {
+    bool found = lexer->token.kind == PTX_TOKEN_WORD && ptx_text_is(lexer->token.text, word);
+    if (found)
+        ptx_lexer_take(lexer);
+    return found;
+}
+
+void ptx_lexer_skip_to(PtxLexer *lexer, const char *symbol) {
+    while (lexer->token.kind != PTX_TOKEN_END && !ptx_lexer_sees(lexer, symbol))
+        ptx_lexer_take(lexer);
+}
+
 void ptx_lexer_expect(PtxLexer *lexer, const char *symbol) {
     if (ptx_lexer_accept(lexer, symbol))
         return;

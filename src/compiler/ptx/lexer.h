@@ -46,6 +46,10 @@ PtxToken ptx_lexer_take(PtxLexer *lexer);
 bool ptx_lexer_sees(const PtxLexer *lexer, const char *symbol);
 // Takes the symbol if it is next.
 bool ptx_lexer_accept(PtxLexer *lexer, const char *symbol);
+// The same for a directive or a modifier, given without its dot.
+bool ptx_lexer_accept_word(PtxLexer *lexer, const char *word);
+// Drops the tokens before the next `symbol`.
+void ptx_lexer_skip_to(PtxLexer *lexer, const char *symbol);
 void ptx_lexer_expect(PtxLexer *lexer, const char *symbol);
 
 // Both end the text. `problem` completes "cusim does not support", and is taken over.

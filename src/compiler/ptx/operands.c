@@ -258,6 +258,13 @@ static Value read_address(PtxOperation *op, const Form *form, const PtxTerm *ter
                              lowering->pointer, "");
 }
 
+PtxText ptx_bare_name(const PtxOperand *operand) {
+    const PtxTerm *term = &operand->terms[0];
+    bool is_bare = operand->kind == PTX_SCALAR && term->name.length && !term->negated &&
+                   !term->selector.length && !term->constant.bits;
+    return is_bare ? term->name : ptx_text("");
+}
+
 static Value read_source(PtxOperation *op, Form form, const PtxOperand *operand) {
     const PtxTerm *term = &operand->terms[0];
     if (ptx_text_is(form.name, "any")) {
@@ -278,15 +285,18 @@ static Value read_source(PtxOperation *op, Form form, const PtxOperand *operand)
         if (operand->kind == PTX_SCALAR && !term->name.length)
             return read_constant(op, term->constant, 64, PTX_UNSIGNED);
         ptx_fail(op, "an operand that should be a constant");
-    } else {
-        bool is_bare = operand->kind == PTX_SCALAR && term->name.length && !term->negated &&
-                       !term->selector.length && !term->constant.bits;
-        BasicBlock label = is_bare ? ptx_find_label(op->emitter, term->name) : NULL;
+    } else if (ptx_text_is(form.name, "label")) {
+        BasicBlock label = ptx_find_label(op->emitter, ptx_bare_name(operand));
         if (label)
             return LLVMBasicBlockAsValue(label);
-        ptx_fail(op, "a target other than a label of the same asm statement");
+        ptx_fail(op, "a target other than a label of the same %s",
+                 op->emitter->unit ? "function" : "asm statement");
     }
     return NULL;
+}
+
+Value ptx_read_operand(PtxOperation *op, const char *form, const PtxOperand *operand) {
+    return read_source(op, read_form(op, ptx_text(form)), operand);
 }
 
 static bool is_left_out(const PtxOperation *op, const Form *form) {
@@ -294,6 +304,8 @@ static bool is_left_out(const PtxOperation *op, const Form *form) {
 }
 
 void ptx_read_operands(PtxOperation *op, const char *forms) {
+    if (*forms == '-')
+        return;
     const List *operands = &op->instruction->operands;
     size_t least = 0, most = 0, next = 0;
     PtxText rest = ptx_text(forms), text;

@@ -21,6 +21,7 @@ typedef struct PtxOperation {
 
 // Each returns the value of the destination, or null if its rows have none.
 #define PTX_INSTRUCTION(emitter, ...) Value ptx_emit_##emitter(PtxOperation *op);
+#define PTX_MODULE_INSTRUCTION PTX_INSTRUCTION
 #include "compiler/ptx/instructions.def"
 
 // ---- operation.c ----
@@ -72,6 +73,10 @@ Value ptx_call_runtime(PtxOperation *op, const char *name, Type result, const Va
 void ptx_read_operands(PtxOperation *op, const char *forms);
 void ptx_write_result(PtxOperation *op, const char *forms, Value result);
 Value ptx_read_guard(PtxOperation *op);
+// For the operands that a row leaves to its emitter.
+Value ptx_read_operand(PtxOperation *op, const char *form, const PtxOperand *operand);
+// Empty unless the operand is a name and no more.
+PtxText ptx_bare_name(const PtxOperand *operand);
 Value ptx_shared_origin(const PtxOperation *op);
 
 // ---- special_registers.c ----
@@ -82,7 +87,18 @@ Value ptx_read_special(PtxOperation *op, PtxText name, unsigned lane);
 const char *ptx_missing_special(PtxText name);
 Value ptx_lane(const PtxOperation *op);
 
+// ---- fusion.c ----
+
+// Remembers the instruction if it may become part of a multiply-add. `sources` are its first two
+// as they were read, and its result has just been stored.
+void ptx_fusion_note(const PtxOperation *op, const Value *sources);
+// Once the function is complete.
+void ptx_fuse(PtxEmitter *emitter);
+
 // ---- Between emitters ----
+
+// After a terminator: what follows goes into a new block, which only a label can lead out of.
+void ptx_continue_after_jump(const PtxOperation *op);
 
 // Shifts of any amount, which has 32 bits.
 Value ptx_shift_left(const PtxOperation *op, Value value, Value amount);

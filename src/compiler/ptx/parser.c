@@ -11,6 +11,7 @@ typedef struct Parser {
     List statements;
     size_t most_statements;
     unsigned depth;
+    bool in_module;
 } Parser;
 
 static PtxStatement *add_statement(Parser *parser, PtxStatementKind kind, unsigned line) {
@@ -24,17 +25,10 @@ static PtxStatement *add_statement(Parser *parser, PtxStatementKind kind, unsign
     return statement;
 }
 
-static PtxText parse_name(PtxLexer *lexer) {
+PtxText ptx_parse_name(PtxLexer *lexer) {
     if (!ptx_sees_identifier(lexer))
         ptx_lexer_fail_expecting(lexer, "a name");
     return ptx_lexer_take(lexer).text;
-}
-
-static bool accept_word(PtxLexer *lexer, const char *word) {
-    bool found = lexer->token.kind == PTX_TOKEN_WORD && ptx_text_is(lexer->token.text, word);
-    if (found)
-        ptx_lexer_take(lexer);
-    return found;
 }
 
 static bool sees_negated_name(const PtxLexer *lexer) {
@@ -51,7 +45,7 @@ static PtxTerm parse_term(PtxLexer *lexer) {
         term.constant = ptx_parse_constant(lexer);
         return term;
     }
-    term.name = parse_name(lexer);
+    term.name = ptx_parse_name(lexer);
     if (lexer->token.kind == PTX_TOKEN_WORD)
         term.selector = ptx_lexer_take(lexer).text;
     if (ptx_lexer_sees(lexer, "+"))
@@ -95,87 +89,177 @@ static char *parse_spelling(PtxLexer *lexer, PtxText opcode) {
     return format_text("%.*s", length, spelling);
 }
 
+static void add_operand(PtxLexer *lexer, PtxInstruction *instruction) {
+    PtxOperand *operand = allocate(1, sizeof *operand);
+    list_add(&instruction->operands, operand);
+    parse_operand(lexer, operand);
+}
+
+// From after the opening parenthesis.
+static void parse_call_list(PtxLexer *lexer, PtxInstruction *instruction) {
+    if (ptx_lexer_accept(lexer, ")"))
+        return;
+    do
+        add_operand(lexer, instruction);
+    while (instruction->operands.count < PTX_MOST_PARAMETERS && ptx_lexer_accept(lexer, ","));
+    ptx_lexer_expect(lexer, ")");
+}
+
+// The prototype or the list of targets that ends an indirect call only helps ptxas.
+static void parse_call(PtxLexer *lexer, PtxInstruction *instruction) {
+    if (ptx_lexer_accept(lexer, "(")) {
+        parse_call_list(lexer, instruction);
+        ptx_lexer_expect(lexer, ",");
+    }
+    instruction->result_count = instruction->operands.count;
+    add_operand(lexer, instruction);
+    bool has_more = ptx_lexer_accept(lexer, ",");
+    if (has_more && ptx_lexer_accept(lexer, "(")) {
+        parse_call_list(lexer, instruction);
+        has_more = ptx_lexer_accept(lexer, ",");
+    }
+    if (has_more)
+        ptx_parse_name(lexer);
+}
+
 static void parse_instruction(Parser *parser, unsigned line, PtxTerm guard, PtxText opcode) {
     PtxLexer *lexer = &parser->lexer;
     PtxInstruction *instruction = &add_statement(parser, PTX_INSTRUCTION, line)->instruction;
     instruction->guard = guard;
     instruction->spelling = parse_spelling(lexer, opcode);
     // It will be refused by name, and its operands may have a syntax of their own.
-    if (ptx_missing_feature(instruction->spelling) || !ptx_opcode_is_known(opcode))
-        while (lexer->token.kind != PTX_TOKEN_END && !ptx_lexer_sees(lexer, ";"))
-            ptx_lexer_take(lexer);
-    if (lexer->token.kind != PTX_TOKEN_END && !ptx_lexer_sees(lexer, ";")) {
-        do {
-            PtxOperand *operand = allocate(1, sizeof *operand);
-            list_add(&instruction->operands, operand);
-            parse_operand(lexer, operand);
-        } while (instruction->operands.count < PTX_MOST_OPERANDS && ptx_lexer_accept(lexer, ","));
+    if (ptx_missing_feature(instruction->spelling, parser->in_module) ||
+        !ptx_opcode_is_known(opcode)) {
+        ptx_lexer_skip_to(lexer, ";");
+    } else if (ptx_text_is(opcode, "call")) {
+        parse_call(lexer, instruction);
+    } else if (lexer->token.kind != PTX_TOKEN_END && !ptx_lexer_sees(lexer, ";")) {
+        do
+            add_operand(lexer, instruction);
+        while (instruction->operands.count < PTX_MOST_OPERANDS && ptx_lexer_accept(lexer, ","));
     }
     ptx_lexer_expect(lexer, ";");
 }
 
-static void parse_extent(PtxLexer *lexer, PtxDeclaration *declaration) {
-    if (declaration->storage == PTX_REGISTER) {
-        if (ptx_lexer_accept(lexer, "<")) {
-            declaration->range = ptx_parse_count(lexer);
-            ptx_lexer_expect(lexer, ">");
-        }
-        return;
-    }
+void ptx_parse_dimensions(PtxLexer *lexer, PtxDeclaration *declaration, uint64_t largest) {
     while (ptx_lexer_accept(lexer, "[")) {
         uint64_t count = ptx_parse_integer(lexer);
-        if (!count || count > PTX_LARGEST_VARIABLE / declaration->size)
-            ptx_lexer_fail(lexer, format_text("a PTX array that is empty or larger than %d KiB",
-                                              PTX_LARGEST_VARIABLE >> 10));
+        if (!count || count > largest / declaration->size)
+            ptx_lexer_fail(lexer, format_text("a PTX array that is empty or larger than %llu KiB",
+                                              (unsigned long long)largest >> 10));
         else
             declaration->size *= count;
         ptx_lexer_expect(lexer, "]");
     }
 }
 
-static void parse_declaration(Parser *parser, PtxStorage storage) {
-    PtxLexer *lexer = &parser->lexer;
-    uint64_t alignment = accept_word(lexer, "align") ? ptx_parse_count(lexer) : 1;
+PtxDeclaration ptx_parse_element(PtxLexer *lexer, PtxStorage storage) {
+    uint64_t alignment = ptx_lexer_accept_word(lexer, "align") ? ptx_parse_count(lexer) : 1;
     if (!alignment || alignment & (alignment - 1) || alignment > PTX_LARGEST_ALIGNMENT)
         ptx_lexer_fail(lexer, format_text("a PTX alignment that is not a power of two up to %d",
                                           PTX_LARGEST_ALIGNMENT));
-    unsigned lanes = accept_word(lexer, "v2") ? 2 : accept_word(lexer, "v4") ? 4 : 1;
+    unsigned lanes = ptx_lexer_accept_word(lexer, "v2")   ? 2
+                     : ptx_lexer_accept_word(lexer, "v4") ? 4
+                                                          : 1;
     const PtxType *type =
         lexer->token.kind == PTX_TOKEN_WORD ? ptx_type_find(lexer->token.text) : NULL;
     if (!type || (type->bits < 8 && (type->bits > 1 || storage != PTX_REGISTER))) {
         ptx_lexer_fail_expecting(lexer, "a type");
-        return;
+        type = ptx_type_find(ptx_text("b8"));
     }
     ptx_lexer_take(lexer);
     unsigned size = lanes * type->bits / 8;
+    return (PtxDeclaration){storage, type, lanes, .size = size,
+                            .alignment = alignment > size ? (unsigned)alignment : size};
+}
+
+static void parse_declaration(Parser *parser, PtxStorage storage) {
+    PtxLexer *lexer = &parser->lexer;
+    PtxDeclaration element = ptx_parse_element(lexer, storage);
+    if (lexer->error)
+        return;
     do {
         PtxStatement *statement = add_statement(parser, PTX_DECLARATION, lexer->token.line);
-        statement->name = parse_name(lexer);
-        statement->declaration =
-            (PtxDeclaration){storage, type, lanes, .size = size,
-                             .alignment = alignment > size ? (unsigned)alignment : size};
-        parse_extent(lexer, &statement->declaration);
+        statement->name = ptx_parse_name(lexer);
+        statement->declaration = element;
+        if (storage != PTX_REGISTER) {
+            ptx_parse_dimensions(lexer, &statement->declaration, PTX_LARGEST_VARIABLE);
+        } else if (ptx_lexer_accept(lexer, "<")) {
+            statement->declaration.range = ptx_parse_count(lexer);
+            ptx_lexer_expect(lexer, ">");
+        }
     } while (ptx_lexer_accept(lexer, ","));
     ptx_lexer_expect(lexer, ";");
 }
 
+void ptx_skip_pragma(PtxLexer *lexer) {
+    do {
+        if (lexer->token.kind != PTX_TOKEN_STRING)
+            ptx_lexer_fail_expecting(lexer, "a string");
+        ptx_lexer_take(lexer);
+    } while (ptx_lexer_accept(lexer, ","));
+    ptx_lexer_expect(lexer, ";");
+}
+
+static PtxSourceLine parse_place(PtxLexer *lexer) {
+    PtxSourceLine place = {.file = ptx_parse_count(lexer)};
+    place.line = ptx_parse_count(lexer);
+    place.column = ptx_parse_count(lexer);
+    return place;
+}
+
+// .loc 1 5 65, function_name label+4, inlined_at 1 12 2
+static void parse_source_line(Parser *parser) {
+    PtxLexer *lexer = &parser->lexer;
+    PtxStatement *statement = add_statement(parser, PTX_SOURCE_LINE, lexer->token.line);
+    statement->source_line = parse_place(lexer);
+    while (ptx_lexer_accept(lexer, ",")) {
+        statement->source_line.is_inlined = true;
+        if (ptx_text_is(ptx_parse_name(lexer), "inlined_at")) {
+            parse_place(lexer);
+            continue;
+        }
+        ptx_lexer_take(lexer);
+        if (ptx_lexer_accept(lexer, "+"))
+            ptx_parse_count(lexer);
+    }
+}
+
 static void parse_directive(Parser *parser) {
     PtxLexer *lexer = &parser->lexer;
-    if (accept_word(lexer, "reg")) {
+    if (ptx_lexer_accept_word(lexer, "reg"))
         parse_declaration(parser, PTX_REGISTER);
-    } else if (accept_word(lexer, "local")) {
+    else if (ptx_lexer_accept_word(lexer, "local"))
         parse_declaration(parser, PTX_LOCAL_MEMORY);
-    } else if (accept_word(lexer, "shared")) {
+    else if (ptx_lexer_accept_word(lexer, "shared"))
         parse_declaration(parser, PTX_SHARED_MEMORY);
-    } else if (accept_word(lexer, "pragma")) { // advice to the optimiser, by definition
+    else if (ptx_lexer_accept_word(lexer, "pragma"))
+        ptx_skip_pragma(lexer);
+    else if (parser->in_module && ptx_lexer_accept_word(lexer, "param"))
+        parse_declaration(parser, PTX_PARAMETER);
+    else if (parser->in_module && ptx_lexer_accept_word(lexer, "loc"))
+        parse_source_line(parser);
+    else
+        ptx_lexer_fail(lexer, format_text("the PTX directive .%.*s", PTX_QUOTE(lexer->token.text)));
+}
+
+// What a name and a colon introduce.
+static void parse_labelled(Parser *parser, PtxText name, unsigned line) {
+    PtxLexer *lexer = &parser->lexer;
+    if (parser->in_module && ptx_lexer_accept_word(lexer, "branchtargets")) {
+        PtxStatement *statement = add_statement(parser, PTX_BRANCH_TARGETS, line);
+        statement->name = name;
         do {
-            if (lexer->token.kind != PTX_TOKEN_STRING)
-                ptx_lexer_fail_expecting(lexer, "a string");
-            ptx_lexer_take(lexer);
+            PtxText *target = allocate(1, sizeof *target);
+            *target = ptx_parse_name(lexer);
+            list_add(&statement->targets, target);
         } while (ptx_lexer_accept(lexer, ","));
         ptx_lexer_expect(lexer, ";");
+    } else if (parser->in_module && (ptx_lexer_accept_word(lexer, "callprototype") ||
+                                     ptx_lexer_accept_word(lexer, "calltargets"))) {
+        ptx_lexer_skip_to(lexer, ";");
     } else {
-        ptx_lexer_fail(lexer, format_text("the PTX directive .%.*s", PTX_QUOTE(lexer->token.text)));
+        add_statement(parser, PTX_LABEL, line)->name = name;
     }
 }
 
@@ -194,12 +278,12 @@ static void parse_statement(Parser *parser) {
         parse_directive(parser);
     } else if (ptx_lexer_accept(lexer, "@")) {
         PtxTerm guard = {.negated = ptx_lexer_accept(lexer, "!")};
-        guard.name = parse_name(lexer);
-        parse_instruction(parser, line, guard, parse_name(lexer));
+        guard.name = ptx_parse_name(lexer);
+        parse_instruction(parser, line, guard, ptx_parse_name(lexer));
     } else if (ptx_sees_identifier(lexer)) {
-        PtxText name = parse_name(lexer);
+        PtxText name = ptx_parse_name(lexer);
         if (ptx_lexer_accept(lexer, ":"))
-            add_statement(parser, PTX_LABEL, line)->name = name;
+            parse_labelled(parser, name, line);
         else
             parse_instruction(parser, line, (PtxTerm){0}, name);
     } else if (!ptx_lexer_accept(lexer, ";")) {
@@ -214,15 +298,24 @@ PtxProgram ptx_parse(const char *text, size_t most_statements) {
     return (PtxProgram){parser.statements, parser.lexer.error, parser.lexer.error_line};
 }
 
+PtxProgram ptx_parse_body(PtxLexer *lexer, size_t most_statements) {
+    Parser parser = {.lexer = *lexer, .most_statements = most_statements, .in_module = true};
+    while (parser.lexer.token.kind != PTX_TOKEN_END &&
+           (parser.depth || !ptx_lexer_sees(&parser.lexer, "}")))
+        parse_statement(&parser);
+    *lexer = parser.lexer;
+    ptx_lexer_expect(lexer, "}");
+    return (PtxProgram){.statements = parser.statements};
+}
+
 void ptx_program_free(PtxProgram *program) {
     for (size_t i = 0; i < program->statements.count; i++) {
         PtxStatement *statement = program->statements.items[i];
         if (statement->kind == PTX_INSTRUCTION) {
-            List *operands = &statement->instruction.operands;
-            for (size_t j = 0; j < operands->count; j++)
-                free(operands->items[j]);
-            list_free(operands);
+            list_free_with_items(&statement->instruction.operands);
             free(statement->instruction.spelling);
+        } else if (statement->kind == PTX_BRANCH_TARGETS) {
+            list_free_with_items(&statement->targets);
         }
         free(statement);
     }

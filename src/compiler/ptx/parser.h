@@ -10,6 +10,7 @@
 enum {
     PTX_MOST_OPERANDS = 8,
     PTX_MOST_ELEMENTS = 8,
+    PTX_MOST_PARAMETERS = 1 << 15,    // more than fit in a kernel's parameter space
     PTX_LARGEST_VARIABLE = 512 << 10, // a thread's local memory on every GPU
     PTX_LARGEST_ALIGNMENT = 4096
 };
@@ -38,13 +39,17 @@ typedef struct PtxInstruction {
     PtxTerm guard;  // without a name if there is none
     char *spelling; // the opcode with its modifiers and types: "add.sat.s32"
     List operands;  // left empty if the instruction is one that the table knows to be missing
+    // A call's operands are its results, its target and its arguments.
+    size_t result_count;
 } PtxInstruction;
 
 typedef enum PtxStorage {
     PTX_REGISTER,
     PTX_LOCAL_MEMORY,
     PTX_SHARED_MEMORY,
-    PTX_OTHER_MEMORY // global or constant, and so declared elsewhere
+    PTX_OTHER_MEMORY, // global or constant, and so declared elsewhere
+    PTX_PARAMETER,
+    PTX_CODE // a function
 } PtxStorage;
 
 typedef struct PtxDeclaration {
@@ -56,21 +61,32 @@ typedef struct PtxDeclaration {
     unsigned alignment; // in memory
 } PtxDeclaration;
 
+// What .loc says.
+typedef struct PtxSourceLine {
+    uint64_t file, line, column;
+    bool is_inlined;
+} PtxSourceLine;
+
 typedef enum PtxStatementKind {
     PTX_OPEN_SCOPE,
     PTX_CLOSE_SCOPE,
     PTX_LABEL,
     PTX_DECLARATION, // one for each name that is declared
-    PTX_INSTRUCTION
+    PTX_INSTRUCTION,
+    // Only in a function's body:
+    PTX_SOURCE_LINE,
+    PTX_BRANCH_TARGETS
 } PtxStatementKind;
 
 typedef struct PtxStatement {
     PtxStatementKind kind;
     unsigned line;
-    PtxText name; // of a label or a declaration
+    PtxText name; // of a label, a declaration or a list of targets
     union {
         PtxDeclaration declaration;
         PtxInstruction instruction;
+        PtxSourceLine source_line;
+        List targets; // of PtxText
     };
 } PtxStatement;
 
@@ -83,5 +99,16 @@ typedef struct PtxProgram {
 // The program refers to `text`.
 PtxProgram ptx_parse(const char *text, size_t most_statements);
 void ptx_program_free(PtxProgram *program);
+
+// ---- For module_parser.c. Errors are left in the lexer. ----
+
+// From after a function's opening brace to after its closing one.
+PtxProgram ptx_parse_body(PtxLexer *lexer, size_t most_statements);
+PtxText ptx_parse_name(PtxLexer *lexer);
+// What comes between a state space and a name, and then the dimensions after the name.
+PtxDeclaration ptx_parse_element(PtxLexer *lexer, PtxStorage storage);
+void ptx_parse_dimensions(PtxLexer *lexer, PtxDeclaration *declaration, uint64_t largest);
+// From after the word. Pragmas are advice to the optimiser, by definition.
+void ptx_skip_pragma(PtxLexer *lexer);
 
 #endif

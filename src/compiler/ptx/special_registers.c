@@ -57,6 +57,11 @@ READER(quantity) {
                    ir_i32(lowering, (uint32_t)argument));
 }
 
+READER(grid_workspace) {
+    Value address = read_quantity(op, CUSIM_GRID_WORKSPACE, 0);
+    return PTX_BUILD(op, LShr, address, ptx_like(address, argument));
+}
+
 // It counts nanoseconds, so it serves as both of the GPU's timers.
 READER(clock) {
     Value now = ptx_call_runtime(op, "cusim_abi_clock", op->lowering->i64, NULL, 0);

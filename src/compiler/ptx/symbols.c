@@ -1,10 +1,12 @@
 #include "compiler/ptx/symbols.h"
 
+#include "compiler/ptx/unit.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 
 // Registers, ranges such as r<4> and labels do not hide each other.
-enum { NAME_KEY = ' ', RANGE_KEY = '<', LABEL_KEY = ':' };
+enum { NAME_KEY = ' ', RANGE_KEY = '<', LABEL_KEY = ':', TARGETS_KEY = ',' };
 
 static void *key_of(const PtxEmitter *emitter, char kind, PtxText name) {
     char *text = format_text("%c%.*s", kind, name.length, name.start);
@@ -46,7 +48,7 @@ static Value add_variable(const PtxEmitter *emitter, PtxText name,
     Lowering *lowering = emitter->lowering;
     Type type = LLVMArrayType2(lowering->i8, declaration->size);
     Value variable;
-    if (declaration->storage == PTX_LOCAL_MEMORY) {
+    if (declaration->storage != PTX_SHARED_MEMORY) {
         variable = ir_add_alloca(lowering, emitter->function, type);
     } else {
         char *symbol = format_text("%.*s", name.length, name.start);
@@ -83,6 +85,14 @@ void ptx_declare(PtxEmitter *emitter, PtxText name, const PtxDeclaration *declar
         define(emitter, innermost(emitter), name, declaration);
 }
 
+PtxSymbol *ptx_declare_at(PtxEmitter *emitter, PtxText name, const PtxDeclaration *declaration,
+                          Value address) {
+    PtxSymbol *symbol = add_symbol(emitter, innermost(emitter), key_of(emitter, NAME_KEY, name));
+    symbol->declaration = *declaration;
+    symbol->slots[0] = address;
+    return symbol;
+}
+
 // One of the program's own variables, by the name that it would have in nvcc's PTX.
 static const PtxSymbol *find_global(PtxEmitter *emitter, PtxText name) {
     char *text = format_text("%.*s", name.length, name.start);
@@ -116,7 +126,10 @@ const PtxSymbol *ptx_find_symbol(PtxEmitter *emitter, PtxText name) {
         if (!symbol && range && index < range->declaration.range)
             symbol = define(emitter, scope, name, &range->declaration);
     }
-    return symbol ? symbol : find_global(emitter, name);
+    if (symbol)
+        return symbol;
+    return emitter->unit ? map_get(innermost(&emitter->unit->names), key)
+                         : find_global(emitter, name);
 }
 
 bool ptx_declare_label(PtxEmitter *emitter, PtxText name, BasicBlock block) {
@@ -130,12 +143,23 @@ bool ptx_declare_label(PtxEmitter *emitter, PtxText name, BasicBlock block) {
     return true;
 }
 
+static const PtxSymbol *find_in_scopes(const PtxEmitter *emitter, void *key) {
+    const PtxSymbol *symbol = NULL;
+    for (size_t depth = emitter->scopes.count; !symbol && depth-- > 0;)
+        symbol = map_get(emitter->scopes.items[depth], key);
+    return symbol;
+}
+
 BasicBlock ptx_find_label(PtxEmitter *emitter, PtxText name) {
-    void *key = key_of(emitter, LABEL_KEY, name);
-    for (size_t depth = emitter->scopes.count; depth-- > 0;) {
-        const PtxSymbol *symbol = map_get(emitter->scopes.items[depth], key);
-        if (symbol)
-            return symbol->program == emitter->program ? symbol->label : NULL;
-    }
-    return NULL;
+    const PtxSymbol *symbol = find_in_scopes(emitter, key_of(emitter, LABEL_KEY, name));
+    return symbol && symbol->program == emitter->program ? symbol->label : NULL;
+}
+
+void ptx_declare_targets(PtxEmitter *emitter, PtxText name, const List *targets) {
+    add_symbol(emitter, innermost(emitter), key_of(emitter, TARGETS_KEY, name))->targets = targets;
+}
+
+const List *ptx_find_targets(PtxEmitter *emitter, PtxText name) {
+    const PtxSymbol *symbol = find_in_scopes(emitter, key_of(emitter, TARGETS_KEY, name));
+    return symbol ? symbol->targets : NULL;
 }

@@ -26,13 +26,16 @@ static const PtxType types[] = {
 
 const PtxRow ptx_rows[] = {
 #define PTX_INSTRUCTION(emitter, ...) {__VA_ARGS__},
+#define PTX_MODULE_INSTRUCTION PTX_INSTRUCTION
 #include "compiler/ptx/instructions.def"
 };
 
 static const struct {
     const char *words, *feature;
+    bool only_inline;
 } missing[] = {
-#define PTX_MISSING(words, feature) {words, feature},
+#define PTX_MISSING(words, feature) {words, feature, false},
+#define PTX_MISSING_INLINE(words, feature) {words, feature, true},
 #include "compiler/ptx/instructions.def"
 };
 
@@ -77,10 +80,11 @@ bool ptx_opcode_is_known(PtxText opcode) {
     return false;
 }
 
-const char *ptx_missing_feature(const char *spelling) {
+const char *ptx_missing_feature(const char *spelling, bool in_module) {
     for (size_t i = 0; i < sizeof missing / sizeof *missing; i++)
         for (PtxText words = ptx_text(spelling), word; ptx_list_next(&words, '.', &word);)
-            if (is_among(word, ptx_text(missing[i].words)))
+            if (!(in_module && missing[i].only_inline) &&
+                is_among(word, ptx_text(missing[i].words)))
                 return missing[i].feature;
     return NULL;
 }
@@ -128,9 +132,6 @@ static bool some_row_offers(PtxText opcode, PtxText word) {
 }
 
 static char *explain_mismatch(const char *spelling, PtxText opcode, PtxText words) {
-    const char *feature = ptx_missing_feature(spelling);
-    if (feature)
-        return format_text("%s: the PTX instruction %s", feature, spelling);
     if (!ptx_opcode_is_known(opcode))
         return format_text("the PTX instruction %s", spelling);
     for (PtxText word; ptx_list_next(&words, '.', &word);)
@@ -142,7 +143,10 @@ static char *explain_mismatch(const char *spelling, PtxText opcode, PtxText word
                        spelling);
 }
 
-PtxMatch ptx_match(const char *spelling) {
+PtxMatch ptx_match(const char *spelling, bool in_module) {
+    const char *feature = ptx_missing_feature(spelling, in_module);
+    if (feature)
+        return (PtxMatch){.error = format_text("%s: the PTX instruction %s", feature, spelling)};
     PtxText words = ptx_text(spelling), opcode = {0};
     ptx_list_next(&words, '.', &opcode);
     PtxMatch match;

@@ -32,11 +32,12 @@ typedef struct PtxMatch {
     char *error; // completes "cusim does not support", and the caller frees it; null on a match
 } PtxMatch;
 
-PtxMatch ptx_match(const char *spelling);
+// Some instructions may be used only `in_module`, and not in an asm statement.
+PtxMatch ptx_match(const char *spelling, bool in_module);
 
 bool ptx_opcode_is_known(PtxText opcode);
 // The feature that cusim lacks and that the instruction belongs to, or null.
-const char *ptx_missing_feature(const char *spelling);
+const char *ptx_missing_feature(const char *spelling, bool in_module);
 
 // Takes the text up to the next `separator` off `list`. False when none is left.
 bool ptx_list_next(PtxText *list, char separator, PtxText *item);

@@ -1,0 +1,219 @@
+#include "compiler/ptx/module.h"
+
+#include "compiler/ptx/operation.h"
+#include "compiler/ptx/symbols.h"
+#include "compiler/ptx/unit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void ptx_unit_fail(PtxUnit *unit, unsigned line, char *problem) {
+    if (unit->module.error) {
+        free(problem);
+        return;
+    }
+    unit->module.error = problem;
+    unit->module.error_line = line;
+}
+
+// The later passes know some names as the runtime's, the C library's or CUDA's.
+char *ptx_llvm_name(PtxText name) {
+    static const char taken[] =
+        "threadIdx blockIdx blockDim gridDim memcpy memmove memset memcmp strlen";
+    bool clashes = ptx_list_find(ptx_text(taken), ' ', name) >= 0 ||
+                   memmem(name.start, (size_t)name.length, "cusim_", strlen("cusim_"));
+    return format_text("%s%.*s", clashes ? "ptx." : "", name.length, name.start);
+}
+
+LLVMLinkage ptx_llvm_linkage(const PtxUnit *unit, PtxLinkage linkage) {
+    if (linkage == PTX_INTERNAL || (linkage != PTX_EXTERN && !unit->lowering->options.relocatable))
+        return LLVMInternalLinkage;
+    return linkage == PTX_WEAK ? LLVMWeakODRLinkage : LLVMExternalLinkage;
+}
+
+HostSymbol *ptx_show_to_host(const PtxUnit *unit, PtxText name, Value device, LLVMLinkage linkage) {
+    Lowering *lowering = unit->lowering;
+    Value text =
+        LLVMConstStringInContext2(lowering->context, name.start, (size_t)name.length, false);
+    HostSymbol *symbol = allocate(1, sizeof *symbol);
+    *symbol = (HostSymbol){.host = LLVMAddGlobal(lowering->host, LLVMTypeOf(text), "cusim.name"),
+                           .device = device,
+                           .linkage = linkage};
+    LLVMSetInitializer(symbol->host, text);
+    LLVMSetGlobalConstant(symbol->host, true);
+    LLVMSetLinkage(symbol->host, LLVMPrivateLinkage);
+    list_add(&lowering->host_symbols, symbol);
+    return symbol;
+}
+
+// ---- Functions ----
+
+// `byval` is how describe_module learns a parameter's size and alignment.
+static void declare_kernel(PtxUnit *unit, const PtxFunction *kernel, Value function) {
+    Lowering *lowering = unit->lowering;
+    for (unsigned i = 0; i < kernel->parameters.count; i++) {
+        const PtxVariable *parameter = kernel->parameters.items[i];
+        Type type = LLVMArrayType2(lowering->i8, parameter->declaration.size);
+        LLVMAddAttributeAtIndex(
+            function, i + 1,
+            LLVMCreateTypeAttribute(lowering->context, ir_attribute_kind("byval"), type));
+        LLVMSetParamAlignment(LLVMGetParam(function, i), parameter->declaration.alignment);
+    }
+    HostSymbol *symbol = ptx_show_to_host(unit, kernel->name, function, LLVMInternalLinkage);
+    symbol->is_kernel = true;
+    symbol->max_threads = kernel->max_threads;
+}
+
+// The first of a name counts, so those with a body are declared first.
+static void declare_function(PtxUnit *unit, const PtxFunction *declaration) {
+    Lowering *lowering = unit->lowering;
+    if (ptx_find_symbol(&unit->names, declaration->name)) {
+        if (declaration->is_defined)
+            ptx_unit_fail(unit, declaration->line,
+                          format_text("a second definition of the PTX function %.*s",
+                                      PTX_QUOTE(declaration->name)));
+        return;
+    }
+    char *name = ptx_llvm_name(declaration->name);
+    Value function = LLVMAddFunction(
+        lowering->device, name,
+        ptx_function_type(lowering, declaration->parameters.count + !declaration->is_kernel));
+    free(name);
+    ptx_declare_at(&unit->names, declaration->name, &(PtxDeclaration){.storage = PTX_CODE},
+                   function)
+        ->function = declaration;
+    if (!declaration->is_defined)
+        ptx_define_external(unit, declaration, function);
+    else if (declaration->is_kernel)
+        declare_kernel(unit, declaration, function);
+    else
+        LLVMSetLinkage(function, ptx_llvm_linkage(unit, declaration->linkage));
+}
+
+static void declare_parameters(PtxEmitter *emitter, const List *parameters, unsigned first) {
+    for (unsigned i = 0; i < parameters->count; i++) {
+        const PtxVariable *parameter = parameters->items[i];
+        ptx_declare_at(emitter, parameter->name, &parameter->declaration,
+                       LLVMGetParam(emitter->function, first + i));
+    }
+}
+
+static void define_function(PtxUnit *unit, const PtxFunction *definition) {
+    Lowering *lowering = unit->lowering;
+    Value function = ptx_find_symbol(&unit->names, definition->name)->slots[0];
+    PtxEmitter emitter = ptx_emitter_start(lowering, function);
+    emitter.unit = unit;
+    declare_parameters(&emitter, &definition->results, 0);
+    declare_parameters(&emitter, &definition->parameters, !definition->is_kernel);
+
+    // The first block is for the allocas.
+    LLVMPositionBuilderAtEnd(lowering->builder,
+                             LLVMAppendBasicBlockInContext(lowering->context, function, ""));
+    BasicBlock body = LLVMAppendBasicBlockInContext(lowering->context, function, "");
+    ptx_lines_enter(&emitter, definition);
+    LLVMBuildBr(lowering->builder, body);
+    LLVMPositionBuilderAtEnd(lowering->builder, body);
+    if (definition->missing)
+        ptx_refuse(&emitter, definition->line, format_text("%s", definition->missing));
+    else
+        ptx_emit(&emitter, &definition->body);
+    LLVMBuildRetVoid(lowering->builder);
+    if (lowering->options.fuse)
+        ptx_fuse(&emitter);
+    ptx_emitter_free(&emitter);
+}
+
+// Every shared access asks for the origin, and within a thread the answer never changes.
+static void mark_as_constant(const Lowering *lowering, const char *name) {
+    static const char *const promises[] = {"memory", "nounwind", "willreturn", "speculatable"};
+    Value function = LLVMGetNamedFunction(lowering->device, name);
+    for (size_t i = 0; function && i < COUNT_OF(promises); i++)
+        ir_add_attribute(lowering, function, promises[i], 0);
+}
+
+// ---- The object ----
+
+// merge_into_host has the object call `name` with its record, which goes to the stand-in instead.
+static void redirect(const Lowering *lowering, const char *name, const char *target,
+                     uint64_t identity) {
+    Type type =
+        LLVMFunctionType(lowering->void_type, (Type[]){lowering->pointer, lowering->i64}, 2, false);
+    Value function = LLVMAddFunction(lowering->host, name, ptx_function_type(lowering, 1));
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    LLVMPositionBuilderAtEnd(lowering->builder,
+                             LLVMAppendBasicBlockInContext(lowering->context, function, ""));
+    LLVMSetCurrentDebugLocation2(lowering->builder, NULL);
+    LLVMBuildCall2(lowering->builder, type, LLVMAddFunction(lowering->host, target, type),
+                   (Value[]){LLVMGetParam(function, 0), ir_i64(lowering, identity)}, 2, "");
+    LLVMBuildRetVoid(lowering->builder);
+}
+
+static void translate(PtxUnit *unit, const char *path) {
+    const List *functions = &unit->module.functions;
+    for (int with_body = 1; with_body >= 0; with_body--)
+        for (size_t i = 0; i < functions->count; i++)
+            if (((const PtxFunction *)functions->items[i])->is_defined == with_body)
+                declare_function(unit, functions->items[i]);
+    ptx_define_variables(unit);
+    if (unit->module.error)
+        return;
+    ptx_lines_start(unit, path);
+    for (size_t i = 0; i < functions->count; i++)
+        if (((const PtxFunction *)functions->items[i])->is_defined)
+            define_function(unit, functions->items[i]);
+    ptx_lines_finish(unit);
+}
+
+char *ptx_load_module(Lowering *lowering, const char *text, const char *path, uint64_t identity,
+                      unsigned *line) {
+    PtxUnit unit = {.lowering = lowering,
+                    .module = ptx_parse_module(text),
+                    .names = ptx_emitter_start(lowering, NULL)};
+    unit.names.unit = &unit;
+    lowering->options.architecture = unit.module.architecture;
+    if (!unit.module.error)
+        translate(&unit, path);
+    char *error = unit.module.error;
+    *line = unit.module.error_line;
+    unit.module.error = NULL;
+    ptx_module_free(&unit.module);
+    ptx_emitter_free(&unit.names);
+    if (error)
+        return error;
+
+    mark_as_constant(lowering, "cusim_abi_shared_origin");
+    mark_as_constant(lowering, "cusim_abi_lane");
+    redirect(lowering, "cusim_abi_register", "cusim_ptx_offer", identity);
+    redirect(lowering, "cusim_abi_unregister", "cusim_ptx_withdraw", identity);
+    return NULL;
+}
+
+void inline_system_calls(Lowering *lowering) {
+    inline_headers(lowering);
+    map_free(&lowering->strings); // some may have gone with dead code
+}
+
+static void pass_in_place(Value kernel) {
+    for (unsigned index = 1; index <= LLVMCountParams(kernel); index++) {
+        ir_remove_attribute(kernel, index, "byval");
+        FOR_EACH_USE(use, kernel)
+            if (ir_is_callee_use(use))
+                ir_remove_attribute(LLVMGetUser(use), index, "byval");
+    }
+}
+
+// Runs after describe_module, and takes back what that assumes of code from clang.
+void settle_ptx_module(Lowering *lowering) {
+    FOR_EACH_FUNCTION(function, lowering->device) {
+        if (ir_name_starts(function, CUSIM_CHECKED_PREFIX)) {
+            LLVMReplaceAllUsesWith(function, LLVMConstNull(lowering->pointer));
+            LLVMDeleteFunction(function);
+        }
+    }
+    for (size_t i = 0; i < lowering->host_symbols.count; i++) {
+        HostSymbol *symbol = lowering->host_symbols.items[i];
+        symbol->is_managed = false; // nvcc's host code reaches those through a pointer
+        if (symbol->is_kernel)
+            pass_in_place(symbol->device); // PTX cannot write a kernel's parameters
+    }
+}

@@ -1,0 +1,90 @@
+// The functions that a GPU's driver supplies. They have no lines and are always inlined, so the
+// runtime names the line that called them.
+#include "compiler/ptx/unit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static Value argument(const Lowering *lowering, Value function, unsigned index, Type type) {
+    return LLVMBuildLoad2(lowering->builder, type, LLVMGetParam(function, index + 1), "");
+}
+
+// PTX does not say how long the buffer of arguments is.
+static Value call_vprintf(Lowering *lowering, Value function) {
+    Value format = argument(lowering, function, 0, lowering->pointer);
+    Value buffer = argument(lowering, function, 1, lowering->pointer);
+    Value size = LLVMBuildSelect(lowering->builder, LLVMBuildIsNull(lowering->builder, buffer, ""),
+                                 ir_i64(lowering, 0), ir_i64(lowering, UINT32_MAX), "");
+    return IR_CALL(lowering, "cusim_abi_printf", lowering->i32, ir_string(lowering, "printf"),
+                   format, buffer, size);
+}
+
+static Value call_malloc(Lowering *lowering, Value function) {
+    return IR_CALL(lowering, "cusim_abi_malloc", lowering->pointer, ir_string(lowering, "malloc"),
+                   argument(lowering, function, 0, lowering->i64));
+}
+
+static Value call_free(Lowering *lowering, Value function) {
+    return IR_CALL(lowering, "cusim_abi_free", lowering->void_type, ir_string(lowering, "free"),
+                   argument(lowering, function, 0, lowering->pointer));
+}
+
+static Value call_assertfail(Lowering *lowering, Value function) {
+    Value arguments[4];
+    for (unsigned i = 0; i < COUNT_OF(arguments); i++)
+        arguments[i] = argument(lowering, function, i, i == 2 ? lowering->i32 : lowering->pointer);
+    return ir_call(lowering, "cusim_abi_assert_fail", lowering->void_type, arguments,
+                   COUNT_OF(arguments));
+}
+
+typedef struct SystemCall {
+    const char *name;
+    Value (*call)(Lowering *lowering, Value function);
+    size_t result_count, parameter_count;
+} SystemCall;
+
+static const SystemCall system_calls[] = {
+    {"vprintf", call_vprintf, 1, 2},
+    {"malloc", call_malloc, 1, 1},
+    {"free", call_free, 0, 1},
+    {"__assertfail", call_assertfail, 0, 5},
+};
+
+static const SystemCall *find_system_call(const PtxFunction *declaration) {
+    for (const SystemCall *row = system_calls; row < system_calls + COUNT_OF(system_calls); row++)
+        if (ptx_text_is(declaration->name, row->name) && !declaration->is_kernel &&
+            declaration->results.count == row->result_count &&
+            declaration->parameters.count == row->parameter_count)
+            return row;
+    return NULL;
+}
+
+static void refuse(Lowering *lowering, Value function) {
+    char *feature = format_text(
+        "%sthe external PTX function %s",
+        ir_name_starts(function, "__cudaCDP") ? "dynamic parallelism: " : "", ir_name(function));
+    IR_CALL(lowering, "cusim_abi_unsupported", lowering->void_type,
+            LLVMConstNull(lowering->pointer), ir_string(lowering, feature));
+    free(feature);
+}
+
+void ptx_define_external(const PtxUnit *unit, const PtxFunction *declaration, Value function) {
+    Lowering *lowering = unit->lowering;
+    const SystemCall *row = find_system_call(declaration);
+    bool is_nvidias = ir_name_starts(function, "__cuda") || ir_name_starts(function, "__nv");
+    if (!row && !is_nvidias && lowering->options.relocatable && !declaration->is_kernel)
+        return;
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    ir_add_attribute(lowering, function, "alwaysinline", 0);
+    LLVMPositionBuilderAtEnd(lowering->builder,
+                             LLVMAppendBasicBlockInContext(lowering->context, function, ""));
+    LLVMSetCurrentDebugLocation2(lowering->builder, NULL);
+    if (!row) {
+        refuse(lowering, function);
+    } else {
+        Value result = row->call(lowering, function);
+        if (row->result_count)
+            LLVMBuildStore(lowering->builder, result, LLVMGetParam(function, 0));
+    }
+    LLVMBuildRetVoid(lowering->builder);
+}
