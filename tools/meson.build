@@ -3,6 +3,7 @@ private_headers = get_option('datadir') / 'cusim' / 'include'
 install_subdir('../include/cuda', install_dir: private_headers)
 install_subdir('../include/cusim', install_dir: private_headers)
 toolkit_directory = get_option('libdir') / 'cusim' / 'cuda'
+toolkit_target = 'targets' / host_machine.cpu_family() + '-linux'
 
 llvm_major = run_command(llvm_config, '--version', check: true).stdout().split('.')[0]
 llvm_libdir = run_command(llvm_config, '--libdir', check: true).stdout().strip()
@@ -21,6 +22,7 @@ foreach name, text : {
   'INSTALLED_LOWER': get_option('libexecdir') / 'cusim' / 'cusim-lower',
   'INSTALLED_PTX_STAND_IN': get_option('libdir') / 'cusim' / 'libcusim-ptx.a',
   'INSTALLED_TOOLKIT': toolkit_directory,
+  'TOOLKIT_TARGET': toolkit_target,
   'CLANG_PATH': clang.full_path(),
   'OPENMP_PATH': openmp_library,
   'OPENMP_PACKAGE': 'libomp-@0@-dev'.format(llvm_major),

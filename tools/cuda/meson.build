@@ -12,12 +12,13 @@ configure_file(input: 'version.txt', output: 'version.txt', configuration: stamp
 run_command('mkdir', '-p', meson.current_build_dir() / 'nvvm/libdevice', check: true)
 install_emptydir(toolkit_directory / 'nvvm/libdevice')
 
-# Meson looks here for headers and libraries.
-target = 'targets' / host_machine.cpu_family() + '-linux'
-
 # Each row has a link's name, where it leads in the build tree, and where once installed.
-links = [['bin/cusim', cusim_command.full_path(), get_option('bindir') / 'cusim']]
-foreach root : ['.', target]
+links = [
+  ['bin/cusim', cusim_command.full_path(), get_option('bindir') / 'cusim'],
+  ['lib64/libcusim-runtime.so', libcusim.full_path(), get_option('libdir') / 'libcusim.so.0'],
+]
+# Some tools look for headers and libraries at the top, and some under targets/.
+foreach root : ['.', toolkit_target]
   links += [
     [root / 'include', meson.project_source_root() / 'include/cuda', private_headers / 'cuda'],
     # The headers include "../cusim/...", and Ninja shortens that without following links.

@@ -5,6 +5,7 @@
 #include "compile.h"
 #include "file.h"
 #include "layout.h"
+#include "link.h"
 #include "process.h"
 #include "store.h"
 
@@ -28,7 +29,7 @@ static const char variables[] =
     "GCC_EXEC_PREFIX SOURCE_DATE_EPOCH CCC_OVERRIDE_OPTIONS NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS";
 
 static void key_add_file(Key *key, const char *path) {
-    if (path_is_system(path) || text_equal(path, layout()->runtime)) {
+    if (path_is_system(path) || text_equal(path_name(path), LINK_RUNTIME_NAME)) {
         key_add_identity(key, path);
         return;
     }

@@ -42,7 +42,7 @@ const char *host_compiler(const Request *request, Language language) {
 
 static void add_directories(Words *flags, const char *flag, Words directories) {
     for (size_t i = 0; i < directories.count; i++)
-        if (!toolkit_owns_directory(directories.items[i]))
+        if (!toolkit_provides_directory(directories.items[i]))
             WORDS_ADD(flags, flag, directories.items[i]);
 }
 

@@ -1,5 +1,6 @@
 #include "environment.h"
 
+#include "cccl.h"
 #include "file.h"
 #include "layout.h"
 #include "toolkit.h"
@@ -25,8 +26,7 @@ static const struct {
     // Else FindCUDAToolkit prefers a libcudart among the system's libraries to the toolkit's own.
     {"CMAKE_LIBRARY_PATH", "/lib64", USE_PREPEND},
     // For builds that give g++ no path, or that of a toolkit which is not installed.
-    {"C_INCLUDE_PATH", "/include", USE_PREPEND},
-    {"CPLUS_INCLUDE_PATH", "/include", USE_PREPEND},
+    {"CPATH", "/include", USE_PREPEND},
     {"LIBRARY_PATH", "/lib64", USE_PREPEND},
     // The gold linker records no path to the runtime.
     {"LD_LIBRARY_PATH", "/lib64", USE_PREPEND},
@@ -47,10 +47,10 @@ Words environment_list(const char *name) {
     return value && *value ? text_split(value, ':') : (Words){0};
 }
 
-static Words list_without(const char *name, bool (*unwanted)(const char *directory)) {
+static Words list_without_stand_ins(const char *name) {
     Words given = environment_list(name), kept = {0};
     for (size_t i = 0; i < given.count; i++)
-        if (!unwanted(given.items[i]))
+        if (!toolkit_is_stand_in(given.items[i]))
             words_add(&kept, given.items[i]);
     return kept;
 }
@@ -69,7 +69,7 @@ static void keep_real_nvcc(Words *path) {
 static const char *prepended(const char *name, const char *directory) {
     Words list = {0};
     words_add(&list, directory);
-    words_extend(&list, list_without(name, toolkit_is_stand_in));
+    words_extend(&list, list_without_stand_ins(name));
     if (text_equal(name, "PATH")) {
         if (!getenv(name))
             WORDS_ADD(&list, "/usr/bin", "/bin");
@@ -89,10 +89,17 @@ Words environment_settings(void) {
             WORDS_ADD(&settings, name,
                       variables[i].use == USE_PREPEND ? prepended(name, part) : part);
     }
-    // Compilers search it before the two variables above.
-    if (getenv("CPATH"))
-        WORDS_ADD(&settings, "CPATH",
-                  words_join(list_without("CPATH", toolkit_owns_directory), ":"));
+    // For C++ files that g++ compiles. It comes after a copy that the build names itself.
+    const char *cccl = cccl_directory((Words){0});
+    if (cccl && !strchr(cccl, ':')) {
+        Words list = environment_list("CPLUS_INCLUDE_PATH");
+        bool listed = false;
+        for (size_t i = 0; i < list.count; i++)
+            listed = listed || file_exists(path_join(list.items[i], "thrust/version.h"));
+        if (!listed)
+            words_add(&list, cccl);
+        WORDS_ADD(&settings, "CPLUS_INCLUDE_PATH", words_join(list, ":"));
+    }
     return settings;
 }
 
@@ -107,7 +114,7 @@ void environment_leave(void) {
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         const char *name = variables[i].name;
         if (variables[i].use == USE_PREPEND) {
-            Words kept = list_without(name, toolkit_is_stand_in);
+            Words kept = list_without_stand_ins(name);
             if (kept.count)
                 setenv(name, words_join(kept, ":"), true);
             else

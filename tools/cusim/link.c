@@ -10,8 +10,8 @@
 #include <string.h>
 
 // -Xlinker, because -Wl would split a path at its commas.
-static void add_shared_library(Words *command, const char *path) {
-    WORDS_ADD(command, "-Wl,--push-state,--no-as-needed", path, "-Wl,--pop-state", "-Xlinker",
+static void add_shared_library(Words *command, const char *spelling, const char *path) {
+    WORDS_ADD(command, "-Wl,--push-state,--no-as-needed", spelling, "-Wl,--pop-state", "-Xlinker",
               "-rpath", "-Xlinker", path_directory(path));
 }
 
@@ -21,7 +21,7 @@ static bool wants_openmp(const Request *request) {
 }
 
 const char *link_toolkit_flag(void) {
-    return text_format("-L%s/lib64", layout_require(layout()->toolkit));
+    return text_format("-L%s/" TOOLKIT_TARGET "/lib", layout_require(layout()->toolkit));
 }
 
 const char *link_program(const Request *request, Words objects, Words *files) {
@@ -37,11 +37,12 @@ const char *link_program(const Request *request, Words objects, Words *files) {
     for (size_t i = 0; i < request->library_directories.count; i++)
         WORDS_ADD(&command, "-L", request->library_directories.items[i]);
 
-    // Even a program that never calls the runtime needs it, for --timeout.
-    add_shared_library(&command, layout_require(layout()->runtime));
+    // Even a program that never calls the runtime needs it, for --timeout. CMake would copy a path
+    // or a -l from here into its own links, and drop the run path when it installs them.
+    add_shared_library(&command, "-Wl,--library=:" LINK_RUNTIME_NAME, layout_require(layout()->runtime));
     // clang's runtime serves gcc's calls too. Coming first, it is the only one that is used.
     if (wants_openmp(request) && layout()->openmp)
-        add_shared_library(&command, layout()->openmp);
+        add_shared_library(&command, layout()->openmp, layout()->openmp);
     // As under nvcc, the order of objects and libraries does not matter.
     words_add(&command, "-Wl,--start-group");
     words_extend(&command, objects);

@@ -5,7 +5,11 @@
 
 #include "request.h"
 
-// The -L flag for the libraries of cusim's toolkit-shaped tree.
+// libcusim.so, as the toolkit-shaped tree names it.
+#define LINK_RUNTIME_NAME "libcusim-runtime.so"
+
+// The -L flag for that tree's libraries. It spells their directory otherwise than `cusim env` does,
+// since CMake leaves out of its commands what LIBRARY_PATH has.
 const char *link_toolkit_flag(void);
 
 // An executable or a shared library. Unless it is null, `files` gets what the linker read.

@@ -63,6 +63,11 @@ bool toolkit_is_stand_in(const char *directory) {
     return file_exists(path_join(path_directory(directory), "lib64/libcusim-forward.so"));
 }
 
+bool toolkit_provides_directory(const char *include_directory) {
+    return toolkit_owns_directory(include_directory) ||
+           file_exists(path_join(include_directory, "cusim_host/errors.def"));
+}
+
 static bool is_real_nvcc(const char *path) {
     const char *real = path_find_program(path) ? realpath(path, NULL) : NULL;
     return real && !toolkit_is_stand_in(path_directory(real));
@@ -94,7 +99,7 @@ void toolkit_hide_from_environment(void) {
             continue;
         Words directories = text_split(value, ':'), kept = {0};
         for (size_t j = 0; j < directories.count; j++)
-            if (!toolkit_owns_directory(directories.items[j]))
+            if (!toolkit_provides_directory(directories.items[j]))
                 words_add(&kept, directories.items[j]);
         setenv(variables[i], words_join(kept, ":"), true);
     }

@@ -7,6 +7,9 @@
 
 bool toolkit_owns_directory(const char *include_directory);
 
+// Whether it is NVIDIA's or some cusim's. `cusim cc` puts its own headers in the place of both.
+bool toolkit_provides_directory(const char *include_directory);
+
 // Whether it is bin, include or lib64 of some cusim's toolkit-shaped tree.
 bool toolkit_is_stand_in(const char *directory);
 
@@ -14,7 +17,7 @@ bool toolkit_is_stand_in(const char *directory);
 // CUDA_PATH leads to, else /usr/local/cuda's. Null if there is none.
 const char *toolkit_find_nvcc(void);
 
-// Takes the toolkit's directories out of CPATH and its kin.
+// Takes such directories out of CPATH and its kin.
 void toolkit_hide_from_environment(void);
 
 // Whether to leave out a linker argument, because cusim's runtime takes that library's place.

@@ -11,7 +11,7 @@ cusim_forward = shared_module('cusim-forward', forward_source,
   install: true, install_dir: toolkit_directory / 'lib64', install_rpath: '$ORIGIN/../../..')
 
 foreach name : ['libcudart.so', 'libcudart_static.a', 'libcudadevrt.a', 'libcuda.so',
-                'libculibos.a', 'libnvToolsExt.so']
+                'libculibos.a', 'libnvToolsExt.so', 'libnvtx3interop.so']
   configure_file(input: 'runtime.ld', output: name, configuration: stamp,
                  install_dir: toolkit_directory / 'lib64')
 endforeach
@@ -24,10 +24,11 @@ foreach component, names : {
   'cuRAND': ['curand'],
   'cuSOLVER': ['cusolver'],
   'cuSPARSE': ['cusparse'],
+  'CUPTI': ['cupti'],
   'NPP': ['nppc', 'nppial', 'nppicc', 'nppidei', 'nppif', 'nppig', 'nppim', 'nppist', 'nppisu',
           'nppitc', 'npps'],
   'nvJPEG': ['nvjpeg'],
-  'compiling at run time': ['nvrtc', 'nvJitLink'],
+  'compiling at run time': ['nvrtc', 'nvJitLink', 'nvvm'],
 }
   foreach name : names
     foreach file : ['lib@0@.so'.format(name), 'lib@0@_static.a'.format(name)]

@@ -1,0 +1,1 @@
+#error "cusim does not support libNVVM"
