@@ -73,6 +73,7 @@ void name_symbols(Lowering *lowering);
 void describe_module(Lowering *lowering);
 void add_checked_form(Lowering *lowering);
 void watch_ignored_errors(Lowering *lowering);
+void limit_checked_inlining(Lowering *lowering);
 void optimize(Lowering *lowering);
 void use_native_fma(Lowering *lowering);
 void merge_into_host(Lowering *lowering);

@@ -37,6 +37,7 @@ static const Pass cuda_passes[] = {
     PASS(describe_module),
     PASS(add_checked_form),
     PASS(watch_ignored_errors),
+    PASS(limit_checked_inlining),
     PASS(optimize),
     PASS(use_native_fma),
     PASS(merge_into_host),

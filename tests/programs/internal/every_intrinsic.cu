@@ -37,25 +37,31 @@ __host__ __device__ __noinline__ T operand(int thread, int index) {
     return value;
 }
 
-template <class... Parameters, class Call, size_t... index>
-__host__ __device__ Word apply(Call call, int thread, std::index_sequence<index...>) {
-    constexpr bool all_ints = (std::is_same<Parameters, int>::value && ...);
-    auto result = call(operand<Parameters, all_ints>(thread, index)...);
+template <class T> __host__ __device__ __noinline__ Word bits_of(T result) {
     Word bits = 0;
     memcpy(&bits, &result, sizeof result);
     return result != result ? ~0ull : bits; // any NaN
 }
 
+// Inlined before the checked form is made, or each row would leave three functions to compile.
+#define INLINE __attribute__((always_inline))
+
+template <class... Parameters, class Call, size_t... index>
+__host__ __device__ INLINE Word apply(Call call, int thread, std::index_sequence<index...>) {
+    constexpr bool all_ints = (std::is_same<Parameters, int>::value && ...);
+    return bits_of(call(operand<Parameters, all_ints>(thread, index)...));
+}
+
 // The null pointer only carries the types; the call is direct, as in the headers.
 template <class... Parameters, class Call>
-__host__ __device__ Word apply(void (*)(Parameters...), Call call, int thread) {
+__host__ __device__ INLINE Word apply(void (*)(Parameters...), Call call, int thread) {
     return apply<Parameters...>(call, thread, std::index_sequence_for<Parameters...>());
 }
 
 __host__ __device__ void apply_all(Word *out, int thread) {
-#define CUSIM_OP(result, name, parameters)                                                        \
-    *out++ = apply((void(*) parameters) nullptr, [](auto... x) { return cusim_op_##name(x...); }, \
-                   thread);
+#define CUSIM_OP(result, name, parameters)       \
+    *out++ = apply((void(*) parameters) nullptr, \
+                   [](auto... x) INLINE { return cusim_op_##name(x...); }, thread);
 #include <cusim/intrinsics.def>
 }
 
