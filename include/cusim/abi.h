@@ -256,8 +256,15 @@ typedef enum CusimAtomicOp {
     CUSIM_ATOMIC_NANMIN, /* a NaN operand changes nothing; a NaN cell takes the operand */
     CUSIM_ATOMIC_NANMAX,
     CUSIM_ATOMIC_INC,
-    CUSIM_ATOMIC_DEC
+    CUSIM_ATOMIC_DEC,
+    CUSIM_ATOMIC_COUNT_DOWN /* subtracts from the fields of an mbarrier */
 } CusimAtomicOp;
+
+/* An mbarrier holds, from the low end: the arrivals still to come, those that each phase expects,
+ * the phase's parity, and the bytes still to come. A phase ends when nothing is still to come. */
+#define CUSIM_MBARRIER_EXPECTED_SHIFT 20
+#define CUSIM_MBARRIER_PHASE_SHIFT 40
+#define CUSIM_MBARRIER_BYTES_SHIFT 41
 
 typedef enum CusimAtomicType {
     CUSIM_TYPE_I8,

@@ -77,7 +77,7 @@ static Object *wait_for_volatile(Thread *self, CusimAccess *access, uint64_t bas
 }
 
 static Touch volatile_read_touch(const CusimAccess *access) {
-    if (access->flags & CUSIM_ACCESS_POLLED)
+    if (access->flags & (CUSIM_ACCESS_POLLED | CUSIM_ACCESS_ATOMIC))
         return TOUCH_ATOMIC_READ;
     return access->flags & CUSIM_ACCESS_TESTED ? TOUCH_VOLATILE_TEST : TOUCH_VOLATILE_READ;
 }
@@ -110,7 +110,7 @@ store_carefully(CusimAccess *access, uint64_t base, void *address, uint64_t valu
     Touch touch = TOUCH_WRITE;
     if (UNLIKELY(access->flags & CUSIM_ACCESS_VOLATILE) && object) {
         object = wait_for_volatile(self, access, base, address, object, true);
-        touch = TOUCH_VOLATILE_WRITE;
+        touch = access->flags & CUSIM_ACCESS_ATOMIC ? TOUCH_ATOMIC_WRITE : TOUCH_VOLATILE_WRITE;
     }
     if (UNLIKELY(!object))
         return;

@@ -25,7 +25,8 @@ enum {
     CUSIM_ACCESS_USED = 8,       /* an atomic's result is not thrown away */
     CUSIM_ACCESS_INDEXED = 16,   /* it is an element of an array of its type */
     CUSIM_ACCESS_CONTINUES = 32, /* it is a later word of a wide access, and must not wait */
-    CUSIM_ACCESS_GUESS = 64      /* a compare-and-swap expects the value */
+    CUSIM_ACCESS_GUESS = 64,     /* a compare-and-swap expects the value */
+    CUSIM_ACCESS_ATOMIC = 128    /* it is volatile only for being too wide for an atomic */
 };
 
 /* A place where the checker looks. The last three fields start as zero, and are the runtime's. */

@@ -70,7 +70,7 @@ static Value first_named(LLVMModuleRef module, const char *name) {
 }
 
 static unsigned debug_kind(const Lowering *lowering) {
-    return LLVMGetMDKindIDInContext(lowering->context, "dbg", strlen("dbg"));
+    return ir_metadata_kind(lowering, "dbg");
 }
 
 // Its DIGlobalVariableExpression, or null.

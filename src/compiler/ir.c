@@ -257,6 +257,10 @@ void ir_remove_string_attribute(Value function, const char *key) {
                                      (unsigned)strlen(key));
 }
 
+unsigned ir_metadata_kind(const Lowering *lowering, const char *name) {
+    return LLVMGetMDKindIDInContext(lowering->context, name, (unsigned)strlen(name));
+}
+
 // LLVMCloneModule would share the named structs. The linker then merges those that look alike in
 // some places and not in others, which leaves invalid IR.
 LLVMModuleRef ir_copy_module(LLVMModuleRef module) {

@@ -94,6 +94,8 @@ void ir_add_string_attribute(const Lowering *lowering, Value function, const cha
 void ir_remove_attribute(Value function_or_call, unsigned index, const char *name);
 void ir_remove_string_attribute(Value function, const char *key);
 
+unsigned ir_metadata_kind(const Lowering *lowering, const char *name);
+
 // A copy that can be linked back into the original.
 LLVMModuleRef ir_copy_module(LLVMModuleRef module);
 

@@ -89,6 +89,9 @@ void describe_through_pointers(Lowering *copy);
 #define DIVISOR_IS_ZERO_NAME "cusim.divisor_is_zero"
 #define OWN_STORAGE_NAME "cusim.own"
 
+// Marks a volatile load or store that stands for an atomic one.
+#define ATOMIC_ACCESS_METADATA "cusim.atomic"
+
 // What describe_module leaves for merge_into_host: the CusimModule, and for each host symbol a
 // declaration that stands in for its stub or shadow.
 #define MODULE_RECORD_NAME "__cusim_module"

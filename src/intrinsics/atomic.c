@@ -107,6 +107,14 @@ static uint64_t element_combine(CusimAtomicOp op, CusimAtomicType type, bool in_
     return (value_rank(type, operand) < value_rank(type, old)) == wants_smaller ? operand : old;
 }
 
+static uint64_t mbarrier_settle(uint64_t state) {
+    uint64_t count_mask = (UINT64_C(1) << CUSIM_MBARRIER_EXPECTED_SHIFT) - 1;
+    if (state & count_mask || state >> CUSIM_MBARRIER_BYTES_SHIFT)
+        return state;
+    uint64_t expected = state >> CUSIM_MBARRIER_EXPECTED_SHIFT & count_mask;
+    return (state ^ UINT64_C(1) << CUSIM_MBARRIER_PHASE_SHIFT) | expected;
+}
+
 uint64_t atomic_combine(CusimAtomicOp op, CusimAtomicType type, bool in_shared, uint64_t old,
                         uint64_t operand, uint64_t expected) {
     old &= type_mask(type);
@@ -129,6 +137,8 @@ uint64_t atomic_combine(CusimAtomicOp op, CusimAtomicType type, bool in_shared, 
         return old >= operand ? 0 : old + 1;
     case CUSIM_ATOMIC_DEC:
         return old == 0 || old > operand ? operand : old - 1;
+    case CUSIM_ATOMIC_COUNT_DOWN:
+        return mbarrier_settle(old - operand);
     case CUSIM_ATOMIC_ADD:
     case CUSIM_ATOMIC_SUB:
     case CUSIM_ATOMIC_MIN:

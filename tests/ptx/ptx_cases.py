@@ -170,12 +170,17 @@ def choices_of(groups, rng, most):
     return covering + rng.sample(every, max(most - count, 0))
 
 
+def is_asynchronous(row):
+    return bool(re.search("mbarrier|bulk|proxy|griddepcontrol", row.opcodes + row.modifiers))
+
+
 def make_cases(most_per_row):
-    """bra, exit, trap and brkpt do not fit the mould, and have tests of their own."""
+    """bra, exit, trap, brkpt and what is asynchronous do not fit the mould, and have tests of
+    their own."""
     rng = random.Random(1)
     cases = []
     for row in ROWS:
-        if row.operands == "label" or "exit" in row.opcodes:
+        if row.operands == "label" or "exit" in row.opcodes or is_asynchronous(row):
             continue
         modifiers, types = alternatives(row.modifiers), alternatives(row.types)
         for opcode, *words in choices_of(

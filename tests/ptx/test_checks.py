@@ -28,6 +28,17 @@ FAULTS = [
         "ld.u32 %0, [%1]; add.u32 %0, %0, 1; st.global.u32 [%2], %0;",
         "{ .reg .u32 r<4>; ld.v4.u32 {r0,r1,r2,r3}, [%1]; st.global.v4.u32 [%2], {r0,r1,r2,r3}; }",
     ),
+    (
+        "race",
+        "{ .reg .u64 p; xor.b64 p, %2, 16; st.relaxed.gpu.v2.u64 [%2], {1, 2}; ld.u32 %0, [p]; }",
+        "{ .reg .u64 p, a; xor.b64 p, %2, 16; st.relaxed.gpu.v2.u64 [%2], {1, 2}; "
+        "ld.relaxed.gpu.v2.u64 {a, _}, [p]; }",
+    ),
+    (
+        "invalid-argument",
+        SHARED + "cp.async.bulk.global.shared::cta.bulk_group [%2], [s], 8; }",
+        SHARED + "cp.async.bulk.global.shared::cta.bulk_group [%2], [s], 16; }",
+    ),
     ("warp-mask", "bar.warp.sync 1;", "bar.warp.sync -1;"),
 ]
 

@@ -60,6 +60,8 @@ class Instructions(support.TestCase):
     def test_every_row_is_tested(self):
         spellings = [case.spelling for case in CASES]
         spellings += re.findall(r"\b(?:bra|exit)\b", LANGUAGE_PROGRAM.read_text())
+        asynchronous = LANGUAGE_PROGRAM.with_name("async_barriers.cu").read_text()
+        spellings += re.findall(r'"(\w+\.[\w.:]+)', asynchronous)
         tested = set(map(ptx_cases.row_of, spellings))
         self.assertEqual([row for row in ROWS if row not in tested], [])
 

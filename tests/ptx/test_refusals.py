@@ -30,12 +30,8 @@ REFUSALS = [
         "textures and surfaces: the PTX instruction tex.1d.v4.f32.s32",
     ),
     (
-        '"mbarrier.init.b64 [%0], 1;" :: "l"(l)',
-        "mbarrier objects: the PTX instruction mbarrier.init.b64",
-    ),
-    (
-        '"cp.async.bulk.commit_group;"',
-        "bulk and tensor copies: the PTX instruction cp.async.bulk.commit_group",
+        '"cp.async.bulk.prefetch.tensor.1d.L2.global [%0, {0}];" :: "l"(l)',
+        "tensor copies: the PTX instruction cp.async.bulk.prefetch.tensor.1d.L2.global",
     ),
     (
         '"barrier.cluster.arrive;"',

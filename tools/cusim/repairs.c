@@ -224,6 +224,12 @@ static void name_launch_shape(Place place) {
         draft_edit(place.draft, place.at, 0, "dim3");
 }
 
+// As in `__shared__ alignas(16) int x`. C's spelling may stand among the other specifiers.
+static void respell_alignas(Place place) {
+    if (token_is(place.at, token_end(place.at), "alignas"))
+        draft_edit(place.draft, place.at, strlen("alignas"), "_Alignas");
+}
+
 static const char *find_line(const Diagnostic *diagnostic, const char *pattern) {
     for (size_t i = 0; i < diagnostic->lines.count; i++) {
         const char *line = without_colours(diagnostic->lines.items[i]);
@@ -255,6 +261,7 @@ static void repair_error(const Repairs *repairs, const Diagnostic *error) {
         {"*error: * directives '#pragma unroll*", drop_unroll_pragma},
         {"*error: cast from pointer to smaller type*", cast_through_size_t},
         {"*error: expected expression*", name_launch_shape},
+        {"*error: *attribute*", respell_alignas},
     };
     Place place = place_of(repairs, error->headline);
     if (!place.draft || find_line(error, "*note: expanded from macro*"))

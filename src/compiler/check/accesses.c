@@ -230,6 +230,9 @@ static Access begin_access(Instrumenter *instrumenter, Value instruction, Value 
     check_address(instrumenter, instruction, pointer);
     unsigned flags =
         indexed_flag(pointer, type) | (LLVMGetVolatile(instruction) ? CUSIM_ACCESS_VOLATILE : 0);
+    if (LLVMGetMetadata(instruction,
+                        ir_metadata_kind(instrumenter->lowering, ATOMIC_ACCESS_METADATA)))
+        flags |= CUSIM_ACCESS_ATOMIC;
     // The pieces into which SROA splits a copy, of memcpy's too, promise no alignment.
     bool is_reinterpreted = !is_aggregate(type) && !is_piece_of_copy(instruction) &&
                             is_reinterpreted_element(instrumenter->lowering, pointer,

@@ -2,7 +2,8 @@
 // have seen to that. There are no caches, so advice about them changes nothing.
 #include "compiler/ptx/operation.h"
 
-// In bytes. A wider access with an ordering is made as a volatile one, with a fence.
+// In bytes. A wider access with an ordering is made as a volatile one, with a fence, and marked
+// for the checker.
 enum { WIDEST_ATOMIC = 8 };
 
 Value ptx_emit_mov(PtxOperation *op) {
@@ -46,6 +47,9 @@ static void describe_access(PtxOperation *op, Value access) {
                        (ptx_is(op, "ld") && ptx_has(op, "cg|cv") && !ptx_has(op, "nc"));
     LLVMSetVolatile(access, is_volatile);
     LLVMSetAlignment(access, access_size(op));
+    if (ptx_has(op, "relaxed|acquire|release"))
+        LLVMSetMetadata(access, ir_metadata_kind(op->lowering, ATOMIC_ACCESS_METADATA),
+                        LLVMMDNodeInContext(op->lowering->context, NULL, 0));
     op->emitter->called_runtime |= is_volatile;
 }
 

@@ -3,6 +3,7 @@
 #include "compiler/ptx/unit.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static Value (*const emitters[])(PtxOperation *op) = {
 #define PTX_INSTRUCTION(emitter, ...) ptx_emit_##emitter,
@@ -59,6 +60,14 @@ Value ptx_emit_branch(PtxOperation *op) {
     LLVMBuildBr(op->builder, LLVMValueAsBasicBlock(op->in[0]));
     ptx_continue_after_jump(op);
     return NULL;
+}
+
+void ptx_require(PtxOperation *op, Value holds, const char *rule) {
+    BasicBlock broken = add_block(op->emitter), after = add_block(op->emitter);
+    LLVMBuildCondBr(op->builder, holds, after, broken);
+    continue_in(op->emitter, broken);
+    PTX_RUNTIME(op, "cusim_abi_misuse", op->lowering->void_type, ir_string(op->lowering, rule));
+    fall_into(op->emitter, after);
 }
 
 static void emit_unguarded(PtxOperation *op) {
@@ -182,11 +191,15 @@ void ptx_emit(PtxEmitter *emitter, const PtxProgram *program) {
     map_free(&emitter->bound);
 }
 
+static bool instruction_branches(const PtxInstruction *instruction) {
+    return instruction->guard.name.length || strstr(instruction->spelling, ".bulk");
+}
+
 bool ptx_program_branches(const PtxProgram *program) {
     for (size_t i = 0; i < program->statements.count; i++) {
         const PtxStatement *statement = program->statements.items[i];
         if (statement->kind == PTX_LABEL ||
-            (statement->kind == PTX_INSTRUCTION && statement->instruction.guard.name.length))
+            (statement->kind == PTX_INSTRUCTION && instruction_branches(&statement->instruction)))
             return true;
     }
     return false;

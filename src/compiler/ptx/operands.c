@@ -265,6 +265,19 @@ PtxText ptx_bare_name(const PtxOperand *operand) {
     return is_bare ? term->name : ptx_text("");
 }
 
+// A copy names its destination's space and then its source's. Its mbarrier is with the destination.
+static bool is_shared_address(const PtxOperation *op) {
+    PtxText words = ptx_text(op->instruction->spelling), word;
+    PtxText spaces = ptx_text("global|shared|shared::cta|shared::cluster");
+    for (bool skips = op->in_count == 1; ptx_list_next(&words, '.', &word);) {
+        int space = ptx_list_find(spaces, '|', word);
+        if (space >= 0 && !skips)
+            return space > 0;
+        skips &= space < 0;
+    }
+    return false;
+}
+
 static Value read_source(PtxOperation *op, Form form, const PtxOperand *operand) {
     const PtxTerm *term = &operand->terms[0];
     if (ptx_text_is(form.name, "any")) {
@@ -276,10 +289,8 @@ static Value read_source(PtxOperation *op, Form form, const PtxOperand *operand)
         return read_value(op, &form, operand);
 
     if (ptx_text_is(form.name, "@")) {
-        // Only cp.async has two addresses, and its second is global.
         if (operand->kind == PTX_ADDRESS)
-            return read_address(op, &form, term,
-                                !op->in_count && ptx_has(op, "shared|shared::cta"));
+            return read_address(op, &form, term, is_shared_address(op));
         ptx_fail(op, "an address without its brackets");
     } else if (ptx_text_is(form.name, "#")) {
         if (operand->kind == PTX_SCALAR && !term->name.length)

@@ -67,6 +67,11 @@ Value ptx_call_runtime(PtxOperation *op, const char *name, Type result, const Va
 #define PTX_RUNTIME(op, name, result, ...) \
     ptx_call_runtime(op, name, result, (Value[]){__VA_ARGS__}, COUNT_OF(((Value[]){__VA_ARGS__})))
 
+// ---- emitter.c ----
+
+// Fails the kernel unless `holds`. ptx_program_branches must know of each instruction that asks.
+void ptx_require(PtxOperation *op, Value holds, const char *rule);
+
 // ---- operands.c ----
 
 // `forms` is the last column of the instruction's row.

@@ -80,15 +80,6 @@ bool ptx_opcode_is_known(PtxText opcode) {
     return false;
 }
 
-const char *ptx_missing_feature(const char *spelling, bool in_module) {
-    for (size_t i = 0; i < sizeof missing / sizeof *missing; i++)
-        for (PtxText words = ptx_text(spelling), word; ptx_list_next(&words, '.', &word);)
-            if (!(in_module && missing[i].only_inline) &&
-                is_among(word, ptx_text(missing[i].words)))
-                return missing[i].feature;
-    return NULL;
-}
-
 static PtxText without_brackets(PtxText group) {
     return *group.start == '[' ? (PtxText){group.start + 1, group.length - 2} : group;
 }
@@ -123,6 +114,26 @@ static bool row_matches(const PtxRow *row, PtxText words, PtxMatch *match) {
     return type_groups.length <= 0;
 }
 
+static bool find_row(const char *spelling, PtxMatch *match) {
+    PtxText words = ptx_text(spelling), opcode = {0};
+    ptx_list_next(&words, '.', &opcode);
+    for (const PtxRow *row = ptx_rows; row < ptx_rows + ROW_COUNT; row++)
+        if (is_among(opcode, ptx_text(row->opcodes)) && row_matches(row, words, match))
+            return true;
+    return false;
+}
+
+// A row may take a word that otherwise belongs to a missing feature.
+const char *ptx_missing_feature(const char *spelling, bool in_module) {
+    PtxMatch match;
+    for (size_t i = 0; i < sizeof missing / sizeof *missing; i++)
+        for (PtxText words = ptx_text(spelling), word; ptx_list_next(&words, '.', &word);)
+            if (is_among(word, ptx_text(missing[i].words)) &&
+                (missing[i].only_inline ? !in_module : !find_row(spelling, &match)))
+                return missing[i].feature;
+    return NULL;
+}
+
 static bool some_row_offers(PtxText opcode, PtxText word) {
     for (const PtxRow *row = ptx_rows; row < ptx_rows + ROW_COUNT; row++)
         if (is_among(opcode, ptx_text(row->opcodes)) &&
@@ -131,7 +142,9 @@ static bool some_row_offers(PtxText opcode, PtxText word) {
     return false;
 }
 
-static char *explain_mismatch(const char *spelling, PtxText opcode, PtxText words) {
+static char *explain_mismatch(const char *spelling) {
+    PtxText words = ptx_text(spelling), opcode = {0};
+    ptx_list_next(&words, '.', &opcode);
     if (!ptx_opcode_is_known(opcode))
         return format_text("the PTX instruction %s", spelling);
     for (PtxText word; ptx_list_next(&words, '.', &word);)
@@ -147,11 +160,6 @@ PtxMatch ptx_match(const char *spelling, bool in_module) {
     const char *feature = ptx_missing_feature(spelling, in_module);
     if (feature)
         return (PtxMatch){.error = format_text("%s: the PTX instruction %s", feature, spelling)};
-    PtxText words = ptx_text(spelling), opcode = {0};
-    ptx_list_next(&words, '.', &opcode);
     PtxMatch match;
-    for (const PtxRow *row = ptx_rows; row < ptx_rows + ROW_COUNT; row++)
-        if (is_among(opcode, ptx_text(row->opcodes)) && row_matches(row, words, &match))
-            return match;
-    return (PtxMatch){.error = explain_mismatch(spelling, opcode, words)};
+    return find_row(spelling, &match) ? match : (PtxMatch){.error = explain_mismatch(spelling)};
 }
