@@ -49,6 +49,7 @@ static void add_directories(Words *flags, const char *flag, Words directories) {
 Words compile_preprocessor_flags(const Request *request) {
     Words flags = {0};
     const char *headers = layout_require(layout()->headers);
+    WORDS_ADD(&flags, "-I", path_join(headers, "cuda/cusim_cccl"));
     add_directories(&flags, "-I", request->include_directories);
     WORDS_ADD(&flags, "-isystem", path_join(headers, "cuda"), "-isystem", headers);
     add_directories(&flags, "-isystem", request->system_directories);

@@ -4,6 +4,11 @@
 
 #include "../host_defines.h"
 
+/* With -rdc, Thrust and CUB would otherwise launch kernels from kernels. */
+#ifndef CUB_DISABLE_CDP
+#define CUB_DISABLE_CDP
+#endif
+
 /* A program may be built with -DT=float. */
 #pragma push_macro("T")
 #undef T
