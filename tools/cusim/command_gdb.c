@@ -1,6 +1,7 @@
 // gdb replaces this process, and the options reach the program through it as variables.
 #include "commands.h"
 
+#include "debugger.h"
 #include "file.h"
 #include "layout.h"
 #include "process.h"
@@ -22,7 +23,8 @@ typedef struct Sections {
 
 static Sections split(Words arguments) {
     Sections sections = {0};
-    Words *section = &sections.own;
+    Words *section = &sections.own, separator = {0};
+    words_add(&separator, "--args");
     for (size_t i = 0; i < arguments.count; i++) {
         const char *word = arguments.items[i];
         if (section != &sections.program && text_equal(word, "--args"))
@@ -31,6 +33,8 @@ static Sections split(Words arguments) {
             section = &sections.gdb;
         else if (section == &sections.own && text_equal(word, "--check"))
             words_add(section, "--check=all");
+        else if (section == &sections.own && *word == '-' && *text_suggest(word, separator))
+            fail(EXIT_USAGE, "unknown option '%s'%s", word, text_suggest(word, separator));
         else
             words_add(section, word);
     }
@@ -54,22 +58,10 @@ static void print_help(void) {
 }
 
 static const char *find_gdb(void) {
-    const char *name = getenv("CUSIM_GDB");
-    name = name && *name ? name : "gdb";
-    const char *path = path_find_program(name);
+    const char *name = debugger_name(), *path = path_find_program(name);
     if (!path)
         fail(EXIT_USAGE, "cannot find %s; install gdb, or set CUSIM_GDB to its path", name);
     return path;
-}
-
-static bool has_python(const char *gdb) {
-    Words command = {0};
-    WORDS_ADD(&command, gdb, "--configuration");
-    const char *log = scratch_path("configuration");
-    process_wait(process_start(command, log));
-    bool found = !file_contains(log, "--without-python");
-    scratch_remove();
-    return found;
 }
 
 // A program that the cache could not keep lives on as an open file of gdb's.
@@ -106,7 +98,7 @@ int command_gdb(Words arguments) {
 
     Words command = {0};
     WORDS_ADD(&command, gdb, "--quiet");
-    if (has_python(gdb)) {
+    if (debugger_has_python(gdb)) {
         WORDS_ADD(&command, "--init-command", layout_require(layout()->gdb_extension));
     } else {
         fprintf(stderr,

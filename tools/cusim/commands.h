@@ -7,6 +7,7 @@
 int command_cc(Words arguments);
 int command_check(Words arguments);
 int command_env(Words arguments);
+int command_doctor(Words arguments);
 int command_gdb(Words arguments);
 int command_run(Words arguments);
 

@@ -20,6 +20,7 @@ static const struct {
     {"cc", command_cc, "compile and link, as nvcc does"},
 
     {"env", command_env, "print the exports that make build tools take cusim for the CUDA toolkit"},
+    {"doctor", command_doctor, "say what was found on this machine, and what to install"},
 };
 
 // Those that the command itself reads. The program's are in sim/options.c.

@@ -1,0 +1,174 @@
+// Says what cusim finds on this machine, and what to install. Only a trial shows that the parts
+// work together, so that decides the status.
+#include "commands.h"
+
+#include "cccl.h"
+#include "configuration.h"
+#include "debugger.h"
+#include "file.h"
+#include "layout.h"
+#include "process.h"
+#include "store.h"
+#include "toolkit.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char help[] =
+    "usage: cusim doctor\n\n"
+    "Says which tools and hardware cusim finds and what to install, and tries building and running\n"
+    "a kernel. The status is 0 if that works, and 1 if not.\n\n"
+    "Examples:\n"
+    "  cusim doctor\n"
+    "  CUSIM_GDB=/opt/gdb/bin/gdb cusim doctor";
+
+static const char trial_source[] = "#include <vector>\n"
+                                   "__managed__ int sum;\n"
+                                   "__global__ void add() { atomicAdd(&sum, threadIdx.x); }\n"
+                                   "int main() {\n"
+                                   "    add<<<2, 64>>>();\n"
+                                   "    return cudaDeviceSynchronize() || sum != 63 * 64;\n"
+                                   "}\n";
+
+static Words packages; // to install
+
+static void print_found(const char *subject, const char *text) {
+    printf("%-10s yes  %s\n", subject, text);
+}
+
+// `package` is Debian's name for what would help, or null.
+static void print_lacking(const char *subject, const char *consequence, const char *package) {
+    printf("%-10s no   %s\n", subject, consequence);
+    if (package)
+        words_add(&packages, package);
+}
+
+typedef struct Outcome {
+    bool succeeded;
+    const char *output;
+} Outcome;
+
+static Outcome attempt(const char *const *command) {
+    Words words = {0};
+    words_add_all(&words, command);
+    const char *log = scratch_path("log");
+    bool succeeded = process_wait(process_start(words, log)) == 0;
+    return (Outcome){succeeded, file_read(log).data};
+}
+
+#define ATTEMPT(...) attempt((const char *const[]){__VA_ARGS__, NULL})
+
+// The path, and the first line of --version that holds `mark`. Null if the program does not run.
+static const char *describe_program(const char *name, const char *mark) {
+    const char *path = name ? path_find_program(name) : NULL;
+    Outcome version = path ? ATTEMPT(path, "--version") : (Outcome){0};
+    if (!version.succeeded)
+        return NULL;
+    Words lines = text_split(version.output, '\n');
+    for (size_t i = 0; i < lines.count; i++)
+        if (strstr(lines.items[i], mark))
+            return text_format("%s: %s", path, lines.items[i]);
+    return path;
+}
+
+static void examine_program(const char *subject, const char *name, const char *purpose,
+                            const char *package) {
+    const char *found = describe_program(name, ".");
+    if (found)
+        print_found(subject, found);
+    else
+        print_lacking(subject, text_format("cannot run %s, which %s", name, purpose), package);
+}
+
+static void examine_gdb(void) {
+    const char *path = path_find_program(debugger_name());
+    if (path && !debugger_has_python(path))
+        print_lacking("gdb", text_format("%s has no Python, which the `cuda` commands need", path),
+                      "gdb");
+    else
+        examine_program("gdb", debugger_name(), "`cusim gdb` needs", "gdb");
+}
+
+static void examine(const char *subject, const char *found, const char *consequence,
+                    const char *package) {
+    if (found)
+        print_found(subject, found);
+    else
+        print_lacking(subject, consequence, package);
+}
+
+// The driver's own tool also sees a GPU that is lent to a container or to WSL.
+static const char *describe_gpu(void) {
+    const char *tool = path_find_program("nvidia-smi");
+    Outcome list = tool ? ATTEMPT(tool, "--list-gpus") : (Outcome){0};
+    if (!list.succeeded || !text_starts_with(list.output, "GPU "))
+        return NULL;
+    const char *line = text_split(list.output, '\n').items[0], *serial = strstr(line, " (UUID");
+    return serial ? text_slice(line, serial) : line;
+}
+
+static const char *describe_vectors(void) {
+#if defined(__x86_64__)
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+        return NULL;
+    return __builtin_cpu_supports("avx512vl") ? "AVX-512" : "AVX2";
+#else
+    return "Advanced SIMD";
+#endif
+}
+
+static void examine_cache(void) {
+    const char *directory = store_directory();
+    if (directory && directory_try_create(directory) && access(directory, W_OK | X_OK) == 0)
+        print_found("cache", directory);
+    else
+        print_lacking("cache",
+                      text_format("cannot write to %s, so each run builds; set CUSIM_CACHE_DIR",
+                                  directory ? directory : "a home directory"),
+                      NULL);
+}
+
+static Outcome try_a_kernel(void) {
+    const char *source = scratch_path("trial.cu"), *program = scratch_path("trial");
+    file_write(source, (Bytes){(char *)trial_source, strlen(trial_source)});
+    unsetenv("CUSIM_SARIF"); // the file is for the user's own programs
+    Outcome built = ATTEMPT(layout()->command, "cc", source, "-o", program);
+    return built.succeeded ? ATTEMPT(program) : built;
+}
+
+int command_doctor(Words arguments) {
+    if (words_contain(arguments, "--help") || words_contain(arguments, "-h")) {
+        puts(help);
+        return 0;
+    }
+    if (arguments.count)
+        fail(EXIT_USAGE, "unexpected '%s' after cusim doctor%s", arguments.items[0],
+             text_suggest(arguments.items[0], text_split("--help", ' ')));
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    print_found("cusim", text_format("%s: " CUSIM_VERSION, layout()->command));
+    examine_program("clang", layout()->clang, "compiles CUDA sources", CLANG_PACKAGE);
+    examine_program("c++", path_find_program("c++") ? "c++" : "g++", "links programs", "g++");
+    examine_program("addr2line", "addr2line", "finds the source lines of reports", "binutils");
+    examine_gdb();
+    examine("OpenMP", layout()->openmp, "CUDA sources cannot use -fopenmp", OPENMP_PACKAGE);
+    examine("CCCL", cccl_directory((Words){0}),
+            "to use Thrust, CUB or libcu++, name a copy with -I or CPATH", NULL);
+    examine("nvcc", describe_program(toolkit_find_nvcc(), "release"),
+            "only `cusim diff` needs it; it comes with NVIDIA's CUDA toolkit", NULL);
+    examine("GPU", describe_gpu(), "nvidia-smi lists none; only `cusim diff` can use one", NULL);
+    examine("vectors", describe_vectors(), "without AVX2 and FMA, kernels run more slowly", NULL);
+    examine_cache();
+
+    Outcome trial = try_a_kernel();
+    examine("trial", trial.succeeded ? "a kernel was built and gave the right answer" : NULL,
+            "a kernel could not be built and run", NULL);
+    if (*trial.output)
+        printf("\n%s", trial.output);
+    if (packages.count)
+        printf("\nOn Debian and Ubuntu, install what is lacking with:\n"
+               "  sudo apt-get install %s\n",
+               words_join(packages, " "));
+    return trial.succeeded ? 0 : EXIT_BUILD_FAILED;
+}
