@@ -23,6 +23,7 @@ if have_compiler
   subdir('tools')
 endif
 if not meson.is_subproject()
+  subdir('packaging')
   subdir('examples')
   subdir('bench')
   subdir('tests')

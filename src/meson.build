@@ -25,9 +25,17 @@ libcusim = shared_library('cusim',
   soversion: 0, install: true)
 cusim_dep = declare_dependency(
   link_with: libcusim, include_directories: public_includes, dependencies: system_deps)
+meson.override_dependency('cusim', cusim_dep)
 
 install_subdir('../include/cusim', install_dir: get_option('includedir'))
-import('pkgconfig').generate(libcusim, libraries: ['-lm'],
-  description: 'Runs CUDA-style kernels, written in C, on a CPU')
+
+# For use without installing. packaging/ makes the file that is installed.
+run_path_flag = '-Wl,-rpath,${libdir}'
+configure_file(input: '../packaging/cusim.pc.in', output: 'cusim-uninstalled.pc', configuration: {
+  'version': meson.project_version(),
+  'libdir': '${pcfiledir}',
+  'includedir': (meson.project_source_root() / 'include').replace(' ', '\\ '),
+  'run_path': run_path_flag,
+})
 
 subdir('compiler')

@@ -13,7 +13,7 @@ if not have_compiler
 endif
 
 python = find_program('python3')
-end_to_end_depends = command_parts
+end_to_end_depends = command_parts + generated_manuals
 end_to_end_env = environment({
   'CUSIM_TEST_COMMAND': cusim_command.full_path(),
   'CUSIM_TEST_BUILD_DIR': meson.project_build_root(),

@@ -60,7 +60,7 @@ def pkg_config(*options):
         "pkg-config",
         *options,
         "cusim",
-        env={"PKG_CONFIG_PATH": support.BUILD_DIR / "meson-uninstalled"},
+        env={"PKG_CONFIG_PATH": support.BUILD_DIR / "src"},
     )
     assert done.returncode == 0, done.stderr
     return shlex.split(done.stdout)

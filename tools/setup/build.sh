@@ -66,6 +66,13 @@ build_command() {
     build_target command
 }
 
+# build_for_prefix PREFIX MESON-OPTIONS...: all that `meson install` needs, and no more.
+build_for_prefix() {
+    build_configure -Dcompiler=enabled "-Dllvm_config=$llvm_config" -Dtests=disabled \
+        "-Dprefix=$1" "${@:2}"
+    build_target all
+}
+
 # Its arguments are further options for Meson.
 build_tests() {
     packages_ensure needs_of_tests
