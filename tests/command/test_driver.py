@@ -67,6 +67,33 @@ class Outputs(CommandCase):
         self.succeeds("cc", "-MMD", "-MT", "goal", "-MF", "list", "-c", "a.c")
         self.assertEqual((self.scratch / "list").read_text(), "goal" + rule)
 
+    def test_dependencies_asked_of_the_host_compiler(self):
+        self.write("a.c", '#include "a.h"\n')
+        self.write("a.h", "")
+        self.succeeds("cc", "-c", "a.c", "-Xcompiler", "-MMD,-MP,-MQ,$goal,-MFlist")
+        self.assertEqual((self.scratch / "list").read_text(), "$$goal : a.c \\\n    a.h\n\na.h:\n")
+
+    def test_dependencies_reached_through_a_link_and_its_parent(self):
+        self.write("a.c", "#include <a.h>\n")
+        self.write("real/inner/a.h", '#include "../b.h"\n')
+        header = self.write("real/b.h", "")
+        (self.scratch / "link").symlink_to("real/inner")
+        self.assertIn(
+            f" {header}\n", self.succeeds("cc", "-MM", "a.c", "-I", self.scratch / "link")
+        )
+
+    def test_the_earliest_phase_counts(self):
+        self.write("a.c", HELLO)
+        for flags in (["-dc", "-M"], ["-M", "-c"], ["-E", "-M"]):
+            with self.subTest(flags):
+                self.assertIn("a.o : a.c", self.succeeds("cc", "a.c", *flags))
+        self.succeeds("cc", "-dlink", "-dc", "-lib", "a.c")
+        self.assertEqual(self.listing(), ["a.c", "a.o"])
+        self.assertEqual(self.succeeds("cc", "-run", "-link", "a.o"), "hello\n")
+        self.fails(0, "a.o is not used, since -c does not link", "cc", "-c", "a.c", "a.o", "-o=b.o")
+        self.fails(2, "-c takes only sources", "cc", "-c", "a.o")
+        self.fails(69, "-static: cusim does not support", "cc", "a.o", "-Xcompiler=-static")
+
     def test_awkward_paths(self):
         for name in ("été 2 (copy)/a,b;c.c", "@list.c", "$HOME's.c"):
             with self.subTest(name):

@@ -109,7 +109,7 @@ class Flags(CommandCase):
             (["a.c", "-gencode", "code=sm_90"], "expected the form arch="),
             (["a.c", "-rdc=yes"], "bad value 'yes' for -rdc; expected one of: true false"),
             (["a.c", "-m32"], "bad value '32' for -m"),
-            (["a.c", "-c", "-lib"], "-c and -lib ask for different outputs"),
+            (["a.c", "-Xcompiler", "-MF"], "-MF needs a value"),
             (["a.c", "a.c", "-c", "-o", "a.o"], "takes one source, not 2"),
             (["a.c", "-optf", "loop.rsp"], "does it name itself?"),
             (["a.c", "-optf", "quote.rsp"], "a quote is not closed"),

@@ -102,9 +102,13 @@ static void build_text(const Request *request, const char *source) {
 }
 
 static void build_each(const Request *request) {
-    if (request->link_files.count)
+    if (!request->sources.count)
         fail(EXIT_USAGE, "-%s takes only sources, and %s is none", request->phase_flag,
              request->link_files.items[0]);
+    // nvcc passes over them, and Makefiles that give every step the same libraries rely on that.
+    for (size_t i = 0; i < request->link_files.count; i++)
+        fprintf(stderr, "cusim: warning: %s is not used, since -%s does not link\n",
+                request->link_files.items[i], request->phase_flag);
     if (request->sources.count > 1 && (request->output || request->dependency_file))
         fail(EXIT_USAGE, "-%s with %s takes one source, not %zu", request->phase_flag,
              request->output ? "-o" : "-MF", request->sources.count);

@@ -17,6 +17,9 @@ Words compile_host(const Request *request, const char *source, const char *outpu
 // Include paths and macros, for a source in any language.
 Words compile_preprocessor_flags(const Request *request);
 
+// The flags of -Xcompiler, which were written for gcc, as clang can take them for a CUDA source.
+Words compile_host_flags_for_clang(const Request *request);
+
 bool compile_makes_object(const Request *request);
 
 // The path of the host's compiler for C or for C++.

@@ -99,9 +99,10 @@ static void add_device_flags(Words *command, const Request *request) {
         WORDS_ADD(command, text_format("-D__CUDA_ARCH_SPECIFIC__=%u", macro),
                   text_format("-D__CUDA_ARCH_FEAT_SM%u_ALL", architecture.number));
 
-    for (size_t i = 0; i < request->host_flags.count; i++)
-        if (shapes_language(request->host_flags.items[i]))
-            words_add(command, request->host_flags.items[i]);
+    Words host_flags = compile_host_flags_for_clang(request);
+    for (size_t i = 0; i < host_flags.count; i++)
+        if (shapes_language(host_flags.items[i]))
+            words_add(command, host_flags.items[i]);
 }
 
 static void add_host_flags(Words *command, const Request *request) {
@@ -116,7 +117,7 @@ static void add_host_flags(Words *command, const Request *request) {
     WORDS_ADD(command, "-fwrapv", "-fno-strict-return");
     if (request->openmp)
         words_add(command, "-fopenmp=libomp");
-    words_extend(command, request->host_flags);
+    words_extend(command, compile_host_flags_for_clang(request));
 }
 
 // All that does not depend on the source.

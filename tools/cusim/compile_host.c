@@ -62,6 +62,33 @@ Words compile_preprocessor_flags(const Request *request) {
     return flags;
 }
 
+// They tune gcc's optimiser or its reports, or allow what clang allows anyway. clang refuses them.
+static const char gcc_tuning_flags[] =
+    "-ftree-* -fno-tree-* -fipa-* -fno-ipa-* -fgraphite* -floop-* -fsched-* -fvect-cost-model=* "
+    "-f*lifetime-dse* -f*aggressive-loop-optimizations -fdevirtualize-at-ltrans -fstack-reuse=* "
+    "-flto-partition=* -f*gnu-unique -m*avx256-split-* -f*var-tracking* -fopt-info* -fdump-tree-* "
+    "-fanalyzer -ftrack-macro-expansion* -fdiagnostics-urls=* -f*diagnostics-show-caret "
+    "-fdiagnostics-all-candidates -fconcepts* -fext-numeric-literals -fconstexpr-*-limit=* "
+    "-fno-canonical-system-headers -fprofile-abs-path -fabi-version=*";
+
+static bool enables_warnings(const char *flag) {
+    return text_matches(flag, "-W* -pedantic*") && !text_matches(flag, "-Wno-* -Werror* -W?,*");
+}
+
+// gcc never sees a kernel's body, and clang does, so what is clean under nvcc with -Wall -Werror is
+// seldom clean here: `threadIdx.x < n` is enough. Then the build matters more than the warnings.
+Words compile_host_flags_for_clang(const Request *request) {
+    bool warnings_fail = words_contain(request->host_flags, "-Werror") ||
+                         words_contain(request->warning_flags, "-Werror");
+    Words flags = {0};
+    for (size_t i = 0; i < request->host_flags.count; i++) {
+        const char *flag = request->host_flags.items[i];
+        if (!text_matches(flag, gcc_tuning_flags) && !(warnings_fail && enables_warnings(flag)))
+            words_add(&flags, flag);
+    }
+    return flags;
+}
+
 bool compile_makes_object(const Request *request) {
     return request->phase != PHASE_PREPROCESS && request->phase != PHASE_DEPENDENCIES;
 }

@@ -4,6 +4,7 @@
 #include "layout.h"
 #include "process.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 Words depfile_flags(const char *path) {
@@ -48,7 +49,7 @@ void depfile_read_linker(const char *path, Words *files) {
     }
 }
 
-static const char *escape(const char *name) {
+const char *depfile_escape(const char *name) {
     char *escaped = memory_resize(NULL, 2 * strlen(name) + 1), *out = escaped;
     for (; *name; name++) {
         if (strchr(" #$", *name))
@@ -67,18 +68,25 @@ static bool is_system_header(const Request *request, const char *path) {
     return path_is_system(path) || text_starts_with(path, path_join(layout()->headers, ""));
 }
 
+// Ninja and CMake shorten a/b/../c to a/c even where b is a link, and then never find the file.
+static const char *resolved(const char *path) {
+    const char *real = *path == '/' && strstr(path, "/../") ? realpath(path, NULL) : NULL;
+    return real ? real : path;
+}
+
 char *depfile_rule(const Request *request, const char *target, Words read) {
     Words files = {0}, pieces = {0};
     for (size_t i = 0; i < read.count; i++)
         if (i == 0 || !request->omit_system_dependencies ||
             !is_system_header(request, read.items[i]))
-            words_add(&files, read.items[i]);
-    WORDS_ADD(&pieces, request->dependency_target ? request->dependency_target : escape(target),
+            words_add_once(&files, i ? resolved(read.items[i]) : read.items[i]);
+    WORDS_ADD(&pieces,
+              request->dependency_target ? request->dependency_target : depfile_escape(target),
               " :");
     for (size_t i = 0; i < files.count; i++)
-        WORDS_ADD(&pieces, i ? " \\\n    " : " ", escape(files.items[i]));
+        WORDS_ADD(&pieces, i ? " \\\n    " : " ", depfile_escape(files.items[i]));
     words_add(&pieces, "\n");
     for (size_t i = 1; request->phony_dependencies && i < files.count; i++)
-        WORDS_ADD(&pieces, "\n", escape(files.items[i]), ":\n");
+        WORDS_ADD(&pieces, "\n", depfile_escape(files.items[i]), ":\n");
     return words_join(pieces, "");
 }

@@ -11,6 +11,8 @@ Words depfile_flags(const char *path);
 void depfile_read(const char *path, Words *files);
 void depfile_read_linker(const char *path, Words *files);
 
+const char *depfile_escape(const char *name);
+
 // The rule that the request asks for. The source comes first in `read`.
 char *depfile_rule(const Request *request, const char *target, Words read);
 

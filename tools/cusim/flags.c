@@ -34,11 +34,11 @@ static void pass_on(Request *request, const Flag *flag, const char *value) {
               text_format("-%s%s%s", name, joined ? "" : "=", value ? value : ""));
 }
 
+// As under nvcc, the build stops at the earliest of the phases named: `-dc -M` only lists headers.
 static void set_phase(Request *request, const Flag *flag, const char *value) {
     (void)value;
-    if (request->phase_flag && request->phase != (Phase)flag->detail)
-        fail(EXIT_USAGE, "-%s and -%s ask for different outputs; give one of them",
-             request->phase_flag, flag->short_name);
+    if ((Phase)flag->detail < request->phase)
+        return;
     request->phase = (Phase)flag->detail;
     request->phase_flag = flag->short_name;
 }
@@ -200,6 +200,7 @@ static const Flag flags[] = {
     {"nvlink-options", "Xnvlink", VALUE_LIST, NO_EFFECT},
     {"fatbin-options", "Xfatbin", VALUE_LIST, NO_EFFECT},
     {"cudafe-options", "Xcudafe", VALUE_LIST, NO_EFFECT},
+    {"cicc-options", "Xcicc", VALUE_LIST, NO_EFFECT},
     {"maxrregcount", "maxrregcount", VALUE_ONE, NO_EFFECT},
     {"restrict", "restrict", VALUE_NONE, NO_EFFECT},
     {"dopt", "dopt", VALUE_ONE, NO_EFFECT},

@@ -25,6 +25,10 @@ const char *link_toolkit_flag(void) {
 }
 
 const char *link_program(const Request *request, Words objects, Words *files) {
+    if (words_contain(request->host_flags, "-static") ||
+        words_contain(request->host_flags, "-static-pie"))
+        fail(EXIT_UNSUPPORTED, "-static: cusim does not support fully static programs, since its "
+                               "runtime is a shared library");
     const char *output = scratch_path("linked"), *depfile = scratch_path("link.d");
     const char *compiler = host_compiler(request, LANGUAGE_CXX);
     Words command = {0};
@@ -39,7 +43,8 @@ const char *link_program(const Request *request, Words objects, Words *files) {
 
     // Even a program that never calls the runtime needs it, for --timeout. CMake would copy a path
     // or a -l from here into its own links, and drop the run path when it installs them.
-    add_shared_library(&command, "-Wl,--library=:" LINK_RUNTIME_NAME, layout_require(layout()->runtime));
+    add_shared_library(&command, "-Wl,--library=:" LINK_RUNTIME_NAME,
+                       layout_require(layout()->runtime));
     // clang's runtime serves gcc's calls too. Coming first, it is the only one that is used.
     if (wants_openmp(request) && layout()->openmp)
         add_shared_library(&command, layout()->openmp, layout()->openmp);

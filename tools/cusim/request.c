@@ -1,5 +1,6 @@
 #include "request.h"
 
+#include "depfile.h"
 #include "file.h"
 #include "flags.h"
 #include "source.h"
@@ -156,11 +157,34 @@ static void parse_variable(Parser *parser, const char *name) {
         parse_words(parser, text_split_quoted(value));
 }
 
+// The host compiler is asked for a list of the driver's own, which would replace the user's.
+static bool take_dependency_flag(Request *request, Words given, size_t *index) {
+    const char *flag = given.items[*index];
+    if (text_among(flag, "-MD -MMD -MP")) {
+        const char *value;
+        const Flag *same = flag_find(flag, &value);
+        same->apply(request, same, NULL);
+        return true;
+    }
+    if (strlen(flag) < 3 || !text_among(text_slice(flag, flag + 3), "-MF -MT -MQ"))
+        return false;
+    if (!flag[3] && *index + 1 == given.count)
+        fail(EXIT_USAGE, "%s needs a value", flag);
+    const char *value = flag[3] ? flag + 3 : given.items[++*index];
+    if (flag[2] == 'F')
+        request->dependency_file = value;
+    else
+        request->dependency_target = flag[2] == 'Q' ? depfile_escape(value) : value;
+    return true;
+}
+
 // Takes over those -Xcompiler flags that the driver must know of.
 static void sort_host_flags(Request *request) {
     Words given = request->host_flags;
     request->host_flags = (Words){0};
     for (size_t i = 0; i < given.count; i++) {
+        if (take_dependency_flag(request, given, &i))
+            continue;
         const char *flag = given.items[i];
         bool has_next = i + 1 < given.count;
         if (text_among(flag, "-I -isystem -D -U -L") && has_next)

@@ -4,12 +4,13 @@
 
 #include "text.h"
 
+// Each takes precedence over those before it.
 typedef enum Phase {
     PHASE_LINK,
     PHASE_RUN,
-    PHASE_COMPILE,
     PHASE_ARCHIVE,
     PHASE_DEVICE_LINK,
+    PHASE_COMPILE,
     PHASE_PREPROCESS,
     PHASE_DEPENDENCIES,
 } Phase;

@@ -4,6 +4,7 @@
 #include "sim/spelling.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,6 +57,16 @@ bool text_ends_with(const char *text, const char *suffix) {
 
 bool text_among(const char *word, const char *choices) {
     return words_contain(text_split(choices, ' '), word);
+}
+
+bool text_matches(const char *word, const char *patterns) {
+    for (const char *start = patterns; *start; start += strspn(start, " ")) {
+        const char *end = strchrnul(start, ' ');
+        if (*start == *word && fnmatch(text_slice(start, end), word, 0) == 0)
+            return true;
+        start = end;
+    }
+    return false;
 }
 
 void words_add(Words *words, const char *word) {

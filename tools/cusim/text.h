@@ -26,6 +26,9 @@ bool text_ends_with(const char *text, const char *suffix);
 // Whether `word` is among `choices`, which are separated by spaces.
 bool text_among(const char *word, const char *choices);
 
+// The same with shell patterns, none of which may start with a wildcard.
+bool text_matches(const char *word, const char *patterns);
+
 // Followed by a null once it has an item, so that it can serve as an argument vector.
 typedef struct Words {
     const char **items;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Patterns start with a letter and are separated by spaces. A header is only looked up after it was
+// These are patterns for text_matches. A header is only looked up after it was
 // not found, or was found in the toolkit, so a row does no harm once cusim has a header of that
 // name.
 static const struct {
@@ -41,16 +41,6 @@ static const struct {
 
 // Many Makefiles link the driver library unasked. A call to it fails by name all the same.
 static const char replaced_libraries[] = "cudart cudadevrt cuda culibos nvToolsExt nvtx3interop";
-
-static bool matches(const char *name, const char *patterns) {
-    for (const char *start = patterns; *start; start += strspn(start, " ")) {
-        const char *end = strchrnul(start, ' ');
-        if (*start == *name && fnmatch(text_slice(start, end), name, 0) == 0)
-            return true;
-        start = end;
-    }
-    return false;
-}
 
 bool toolkit_owns_directory(const char *include_directory) {
     return file_exists(path_join(include_directory, "cuda_runtime.h")) &&
@@ -110,7 +100,7 @@ static const char *library_name(const char *argument) {
     const char *name = argument + 2;
     if (!text_starts_with(argument, "-l") || *name == ':') {
         name = path_name(text_starts_with(argument, "-l:") ? name + 1 : argument);
-        if (!matches(name, "lib*.a lib*.so lib*.so.*"))
+        if (!text_matches(name, "lib*.a lib*.so lib*.so.*"))
             return "";
         name = text_slice(name + strlen("lib"), strchr(name, '.'));
     }
@@ -121,7 +111,7 @@ static const char *library_name(const char *argument) {
 bool toolkit_library_is_replaced(const char *argument) {
     const char *name = library_name(argument);
     for (size_t i = 0; i < COUNT_OF(components); i++)
-        if (matches(name, components[i].libraries))
+        if (text_matches(name, components[i].libraries))
             fail(EXIT_UNSUPPORTED,
                  "%s: cusim does not support %s; if the program does not call it, leave it out",
                  argument, components[i].name);
@@ -130,7 +120,7 @@ bool toolkit_library_is_replaced(const char *argument) {
 
 const char *toolkit_component_of_header(const char *header) {
     for (size_t i = 0; i < COUNT_OF(components); i++)
-        if (matches(header, components[i].headers))
+        if (text_matches(header, components[i].headers))
             return components[i].name;
     return NULL;
 }
