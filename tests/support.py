@@ -63,8 +63,11 @@ def cusim(
 
 def find_nvcc() -> str | None:
     """NVIDIA's compiler, which has ptxas beside it, and not a stand-in of that name."""
-    found = shutil.which("nvcc")
-    return found if found and (Path(found).resolve().parent / "ptxas").exists() else None
+    for directory in os.get_exec_path():
+        found = shutil.which("nvcc", path=directory)
+        if found and (Path(found).resolve().parent / "ptxas").exists():
+            return found
+    return None
 
 
 def install(prefix: Path) -> Path:
