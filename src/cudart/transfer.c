@@ -3,6 +3,7 @@
 #include "cudart/transfer.h"
 
 #include "cudart/range.h"
+#include "sim/bulk.h"
 #include "sim/events.h"
 #include "sim/report.h"
 #include "sim/veil.h"
@@ -78,9 +79,9 @@ static void transfer_perform(const Transfer *transfer, bool in_task) {
                 ANNOUNCE(transferred, row, source, (unsigned char)transfer->value,
                          transfer->extent.width);
             if (source)
-                memmove(veil_open(row), veil_open(source), transfer->extent.width);
+                bulk_move(veil_open(row), veil_open(source), transfer->extent.width);
             else
-                memset(veil_open(row), transfer->value, transfer->extent.width);
+                bulk_fill(veil_open(row), transfer->value, transfer->extent.width);
         }
     }
 }

@@ -39,6 +39,8 @@ static bool under_debugger;
 static _Atomic size_t limits[LIMIT_COUNT];
 static _Atomic Status fault;
 
+static unsigned cores;
+
 static unsigned usable_cores(void) {
     cpu_set_t allowed;
     long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
@@ -66,8 +68,9 @@ static void start(void) {
         veil_create();
         events_start_listening();
     }
+    cores = usable_cores();
     if (!options.workers)
-        options.workers = usable_cores();
+        options.workers = cores;
     under_debugger = procfs_has_debugger();
     // Only threads that take turns can be stepped while the debugger holds the others.
     options.seeded |= under_debugger && options.engine == ENGINE_AUTO;
@@ -150,6 +153,10 @@ void device_reset(void) {
     module_reset_variables();
     restore_limits();
     fault = STATUS_OK;
+}
+
+unsigned device_cores(void) {
+    return cores;
 }
 
 uint64_t device_now(void) {

@@ -59,4 +59,7 @@ bool device_is_under_debugger(void);
 // Nanoseconds on a monotonic clock.
 uint64_t device_now(void);
 
+// How many the process may use. Known once the options are.
+unsigned device_cores(void);
+
 #endif

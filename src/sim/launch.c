@@ -102,23 +102,37 @@ static size_t stack_size(void) {
                     PAGE_GRANULE);
 }
 
+// To allocate on the host's thread and free on a worker's would be a third of an empty launch.
+static Launch *_Atomic spare_launch;
+
 static void launch_destroy(Launch *launch) {
     shared_forget_layout(launch);
     pthread_mutex_destroy(&launch->lock);
-    sem_destroy(&launch->helper_finished);
-    free(launch->parameters);
+    if (launch->kernel->parameter_bytes < PARAMETER_ALIGNMENT)
+        launch = atomic_exchange(&spare_launch, launch);
     free(launch);
+}
+
+static size_t parameters_offset(void) {
+    return round_up(sizeof(Launch), PARAMETER_ALIGNMENT);
+}
+
+static Launch *launch_allocate(const CusimKernel *kernel) {
+    size_t room = round_up(kernel->parameter_bytes + 1, PARAMETER_ALIGNMENT);
+    Launch *spare = room == PARAMETER_ALIGNMENT ? atomic_exchange(&spare_launch, NULL) : NULL;
+    return spare ? spare
+                 : report_unless_allocated(
+                       aligned_alloc(PARAMETER_ALIGNMENT, parameters_offset() + room));
 }
 
 static Launch *launch_create(const LaunchRequest *request) {
     static _Atomic uint64_t launches_made;
     const CusimKernel *kernel = request->kernel;
-    Launch *launch = report_unless_allocated(aligned_alloc(_Alignof(Launch), sizeof(Launch)));
+    Launch *launch = launch_allocate(kernel);
     *launch = (Launch){
         .kernel = kernel,
         .entry = choose_entry(kernel),
-        .parameters = report_unless_allocated(aligned_alloc(
-            PARAMETER_ALIGNMENT, round_up(kernel->parameter_bytes + 1, PARAMETER_ALIGNMENT))),
+        .parameters = (char *)launch + parameters_offset(),
         .grid = request->grid,
         .block = request->block,
         .block_count = volume(request->grid),
@@ -139,15 +153,12 @@ static Launch *launch_create(const LaunchRequest *request) {
     launch->debugged = device_is_under_debugger() || device_options()->focused;
     if (launch->debugged)
         launch->engine = debug_choose_engine(launch->engine);
-    sem_init(&launch->helper_finished, 0, 0);
     shared_lay_out_known(launch);
     return launch;
 }
 
-static void help(void *data) {
-    Launch *launch = data;
+static void run_blocks(void *launch) {
     runner_run(launch);
-    sem_post(&launch->helper_finished);
 }
 
 static void announce(const Launch *launch) {
@@ -164,11 +175,7 @@ static void execute(void *data, Status fault) {
         if (device_options()->verbose)
             announce(launch);
         ANNOUNCE(launch_began, launch);
-        for (uint32_t i = 1; i < launch->runner_count; i++)
-            pool_run(help, launch);
-        runner_run(launch);
-        for (uint32_t i = 1; i < launch->runner_count; i++)
-            semaphore_wait(&launch->helper_finished);
+        pool_share(run_blocks, launch, launch->runner_count);
         ANNOUNCE(launch_ended, launch);
         running_remove(launch);
     }

@@ -1,7 +1,7 @@
 sim_sources = files(
   # The host's side of the device
-  'arena.c', 'device.c', 'events.c', 'launch.c', 'memory.c', 'module.c', 'options.c', 'process.c',
-  'running.c', 'stream.c', 'task.c', 'veil.c',
+  'arena.c', 'bulk.c', 'device.c', 'events.c', 'launch.c', 'memory.c', 'module.c', 'options.c',
+  'process.c', 'running.c', 'stream.c', 'task.c', 'veil.c',
   # What kernels do
   'atomics.c', 'barrier.c', 'block.c', 'converge.c', 'printf.c', 'services.c', 'shared.c',
   'geography.c', 'numbered_barrier.c', 'thread.c', 'warp.c',
@@ -16,7 +16,7 @@ sim_sources = files(
   # Debuggers
   'debug.c', 'debug_description.c', 'debug_frames.S', 'debug_seat.c', 'debug_steer.c',
   # The system
-  'hash.c', 'objects.c', 'output.c', 'pages.c', 'pool.c', 'procfs.c',
+  'hash.c', 'objects.c', 'output.c', 'pages.c', 'pool.c', 'procfs.c', 'spin.c',
 )
 
 # Without the first, gcc would not inline across what it takes for interposable functions.

@@ -227,7 +227,6 @@ struct Launch {
     Waiters waiters;
 
     pthread_mutex_t lock;
-    sem_t helper_finished;
     TAILQ_ENTRY(Launch) link;
 };
 

@@ -158,14 +158,13 @@ Status stream_traits(Stream stream, StreamTraits *traits) {
 }
 
 Status stream_submit(Stream stream, Work work, void *data) {
-    Status status = tasks_enter();
-    if (status != STATUS_OK)
-        return status;
-    tasks_wait_for_room();
-    tasks_leave();
-
     StreamState *state;
-    status = stream_enter(stream, &state);
+    Status status = stream_enter(stream, &state);
+    // The stream may be destroyed during the wait.
+    while (status == STATUS_OK && tasks_wait_for_room()) {
+        tasks_leave();
+        status = stream_enter(stream, &state);
+    }
     return status != STATUS_OK ? status : start_and_leave(append(state, work, data));
 }
 

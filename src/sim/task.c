@@ -5,6 +5,7 @@
 #include "sim/pool.h"
 #include "sim/process.h"
 #include "sim/report.h"
+#include "sim/spin.h"
 #include "sim/watchdog.h"
 
 #include <pthread.h>
@@ -29,12 +30,14 @@ struct Task {
     void *data;
     unsigned references;
     unsigned obstacles; // unfinished dependencies, and one until it is started
-    bool done, awaited;
-    bool has_thread, may_run; // for one that a thread waits to run, or to go on with
+    bool awaited;
+    _Atomic bool done, may_run; // polled without the lock
+    bool has_thread;            // for one that a thread waits to run, or to go on with
     uint64_t finish_time;
     uint64_t ticket;
     void *note; // the listener's
     Edge *dependents;
+    Edge own_edge; // for its first dependency, which is usually its only one
     STAILQ_ENTRY(Task) link;
 };
 
@@ -62,7 +65,7 @@ Status tasks_enter(void) {
         return STATUS_FORKED;
     if (inside_work)
         return STATUS_NOT_PERMITTED;
-    pthread_mutex_lock(&lock);
+    spin_lock(&lock);
     return STATUS_OK;
 }
 
@@ -110,16 +113,23 @@ void task_depend(Task *task, Task *earlier) {
         ANNOUNCE(task_depends, task->note, earlier->note);
     if (task_is_done(earlier))
         return;
-    Edge *edge = report_unless_allocated(malloc(sizeof *edge));
+    Edge *edge =
+        task->own_edge.later ? report_unless_allocated(malloc(sizeof *edge)) : &task->own_edge;
     *edge = (Edge){earlier->dependents, task};
     earlier->dependents = edge;
     task->obstacles++;
 }
 
+static void wake_waiters(void) {
+    if (!LIST_EMPTY(&host_waiters))
+        pool_note_host_asleep(false);
+    pthread_cond_broadcast(&changed);
+}
+
 static void let_run(Task *task) {
     if (task->has_thread) {
         task->may_run = true;
-        pthread_cond_broadcast(&changed);
+        wake_waiters();
     } else {
         STAILQ_INSERT_TAIL(&runnable, task, link);
         runnable_count++;
@@ -157,6 +167,7 @@ static void remove_obstacle(Task *task, TaskQueue *finished) {
 }
 
 static void executor_main(void *unused);
+static Order executor_order = {.job = executor_main};
 
 // Marks these tasks done, with every marker that follows from them, and staffs what can now run.
 static void settle(TaskQueue *finished) {
@@ -169,12 +180,13 @@ static void settle(TaskQueue *finished) {
         census.changes++;
         unfinished--;
         if (task->awaited || unfinished == 0 || unfinished == MAX_UNFINISHED / 2)
-            pthread_cond_broadcast(&changed);
+            wake_waiters();
         while (task->dependents) {
             Edge *edge = task->dependents;
             task->dependents = edge->next;
             remove_obstacle(edge->later, finished);
-            free(edge);
+            if (edge != &edge->later->own_edge)
+                free(edge);
         }
         task_assign(&task, NULL);
     }
@@ -182,7 +194,7 @@ static void settle(TaskQueue *finished) {
     while (free_executors < runnable_count && executors < MAX_EXECUTORS) {
         executors++;
         free_executors++;
-        pool_run(executor_main, NULL);
+        pool_run(&executor_order);
     }
 }
 
@@ -193,7 +205,7 @@ static void perform(Task *task) {
     inside_work = true;
     task->work(task->data, device_fault());
     inside_work = false;
-    pthread_mutex_lock(&lock);
+    spin_lock(&lock);
     census.running--;
 }
 
@@ -206,7 +218,7 @@ static void finish(Task *task) {
 
 static void executor_main(void *unused) {
     (void)unused;
-    pthread_mutex_lock(&lock);
+    spin_lock(&lock);
     while (runnable_count) {
         Task *task = STAILQ_FIRST(&runnable);
         STAILQ_REMOVE_HEAD(&runnable, link);
@@ -218,6 +230,7 @@ static void executor_main(void *unused) {
     }
     free_executors--;
     executors--;
+    pool_note_job_ending();
     pthread_mutex_unlock(&lock);
 }
 
@@ -241,19 +254,31 @@ static void wait_for_change(void) {
     struct timespec deadline = time_after(WATCHDOG_PERIOD_NANOSECONDS);
     HostWaiter self = {.thread = syscall(SYS_gettid), .changes_seen = census.changes};
     LIST_INSERT_HEAD(&host_waiters, &self, link);
+    pool_note_host_asleep(true);
+    bool timed_out = pthread_cond_timedwait(&changed, &lock, &deadline) == ETIMEDOUT;
+    pool_note_host_asleep(false);
     // Seeded launches that pass the turn to and fro wake it all the time, with nothing changed.
-    if (pthread_cond_timedwait(&changed, &lock, &deadline) == ETIMEDOUT ||
-        census.changes == self.changes_seen) {
+    if (timed_out || census.changes == self.changes_seen) {
         pthread_mutex_unlock(&lock);
         watchdog_tick();
-        pthread_mutex_lock(&lock);
+        spin_lock(&lock);
     }
     LIST_REMOVE(&self, link);
 }
 
+static void wait_until(const _Atomic bool *flag) {
+    if (!*flag) {
+        pthread_mutex_unlock(&lock);
+        pool_await_briefly(flag);
+        spin_lock(&lock);
+    }
+    while (!*flag)
+        wait_for_change();
+}
+
 bool tasks_is_waiting(long thread) {
     bool waiting = false;
-    pthread_mutex_lock(&lock);
+    spin_lock(&lock);
     for (const HostWaiter *next = LIST_FIRST(&host_waiters); next; next = LIST_NEXT(next, link))
         waiting |= next->thread == thread && next->changes_seen == census.changes;
     pthread_mutex_unlock(&lock);
@@ -263,8 +288,7 @@ bool tasks_is_waiting(long thread) {
 void task_run_here(Task *task) {
     task->has_thread = true;
     task_start(task);
-    while (!task->may_run)
-        wait_for_change();
+    wait_until(&task->may_run);
     perform(task);
     finish(task);
     task_note_seen(task);
@@ -272,18 +296,19 @@ void task_run_here(Task *task) {
 
 void task_wait(Task *task) {
     task->awaited = true;
-    while (!task->done)
-        wait_for_change();
+    wait_until(&task->done);
     task_note_seen(task);
 }
 
-void tasks_wait_for_room(void) {
+bool tasks_wait_for_room(void) {
+    bool full = unfinished >= MAX_UNFINISHED;
     while (unfinished >= MAX_UNFINISHED)
         wait_for_change();
+    return full;
 }
 
 void task_share_turn(void) {
-    pthread_mutex_lock(&lock);
+    spin_lock(&lock);
     if (!STAILQ_EMPTY(&contenders)) {
         Task *self = turn;
         self->ticket = tickets++;
@@ -300,7 +325,7 @@ void task_share_turn(void) {
 }
 
 TaskCensus tasks_census(void) {
-    pthread_mutex_lock(&lock);
+    spin_lock(&lock);
     TaskCensus copy = census;
     pthread_mutex_unlock(&lock);
     return copy;
@@ -308,7 +333,7 @@ TaskCensus tasks_census(void) {
 
 bool tasks_wait_until_idle(uint64_t nanoseconds) {
     struct timespec deadline = time_after(nanoseconds);
-    pthread_mutex_lock(&lock);
+    spin_lock(&lock);
     while (unfinished && pthread_cond_timedwait(&changed, &lock, &deadline) != ETIMEDOUT) {
     }
     bool idle = !unfinished;

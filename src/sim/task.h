@@ -27,8 +27,8 @@ void task_start(Task *task);                 // after its last task_depend
 // Instead of task_start: waits for its turn and runs it on this thread.
 void task_run_here(Task *task);
 void task_wait(Task *task);
-// Waits while the queue is as long as a GPU's can be.
-void tasks_wait_for_room(void);
+// Waits while the queue is as long as a GPU's can be. Returns whether it had to.
+bool tasks_wait_for_room(void);
 
 // Says that the host now knows the task, which may be null, to be done.
 void task_note_seen(Task *task);

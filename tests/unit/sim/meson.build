@@ -1,7 +1,7 @@
 # The sanitized and portable builds choose tests by the suites named after the engines.
 sim_fixture = static_library('sim-fixture', 'fixture.c', include_directories: internal_includes,
                              dependencies: check, build_by_default: false)
-foreach topic : ['atomics', 'barriers', 'blocks', 'printf', 'seeds', 'streams', 'warps']
+foreach topic : ['atomics', 'barriers', 'blocks', 'pool', 'printf', 'seeds', 'streams', 'warps']
   program = executable('test_sim_' + topic, 'test_' + topic + '.c', link_with: sim_fixture,
                        dependencies: unit_main)
   foreach engine : ['threads', 'fibers']
