@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include "sim/block.h"
+#include "sim/shared.h"
 
 #include <fenv.h>
 #include <string.h>
@@ -46,7 +47,8 @@ static const struct {
 START_TEST(block_numbers_have_64_bits) {
     static Launch launch = {.grid = {MAX_GRID_X, 65535, 65535}, .block_threads = 1};
     static Runner runner = {.launch = &launch};
-    static Block block = {.runner = &runner};
+    static char shared[SHARED_WINDOW_SIZE];
+    static Block block = {.runner = &runner, .shared = shared};
     block_start(&block, far_blocks[_i].number);
     ck_assert_mem_eq(&block.index, &far_blocks[_i].index, sizeof block.index);
 }
