@@ -4,6 +4,7 @@ install_subdir('../include/cuda', install_dir: private_headers)
 install_subdir('../include/cusim', install_dir: private_headers)
 toolkit_directory = get_option('libdir') / 'cusim' / 'cuda'
 toolkit_target = 'targets' / host_machine.cpu_family() + '-linux'
+recorder_library_directory = get_option('libdir') / 'cusim'
 
 llvm_major = run_command(llvm_config, '--version', check: true).stdout().split('.')[0]
 llvm_libdir = run_command(llvm_config, '--libdir', check: true).stdout().strip()
@@ -15,6 +16,9 @@ foreach name, text : {
   'SOURCE_HEADERS': meson.project_source_root() / 'include',
   'SOURCE_GDB_EXTENSION': meson.current_source_dir() / 'gdb' / 'cusim-gdb.py',
   'INSTALLED_GDB_EXTENSION': get_option('datadir') / 'cusim' / 'gdb' / 'cusim-gdb.py',
+  'SOURCE_RECORDER': meson.current_source_dir() / 'diff' / 'recorder',
+  'INSTALLED_RECORDER': get_option('datadir') / 'cusim' / 'recorder',
+  'INSTALLED_RECORDER_LIBRARY': recorder_library_directory / 'libcusim-recorder.a',
   'INSTALLED_PREFIX': get_option('prefix'),
   'INSTALLED_COMMANDS': get_option('bindir'),
   'INSTALLED_HEADERS': private_headers,
@@ -35,6 +39,8 @@ configuration.set10('LINKER_LISTS_INPUTS', cc.has_link_argument('-Wl,--dependenc
 
 subdir('ptx')
 
+subdir('diff')
+
 # It links neither LLVM nor the runtime, so that it starts at once.
 cusim_command = executable('cusim',
   configure_file(output: 'configuration.h', configuration: configuration),
@@ -50,6 +56,7 @@ cusim_command = executable('cusim',
     'cusim/cccl.c',
     'cusim/command_cc.c',
     'cusim/command_doctor.c',
+    'cusim/command_diff.c',
     'cusim/command_env.c',
     'cusim/command_gdb.c',
     'cusim/command_run.c',
@@ -78,12 +85,12 @@ cusim_command = executable('cusim',
     'cusim/tokens.c',
     'cusim/toolkit.c',
   ),
-  ptx_reference_sources,
-  include_directories: internal_includes, install: true)
+  diff_sources, ptx_reference_sources,
+  include_directories: [internal_includes, '.'], dependencies: system_deps, install: true)
 
 subdir('cuda')
 
 # All that the command needs at run time, and all that ./cusim builds.
-command_parts = [cusim_command, libcusim, cusim_forward, ptx_stand_in,
+command_parts = [cusim_command, libcusim, cusim_forward, ptx_stand_in, diff_recorder,
                  get_variable('cusim_lower', [])]
 alias_target('command', command_parts)

@@ -28,12 +28,6 @@ class TopLevel(CommandCase):
         self.assertIn("cusim run reduce.cu", self.succeeds("--help"))
         self.assertRegex(self.succeeds("--version"), r"^cusim \d+\.\d+\.\d+\n$")
 
-    def test_reserved_commands(self):
-        for name in ("diff",):
-            with self.subTest(name):
-                message = self.fails(69, f"cusim {name} is not in this version", name, "a.cu")
-                self.assertEqual(message.count("\n"), 1)
-
     def test_unknown_commands(self):
         self.fails(2, "expected a command")
         self.fails(2, "did you mean 'run'?", "rnu")

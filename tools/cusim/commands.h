@@ -8,6 +8,7 @@ int command_cc(Words arguments);
 int command_check(Words arguments);
 int command_env(Words arguments);
 int command_doctor(Words arguments);
+int command_diff(Words arguments);
 int command_gdb(Words arguments);
 int command_run(Words arguments);
 

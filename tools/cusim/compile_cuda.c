@@ -113,6 +113,9 @@ static void add_host_flags(Words *command, const Request *request) {
               text_format("-O%s", request->optimization ? request->optimization : "0"), "-gdwarf-4",
               request->debug || request->device_debug ? "-g" : "-gline-tables-only", "-Xclang",
               "-fcuda-include-gpubinary", "-Xclang", gpu_binary);
+    // A type that only kernels construct would otherwise be left as a declaration.
+    if (request->debug)
+        words_add(command, "-fstandalone-debug");
     // Programs written against gcc get away with these, where clang would not let them.
     WORDS_ADD(command, "-fwrapv", "-fno-strict-return");
     if (request->openmp)

@@ -28,6 +28,8 @@ const Layout *layout(void) {
         const char *build = path_directory(directory);
         found.headers = SOURCE_HEADERS;
         found.gdb_extension = SOURCE_GDB_EXTENSION;
+        found.recorder_library = path_join(directory, "diff/libcusim-recorder.a");
+        found.recorder_sources = SOURCE_RECORDER;
         found.runtime = path_join(build, "src/libcusim.so");
         found.toolkit = path_join(directory, "cuda");
         found.lower = path_join(build, "src/compiler/cusim-lower");
@@ -36,6 +38,8 @@ const Layout *layout(void) {
         const char *prefix = installed_prefix(directory);
         found.headers = path_join(prefix, INSTALLED_HEADERS);
         found.gdb_extension = path_join(prefix, INSTALLED_GDB_EXTENSION);
+        found.recorder_library = path_join(prefix, INSTALLED_RECORDER_LIBRARY);
+        found.recorder_sources = path_join(prefix, INSTALLED_RECORDER);
         found.runtime = path_join(prefix, INSTALLED_RUNTIME);
         found.toolkit = path_join(prefix, INSTALLED_TOOLKIT);
         found.lower = path_join(prefix, INSTALLED_LOWER);

@@ -10,6 +10,7 @@ typedef struct Layout {
     const char *lower;
     const char *ptx_stand_in; // see tools/ptx/stand_in.h
     const char *gdb_extension;
+    const char *recorder_library, *recorder_sources; // of cusim diff
     const char *clang;
     const char *openmp; // clang's libomp.so, or null if it is not installed
 } Layout;

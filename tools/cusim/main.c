@@ -8,14 +8,14 @@
 
 static const struct {
     const char *name;
-    int (*run)(Words arguments); // null for a name that is reserved
+    int (*run)(Words arguments);
     const char *summary;
 } commands[] = {
     {"run", command_run, "run an executable, or build sources and run them"},
     {"check", command_check, "the same, looking for every kind of bug"},
     {"gdb", command_gdb, "the same under gdb"},
 
-    {"diff", NULL, "compare cusim's results with those of nvcc's build"},
+    {"diff", command_diff, "compare cusim's results with those of nvcc's build"},
 
     {"cc", command_cc, "compile and link, as nvcc does"},
 
@@ -39,8 +39,7 @@ static void print_help(void) {
         "CUDA toolkit. `cusim COMMAND --help` gives a command's options, with examples.\n\n"
         "Commands:");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i].run)
-            printf("  %-8s %s\n", commands[i].name, commands[i].summary);
+        printf("  %-8s %s\n", commands[i].name, commands[i].summary);
     puts("\nExamples:\n"
          "  cusim run reduce.cu\n"
          "  cusim check main.cu util.cpp -DN=4 -- input.txt\n"
@@ -98,8 +97,6 @@ static int dispatch(const char *name, Words arguments) {
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (!text_equal(name, commands[i].name))
             continue;
-        if (!commands[i].run)
-            fail(EXIT_UNSUPPORTED, "cusim %s is not in this version (" CUSIM_VERSION ")", name);
         warn_of_misspelt_variables();
         return commands[i].run(arguments);
     }

@@ -126,6 +126,10 @@ static Words child_environment(void) {
 }
 
 pid_t process_start(Words command, const char *log) {
+    return process_start_as(command.items[0], command, log);
+}
+
+pid_t process_start_as(const char *program, Words command, const char *log) {
     if (echoing)
         echo(command);
     posix_spawn_file_actions_t actions;
@@ -136,11 +140,11 @@ pid_t process_start(Words command, const char *log) {
         posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     }
     pid_t child;
-    int error = posix_spawnp(&child, command.items[0], &actions, NULL, (char *const *)command.items,
+    int error = posix_spawnp(&child, program, &actions, NULL, (char *const *)command.items,
                              (char *const *)child_environment().items);
     posix_spawn_file_actions_destroy(&actions);
     if (error)
-        fail(EXIT_BUILD_FAILED, "cannot run %s: %s", command.items[0], strerror(error));
+        fail(EXIT_BUILD_FAILED, "cannot run %s: %s", program, strerror(error));
     children[children[0] ? 1 : 0] = child;
     if (caught_signal)
         scratch_remove();

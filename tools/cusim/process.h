@@ -18,6 +18,8 @@ void process_echo_commands(void);
 
 // Its stdin is empty. If `log` is not null, that file gets its stdout and stderr.
 pid_t process_start(Words command, const char *log);
+// The same, with the command's first word as only the name that the program sees.
+pid_t process_start_as(const char *program, Words command, const char *log);
 
 // Its exit status, or minus the signal that killed it.
 int process_wait(pid_t child);

@@ -82,6 +82,8 @@ void ptx_reference_build(const char *nvcc, const Request *request, Words nvcc_fl
             stand_in_for_nvlink(&build, kept);
     }
     words_extend(&build.objects, link_arguments);
-    words_add(&build.objects, layout_require(layout()->ptx_stand_in));
+    // All of it, since the recorder's weak references would bring in nothing.
+    WORDS_ADD(&build.objects, "-Wl,--whole-archive", layout_require(layout()->ptx_stand_in),
+              "-Wl,--no-whole-archive");
     file_move(link_program(request, build.objects, NULL), output);
 }

@@ -1,0 +1,156 @@
+#include "builds.h"
+
+#include "cusim/cache.h"
+#include "cusim/environment.h"
+#include "cusim/file.h"
+#include "cusim/layout.h"
+#include "cusim/process.h"
+#include "ptx_reference.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static Words wrap_flags(const char *own_symbols) {
+    static const char *const shared_symbols[] = {
+#define SYMBOLS_ONE(name) name,
+#define SYMBOLS_TWINS(name) name, name "_ptsz", name "_ptds",
+#define CALL(symbols, name, ...) SYMBOLS_##symbols(#name)
+#define HOOKED CALL
+#include "recorder/calls.def"
+        NULL};
+    Words symbols = text_split(own_symbols, ' '), flags = {0};
+    words_add_all(&symbols, shared_symbols);
+    for (size_t i = 0; i < symbols.count; i++)
+        words_add(&flags, text_format("--wrap=%s", symbols.items[i]));
+    return flags;
+}
+
+Words nvcc_wrap_flags(void) {
+    return wrap_flags("__cudaRegisterFunction __cudaRegisterVar __cudaRegisterManagedVar "
+                      "__cudaGetKernel");
+}
+
+static const char *for_compiler_driver(Words linker_flags) {
+    return text_format("-Wl,%s", words_join(linker_flags, ","));
+}
+
+const char *build_with_cusim(const Subject *subject, const char *architecture) {
+    Words key = {0};
+    words_extend(&key, subject->target);
+    WORDS_ADD(&key, "-g", "-Xcompiler", "-gdwarf-4");
+    if (!subject->architecture)
+        words_add(&key, text_format("-arch=sm_%s", architecture));
+    Request request = request_parse(key);
+    if (!subject->architecture)
+        request.architecture = (Architecture){.number = (unsigned)strtoul(architecture, NULL, 10)};
+    const char *recorder = layout_require(layout()->recorder_library);
+    Words wraps = wrap_flags("cusim_abi_register cusim_abi_clock cusim__submit "
+                             "cusim__resident_blocks __cudaOccupancyBestBlockSize "
+                             "__cudaPushCallConfiguration __cudaPushCallConfiguration_ptsz");
+    WORDS_ADD(&request.link_arguments, "-Wl,--whole-archive", recorder, "-Wl,--no-whole-archive",
+              for_compiler_driver(wraps));
+    words_add(&request.link_files, recorder);
+    words_add(&key, recorder);
+
+    int descriptor = cache_open_program(&request, key);
+    const char *path = scratch_path("with-cusim");
+    Bytes content = file_read(text_format("/proc/self/fd/%d", descriptor));
+    if (!file_try_write(path, content, true))
+        fail(EXIT_BUILD_FAILED, "cannot write %s: %s", path, strerror(errno));
+    free(content.data);
+    close(descriptor);
+    return path;
+}
+
+Words nvcc_recorder_arguments(const char *source, const char *object) {
+    Words arguments = {0};
+    WORDS_ADD(&arguments, "-c", "-O1", "-w", "-Wno-deprecated-gpu-targets", "-Xcompiler", "-fPIC",
+              source, "-o", object);
+    return arguments;
+}
+
+static void add_each(Words *words, const char *flag, Words values) {
+    for (size_t i = 0; i < values.count; i++)
+        WORDS_ADD(words, flag, values.items[i]);
+}
+
+static Words nvcc_flags(const Subject *subject, const char *c_api) {
+    const Request *request = &subject->request;
+    Words flags = {0};
+    words_extend(&flags, subject->portable_flags);
+    if (request->host_compiler)
+        WORDS_ADD(&flags, "-ccbin", request->host_compiler);
+    add_each(&flags, "-I", request->include_directories);
+    add_each(&flags, "-isystem", request->system_directories);
+    add_each(&flags, "-include", subject->forced_includes);
+    if (subject->uses_c_api)
+        WORDS_ADD(&flags, "-isystem", c_api);
+    if (subject->kernels_in_c && !request->forced_language)
+        WORDS_ADD(&flags, "-x", "cu");
+    return flags;
+}
+
+Words nvcc_gpu_arguments(const Subject *subject, const char *c_api) {
+    Words arguments = nvcc_flags(subject, c_api);
+    words_add(&arguments, subject->architecture ? text_format("-arch=sm_%s", subject->architecture)
+                                                : "-arch=native");
+    words_extend(&arguments, subject->request.sources);
+    add_each(&arguments, "-L", subject->request.library_directories);
+    words_extend(&arguments, subject->libraries);
+    return arguments;
+}
+
+static void run_nvcc(const char *nvcc, Words arguments) {
+    Words command = {0};
+    words_add(&command, nvcc);
+    words_extend(&command, arguments);
+    process_run_tool(command);
+}
+
+const char *build_with_nvcc(const Subject *subject, const char *nvcc, Reference reference) {
+    environment_leave();
+    const char *recorder = scratch_path("recorder.o"), *output = scratch_path("with-nvcc");
+    Words arguments = nvcc_recorder_arguments(
+        layout_require(path_join(layout()->recorder_sources, RECORDER_SOURCE)), recorder);
+    if (subject->request.host_compiler)
+        WORDS_ADD(&arguments, "-ccbin", subject->request.host_compiler);
+    run_nvcc(nvcc, arguments);
+    if (reference == REFERENCE_GPU) {
+        arguments = nvcc_gpu_arguments(subject, layout()->headers);
+        WORDS_ADD(&arguments, "-Xlinker", recorder, "-Xlinker", words_join(nvcc_wrap_flags(), ","),
+                  "-o", output);
+        run_nvcc(nvcc, arguments);
+        return output;
+    }
+    Request request = subject->request;
+    if (subject->kernels_in_c)
+        request.forced_language = LANGUAGE_CUDA;
+    Words link_arguments = {0};
+    WORDS_ADD(&link_arguments, recorder, for_compiler_driver(nvcc_wrap_flags()));
+    ptx_reference_build(nvcc, &request, nvcc_flags(subject, layout()->headers), link_arguments,
+                        output);
+    return output;
+}
+
+const char *nvcc_version(const char *nvcc) {
+    Words command = {0};
+    WORDS_ADD(&command, nvcc, "--version");
+    const char *log = scratch_path("nvcc-version");
+    process_wait(process_start(command, log));
+    const char *version = strstr(file_read(log).data, ", V");
+    if (!version)
+        return "unknown";
+    version += strlen(", V");
+    return text_slice(version, version + strspn(version, "0123456789."));
+}
+
+bool gpu_is_present(void) {
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+    int (*start)(unsigned) = driver ? (int (*)(unsigned))dlsym(driver, "cuInit") : NULL;
+    int (*count_devices)(int *) = driver ? (int (*)(int *))dlsym(driver, "cuDeviceGetCount") : NULL;
+    int count = 0;
+    return start && count_devices && start(0) == 0 && count_devices(&count) == 0 && count > 0;
+}

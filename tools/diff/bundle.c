@@ -1,0 +1,199 @@
+// The folder holds record.sh, the recorder's sources, and under programs/NAME each program's files
+// with a script that says how to build it. See recorder/record.sh.
+#include "bundle.h"
+
+#include "builds.h"
+#include "cusim/flags.h"
+#include "cusim/layout.h"
+#include "recording.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define SCRIPT "record.sh"
+
+// Others may be meant to read it, which directory_try_create does not allow for.
+static void create_directory(const char *path) {
+    if (file_is_directory(path))
+        return;
+    if (!text_equal(path_directory(path), path))
+        create_directory(path_directory(path));
+    if (mkdir(path, 0777) != 0 && !file_is_directory(path))
+        fail(EXIT_BUILD_FAILED, "cannot create %s: %s", path, strerror(errno));
+}
+
+static void write_file(const char *path, Bytes content, bool executable) {
+    create_directory(path_directory(path));
+    if (!file_try_write(path, content, executable))
+        fail(EXIT_BUILD_FAILED, "cannot write %s: %s", path, strerror(errno));
+}
+
+static void write_text(const char *path, char *text) {
+    write_file(path, (Bytes){text, strlen(text)}, false);
+}
+
+static void copy_tree(const char *from, const char *to) {
+    if (!file_is_directory(from)) {
+        write_file(to, file_read(from), false);
+        return;
+    }
+    struct dirent **entries;
+    for (int i = 0, count = scandir(from, &entries, NULL, alphasort); i < count; i++)
+        if (*entries[i]->d_name != '.')
+            copy_tree(path_join(from, entries[i]->d_name), path_join(to, entries[i]->d_name));
+}
+
+// Absolute, and without dots. Links are not followed, since an #include goes by the name.
+static const char *path_normal(const char *path) {
+    Words parts = text_split(path_join(realpath(".", NULL), path), '/'), kept = {0};
+    for (size_t i = 0; i < parts.count; i++) {
+        if (text_equal(parts.items[i], ".."))
+            kept.count -= kept.count > 0;
+        else if (*parts.items[i] && !text_equal(parts.items[i], "."))
+            words_add(&kept, parts.items[i]);
+    }
+    return text_format("/%s", words_join(kept, "/"));
+}
+
+static bool lies_in(const char *directory, const char *path) {
+    return text_starts_with(path_join(path_normal(path), ""), path_join(directory, ""));
+}
+
+// Those through which a file of the program may have been found.
+static Words used_directories(const Subject *subject, Words directories) {
+    Words used = {0};
+    for (size_t i = 0; i < directories.count; i++)
+        for (size_t j = 0; j < subject->files.count; j++)
+            if (text_starts_with(subject->files.items[j], path_join(directories.items[i], "")) ||
+                lies_in(path_normal(directories.items[i]), subject->files.items[j]))
+                words_add_once(&used, directories.items[i]);
+    return used;
+}
+
+// The deepest directory that holds them all.
+static const char *common_root(const char *first_file, Words paths) {
+    const char *root = path_directory(path_normal(first_file));
+    for (size_t i = 0; i < paths.count; i++)
+        while (!lies_in(root, paths.items[i]))
+            root = path_directory(root);
+    return root;
+}
+
+static const char *path_in_bundle(const char *root, const char *path) {
+    const char *rest = path_normal(path) + strlen(root);
+    return path_join("files", rest + (*rest == '/'));
+}
+
+// What is not the program's own, such as a system header after -include, keeps its name.
+static Words paths_in_bundle(const char *root, Words paths) {
+    Words moved = {0};
+    for (size_t i = 0; i < paths.count; i++)
+        words_add(&moved, file_exists(paths.items[i]) && lies_in(root, paths.items[i])
+                              ? path_in_bundle(root, paths.items[i])
+                              : paths.items[i]);
+    return moved;
+}
+
+static const char *quoted(const char *word) {
+    Words words = {0};
+    words_add(&words, word);
+    return words_quote(words);
+}
+
+static void add_program(const char *directory, const char *name, Subject subject) {
+    if (subject.computed_include)
+        fprintf(stderr,
+                "cusim: warning: %s has an #include that names a macro; if that is a header of the "
+                "program's, copy it into the bundle\n",
+                subject.computed_include);
+    const char *facts = recording_facts(&subject);
+    const char *home = text_format("%s/programs/%s", directory, name);
+    Request *request = &subject.request;
+    Words includes = used_directories(&subject, request->include_directories);
+    Words systems = used_directories(&subject, request->system_directories), paths = {0};
+    words_extend(&paths, includes);
+    words_extend(&paths, systems);
+    words_extend(&paths, subject.files);
+    const char *root = common_root(subject.files.items[0], paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *copy = path_join(home, path_in_bundle(root, paths.items[i]));
+        if (file_is_directory(paths.items[i]))
+            create_directory(copy);
+        else
+            write_file(copy, file_read(paths.items[i]), false);
+    }
+    if (subject.uses_c_api)
+        copy_tree(path_join(layout()->headers, "cusim"), path_join(directory, "include/cusim"));
+
+    request->sources = paths_in_bundle(root, request->sources);
+    request->include_directories = paths_in_bundle(root, includes);
+    request->system_directories = paths_in_bundle(root, systems);
+    request->library_directories = (Words){0};
+    request->host_compiler = NULL;
+    subject.forced_includes = paths_in_bundle(root, subject.forced_includes);
+    write_text(path_join(home, "program.sh"),
+               text_format("facts=%s\nbuild() { \"$nvcc\" %s \"$@\"; }\nrun() { \"$@\" %s; }\n",
+                           quoted(facts),
+                           words_quote(nvcc_gpu_arguments(&subject, "../../include")),
+                           words_quote(subject.arguments)));
+}
+
+static void add_recorder(const char *directory) {
+    Words names = text_split(
+        RECORDER_SOURCE " buffers.c calls.c calls.def recorder.h trace_format.h writer.c", ' ');
+    const char *sources = layout_require(layout()->recorder_sources);
+    for (size_t i = 0; i < names.count; i++)
+        copy_tree(path_join(sources, names.items[i]),
+                  text_format("%s/recorder/%s", directory, names.items[i]));
+    write_text(
+        path_join(directory, "recorder/recorder.sh"),
+        text_format(
+            "wraps=%s\nbuild_recorder() { \"$nvcc\" %s; }\n", words_join(nvcc_wrap_flags(), ","),
+            words_quote(nvcc_recorder_arguments("recorder/" RECORDER_SOURCE, "build/recorder.o"))));
+    write_file(path_join(directory, SCRIPT), file_read(path_join(sources, SCRIPT)), true);
+}
+
+// The flags, and of the sources only that one.
+static Words target_for(Words target, const char *source) {
+    Words kept = {0};
+    for (size_t i = 0; i < target.count; i++) {
+        const char *word = target.items[i], *value = NULL;
+        const Flag *flag = *word == '-' ? flag_find(word, &value) : NULL;
+        if (*word == '-' || word == source)
+            words_add(&kept, word);
+        if (flag && flag->value != VALUE_NONE && !value)
+            words_add(&kept, target.items[++i]);
+    }
+    return kept;
+}
+
+static void require_bundle_or_nothing(const char *directory) {
+    struct dirent **entries;
+    if (file_exists(directory) && !file_exists(path_join(directory, "recorder/recorder.sh")) &&
+        scandir(directory, &entries, NULL, NULL) != 2)
+        fail(EXIT_USAGE, "%s is neither a bundle nor an empty directory", directory);
+}
+
+void bundle_write(const char *directory, const char *name, Words target, Words arguments) {
+    Words sources = subject_read(target, arguments).request.sources, names = {0};
+    size_t count = name ? 1 : sources.count;
+    Subject *subjects = memory_resize(NULL, count * sizeof *subjects);
+    for (size_t i = 0; i < count; i++) {
+        const char *own = name ? name : path_without_suffix(path_name(sources.items[i]));
+        if (!*own || strchr(".-", *own) || strchr(own, '/'))
+            fail(EXIT_USAGE, "a program cannot be named '%s'; give --name a plain file name", own);
+        if (words_contain(names, own))
+            fail(EXIT_USAGE, "two programs would be named %s; add one of them apart, with --name",
+                 own);
+        words_add(&names, own);
+        subjects[i] = subject_read(name ? target : target_for(target, sources.items[i]), arguments);
+    }
+    require_bundle_or_nothing(directory);
+    add_recorder(directory);
+    for (size_t i = 0; i < count; i++)
+        add_program(directory, names.items[i], subjects[i]);
+    printf("bundled %s; on a machine with a GPU, run %s\n", words_join(names, ", "),
+           quoted(path_join(directory, SCRIPT)));
+}

@@ -1,0 +1,20 @@
+# What reads and compares traces. The tests link it too.
+diff_reader_sources = files(
+  'compare.c', 'compare_memory.c', 'dwarf.c', 'executable.c', 'report.c', 'rules.c',
+  'source_info.c', 'trace.c', 'type.c', 'views.c',
+)
+diff_sources = diff_reader_sources + files(
+  'builds.c', 'bundle.c', 'recording.c', 'subject.c', 'verdict.c',
+)
+
+# It becomes part of the user's program. Its calls must be tail calls and have no lines, so that
+# reports name the program's own.
+diff_recorder = static_library('cusim-recorder', 'recorder/for_cusim.c',
+  include_directories: internal_includes, pic: true,
+  override_options: ['optimization=2', 'debug=false', 'b_sanitize=none', 'b_lto=false',
+                     'b_coverage=false'],
+  install: true, install_dir: recorder_library_directory)
+
+# nvcc's side is compiled when it is needed, against the toolkit that is there.
+install_subdir('recorder', install_dir: get_option('datadir') / 'cusim',
+               exclude_files: 'for_cusim.c')

@@ -1,0 +1,231 @@
+// The recorder of a program that nvcc compiled, be it for a GPU or for the ptx reference. It is
+// built against NVIDIA's headers, from CUDA 12.0 on, and learns of kernels and variables from the
+// calls by which nvcc's code registers them.
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#define PRIVATE static
+
+// NOLINTBEGIN(bugprone-suspicious-include)
+#include "buffers.c"
+#include "calls.c"
+#include "writer.c"
+// NOLINTEND(bugprone-suspicious-include)
+
+#include <malloc.h>
+#include <signal.h>
+
+enum { EXIT_TIMED_OUT = 124, ATTRIBUTE_LIMIT = 256 };
+
+typedef struct Registered {
+    struct Registered *next;
+    const void *key; // a kernel's host function or handle, or a variable's shadow
+    const char *name;
+    size_t size;
+    void **module; // only of a managed variable, whose shadow holds its address
+    bool added;
+} Registered;
+
+static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
+static Registered *kernels, *variables, **variables_end = &variables;
+
+static void registry_add(Registered **place, Registered entry) {
+    Registered *added = recorder_resize(NULL, sizeof *added);
+    pthread_mutex_lock(&registry_lock);
+    *added = entry;
+    added->next = *place;
+    *place = added;
+    pthread_mutex_unlock(&registry_lock);
+}
+
+static void variable_register(Registered entry) {
+    registry_add(variables_end, entry);
+    variables_end = &(*variables_end)->next;
+}
+
+#define WRAP_PRIVATE(type, name, parameters) \
+    type __real_##name parameters WEAK;      \
+    type __wrap_##name parameters;           \
+    type __wrap_##name parameters
+
+WRAP_PRIVATE(void, __cudaRegisterFunction,
+             (void **module, const char *function, char *device_function, const char *name,
+              int thread_limit, void *thread, void *block, void *block_shape, void *grid_shape,
+              int *warp_size)) {
+    registry_add(&kernels, (Registered){.key = function, .name = name});
+    __real___cudaRegisterFunction(module, function, device_function, name, thread_limit, thread,
+                                  block, block_shape, grid_shape, warp_size);
+}
+
+WRAP_PRIVATE(void, __cudaRegisterVar,
+             (void **module, char *shadow, char *address, const char *name, int external,
+              size_t size, int constant, int global)) {
+    if (!external)
+        variable_register((Registered){.key = shadow, .name = name, .size = size});
+    __real___cudaRegisterVar(module, shadow, address, name, external, size, constant, global);
+}
+
+WRAP_PRIVATE(void, __cudaRegisterManagedVar,
+             (void **module, void **shadow, char *address, const char *name, int external,
+              size_t size, int constant, int global)) {
+    if (!external)
+        variable_register(
+            (Registered){.key = shadow, .name = name, .size = size, .module = module});
+    __real___cudaRegisterManagedVar(module, shadow, address, name, external, size, constant,
+                                    global);
+}
+
+WRAP_PRIVATE(cudaError_t, __cudaGetKernel, (void **handle, const void *kernel)) {
+    cudaError_t error = __real___cudaGetKernel(handle, kernel);
+    if (!error)
+        side_note_handle(*handle, kernel);
+    return error;
+}
+
+PRIVATE const char *side_kernel_name(const void *kernel) {
+    pthread_mutex_lock(&registry_lock);
+    const Registered *found = kernels;
+    while (found && found->key != kernel)
+        found = found->next;
+    pthread_mutex_unlock(&registry_lock);
+    return found ? found->name : "";
+}
+
+PRIVATE void side_note_handle(const void *handle, const void *kernel) {
+    const char *name = side_kernel_name(kernel);
+    if (side_kernel_name(handle) != name)
+        registry_add(&kernels, (Registered){.key = handle, .name = name});
+}
+
+char __cudaInitModule(void **module) WEAK;
+
+static void *variable_address(const Registered *variable) {
+    void *address = NULL;
+    if (!variable->module)
+        return OWN(cudaGetSymbolAddress(&address, variable->key)) ? NULL : address;
+    // nvcc's own code makes this call before the host's first use of the variable.
+    void *const volatile *shadow = variable->key;
+    if (!*shadow && __cudaInitModule)
+        __cudaInitModule(variable->module);
+    return *shadow;
+}
+
+PRIVATE void side_add_variables(bool after_reset) {
+    for (Registered *variable = variables; variable; variable = variable->next) {
+        if (variable->added && !after_reset)
+            continue;
+        variable->added = true;
+        void *address = variable_address(variable);
+        if (address && variable->size && !buffer_find(address))
+            buffer_add(BUFFER_VARIABLE, address, variable->size, variable->name, false);
+    }
+}
+
+// Only libcusim has this, so a recording cannot pass for a GPU's by any mistake in its build.
+extern int cusim_abi_has_x86_fma WEAK;
+
+PRIVATE const char *side_name(void) {
+#ifdef __CUSIM__
+    return "cusim";
+#else
+    return &cusim_abi_has_x86_fma ? "ptx" : "gpu";
+#endif
+}
+
+static void end_for_timeout(int number) {
+    static const char message[] = "cusim: error: the program ran past its timeout\n";
+    (void)number, (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_TIMED_OUT);
+}
+
+PRIVATE void side_start(void) {
+    mallopt(M_PERTURB, (unsigned char)~TRACE_FRESH_BYTE);
+    // cusim has one device, so the program must see only one here.
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES"), *timeout = getenv("CUSIM_TIMEOUT");
+    char first[256] = "0";
+    if (visible)
+        snprintf(first, sizeof first, "%.*s", (int)strcspn(visible, ","), visible);
+    setenv("CUDA_VISIBLE_DEVICES", first, true);
+    double seconds = timeout ? strtod(timeout, NULL) : 0;
+    if (seconds > 0 && seconds < INT32_MAX && strcmp(side_name(), "gpu") == 0) {
+        signal(SIGALRM, end_for_timeout);
+        alarm((unsigned)seconds + 1);
+    }
+}
+
+static void record_answer(Question question, const char *subject, uint64_t a, uint64_t b,
+                          int64_t value) {
+    record_begin(RECORD_ANSWER);
+    record_u32(question);
+    record_u64(a);
+    record_u64(b);
+    record_u64((uint64_t)value);
+    record_text(subject);
+    record_end();
+}
+
+static void record_version(const char *name, cudaError_t (*get)(int *)) {
+    int version = 0;
+    char text[32];
+    get(&version);
+    snprintf(text, sizeof text, "%d.%d", version / 1000, version % 1000 / 10);
+    record_fact(name, text);
+}
+
+// The first line there has the release as its first word that starts with a digit and has a dot.
+static void record_driver_release(void) {
+    char word[64];
+    FILE *file = fopen("/proc/driver/nvidia/version", "re");
+    if (!file)
+        return;
+    while (fscanf(file, "%63s", word) == 1) {
+        if (*word >= '0' && *word <= '9' && strchr(word, '.')) {
+            record_fact("driver-release", word);
+            break;
+        }
+    }
+    fclose(file);
+}
+
+// None of these calls creates a context, so the program can still choose the device's flags.
+PRIVATE void side_meet_device(void) {
+    struct cudaDeviceProp properties;
+    cudaError_t error = cudaGetDeviceProperties(&properties, 0);
+    if (error)
+        recorder_fail(EXIT_MISSING, "there is no GPU to record on: %s", cudaGetErrorString(error));
+    record_fact("device", properties.name);
+    char architecture[32];
+    snprintf(architecture, sizeof architecture, "%d%d", properties.major, properties.minor);
+    record_fact("architecture", architecture);
+    record_version("runtime", cudaRuntimeGetVersion);
+    if (strcmp(side_name(), "gpu") == 0) {
+        record_version("driver", cudaDriverGetVersion);
+        record_driver_release();
+    }
+    record_answer(QUESTION_TOTAL_MEMORY, "", 0, 0, (int64_t)properties.totalGlobalMem);
+    for (int attribute = 1, value; attribute < ATTRIBUTE_LIMIT; attribute++)
+        if (!OWN(cudaDeviceGetAttribute(&value, (enum cudaDeviceAttr)attribute, 0)))
+            record_answer(QUESTION_ATTRIBUTE, "", (uint64_t)attribute, 0, value);
+}
+
+PRIVATE int64_t side_answer(Question question, const void *kernel, uint64_t a, uint64_t b,
+                            int64_t value) {
+    if (question != QUESTION_ATTRIBUTE && question != QUESTION_TOTAL_MEMORY) {
+        recorder_lock();
+        record_answer(question, kernel ? side_kernel_name(kernel) : "", a, b, value);
+        recorder_unlock();
+    }
+    return value;
+}
+
+// The reference is the device that it is, and only cusim's side is described by its source.
+
+PRIVATE void side_adjust_properties(void *properties) {
+    (void)properties;
+}
+
+PRIVATE void side_record_place(const void *site, const void *kernel, void **arguments) {
+    (void)site, (void)kernel, (void)arguments;
+}
+
+PRIVATE void side_finish(void) {}

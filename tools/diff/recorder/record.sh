@@ -1,0 +1,72 @@
+#!/bin/sh
+# Builds this bundle's programs with nvcc, runs each on the GPU, and leaves traces/NAME.trace for
+#     cusim diff --reference traces/NAME.trace SOURCES FLAGS
+#
+# usage: record.sh [--build-only] [NAME...]
+#
+# NVCC names the compiler, and CUDA_VISIBLE_DEVICES the GPU. A program runs in programs/NAME/files.
+set -u
+
+stop() {
+    printf 'record.sh: %s\n' "$1" >&2
+    exit 2
+}
+
+nvcc=$(command -v "${NVCC:-nvcc}") || nvcc=${NVCC:-${CUDA_HOME:-/usr/local/cuda}/bin/nvcc}
+[ -x "$nvcc" ] || stop "cannot find nvcc; set NVCC to its path"
+case $nvcc in /*) ;; *) nvcc=$PWD/$nvcc ;; esac
+version=$("$nvcc" --version | sed -n 's/.*, V\([0-9.]*\).*/\1/p')
+
+CDPATH='' cd -- "$(dirname -- "$0")" || exit 2
+bundle=$PWD
+build_only=false
+if [ "${1:-}" = --build-only ]; then
+    build_only=true
+    shift
+fi
+if [ $# = 0 ]; then
+    for program in programs/*; do
+        set -- "$@" "${program#programs/}"
+    done
+fi
+for name; do
+    [ -f "programs/$name/program.sh" ] ||
+        stop "there is no program '$name'; usage: record.sh [--build-only] [NAME...]"
+done
+
+wraps='' facts=''
+# shellcheck source=/dev/null
+. ./recorder/recorder.sh
+mkdir -p build traces || exit 2
+build_recorder || stop "the recorder does not compile; it needs CUDA 12.0 or later"
+
+# A trace gets its name only when it is whole, so an older one stays if this run fails.
+record() (
+    cd "programs/$1" || exit 1
+    # shellcheck source=/dev/null
+    . ./program.sh
+    build -Xlinker ../../build/recorder.o -Xlinker "$wraps" -o program || exit 1
+    $build_only && exit 0
+    draft=$bundle/build/$1.trace
+    rm -f "$draft"
+    cd files || exit 1
+    export CUSIM_RECORD_TO="$draft" CUSIM_RECORD_FACTS="$facts
+nvcc=$version"
+    run ../program </dev/null
+    rm -f "$draft.part"
+    [ -f "$draft" ] && mv -f "$draft" "$bundle/traces/$1.trace"
+)
+
+status=0
+for name; do
+    if ! record "$name" >"build/$name.log" 2>&1; then
+        printf '%s: FAILED; build/%s.log ends:\n' "$name" "$name" >&2
+        tail -n 20 "build/$name.log" >&2
+        status=1
+    elif $build_only; then
+        printf '%s: built\n' "$name"
+    else
+        printf '%s: recorded traces/%s.trace\n' "$name" "$name"
+    fi
+done
+exit $status

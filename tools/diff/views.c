@@ -1,0 +1,173 @@
+#include "views.h"
+
+#include <stdlib.h>
+
+// The way from a parameter to a pointer, last step first. It is spelt out only for a new view.
+typedef struct Step {
+    const struct Step *previous;
+    const char *name; // null for an index
+} Step;
+
+static const char *step_spell(const Step *step) {
+    const char *before = step->previous ? step_spell(step->previous) : "";
+    if (!step->name)
+        return text_format("%s[]", before);
+    return !*before ? step->name : !*step->name ? before : text_format("%s.%s", before, step->name);
+}
+
+Pair *pairs_get(Pairs *pairs, const Buffer *own) {
+    if (pairs->count < pairs->own->buffer_count) {
+        pairs->items = memory_resize(pairs->items, pairs->own->buffer_count * sizeof(Pair));
+        for (; pairs->count < pairs->own->buffer_count; pairs->count++)
+            pairs->items[pairs->count] = (Pair){.own = pairs->own->buffers[pairs->count]};
+    }
+    return &pairs->items[own->number - 1];
+}
+
+void pairs_release(Pairs *pairs) {
+    for (size_t i = 0; i < pairs->count; i++) {
+        free(pairs->items[i].views);
+        free(pairs->items[i].deferred);
+    }
+    free(pairs->items);
+}
+
+const View *pair_view_at(const Pair *pair, uint64_t offset) {
+    size_t count = pair->view_count;
+    while (count > 1 && pair->views[count - 1].offset > offset)
+        count--;
+    return count ? &pair->views[count - 1] : NULL;
+}
+
+bool pairs_map_address(const Pairs *pairs, uint64_t own, uint64_t reference) {
+    for (size_t i = pairs->count; i-- > 0;) {
+        const Pair *pair = &pairs->items[i];
+        uint64_t offset = own - pair->own->base;
+        if (pair->reference && offset <= pair->own->size &&
+            reference - pair->reference->base == offset)
+            return true;
+    }
+    return false;
+}
+
+static void pair_add_view(Pair *pair, View view) {
+    size_t at = 0;
+    while (at < pair->view_count && pair->views[at].offset < view.offset)
+        at++;
+    if (at < pair->view_count && pair->views[at].offset == view.offset) {
+        if (!pair->views[at].type)
+            pair->views[at] = view;
+    } else {
+        pair->views = memory_resize(pair->views, (pair->view_count + 1) * sizeof view);
+        memmove(pair->views + at + 1, pair->views + at, (pair->view_count++ - at) * sizeof view);
+        pair->views[at] = view;
+    }
+    pair->needs_following = true;
+}
+
+// A stored pointer only describes a buffer of which nothing else is known.
+static void note_pointer(Pairs *pairs, uint64_t address, const Type *target, const Step *step,
+                         bool is_argument) {
+    const Buffer *buffer = trace_find_buffer(pairs->own, address);
+    if (!buffer || buffer->kind == BUFFER_VARIABLE)
+        return;
+    Pair *pair = pairs_get(pairs, buffer);
+    if (pair->view_count && (!target || (!is_argument && pair->views->type)))
+        return;
+    if (pair->viewed_in != pairs->own->launches)
+        pair->view_count = 0;
+    pair->viewed_in = pairs->own->launches;
+    pair_add_view(pair, (View){address - buffer->base, target, step_spell(step), false});
+}
+
+static void note_pointers_in(Pairs *pairs, const Type *type, const unsigned char *bytes,
+                             const Step *step, bool is_argument) {
+    if (!type->holds_pointers)
+        return;
+    if (type->kind == TYPE_POINTER)
+        note_pointer(pairs, xxh_load(bytes, type->size), type->target, step, is_argument);
+    for (uint64_t at = 0; type->kind == TYPE_ARRAY && at < type->size; at += type->target->size)
+        note_pointers_in(pairs, type->target, bytes + at, &(Step){step, NULL}, is_argument);
+    for (size_t i = 0; i < type->member_count; i++) {
+        const Member *member = &type->members[i];
+        if (member->offset + member->type->size <= type->size)
+            note_pointers_in(pairs, member->type, bytes + member->offset,
+                             &(Step){step, member->name}, is_argument);
+    }
+}
+
+static void view_through_arguments(Pairs *pairs) {
+    const Event *launch = &pairs->own->launch;
+    const Type *parameters = source_info_parameters(pairs->info, launch);
+    size_t at = 0;
+    for (size_t i = 0; parameters && i < parameters->member_count; i++) {
+        if (launch->arguments_size - at < sizeof(uint32_t))
+            return;
+        size_t size = xxh_load(launch->arguments + at, sizeof(uint32_t));
+        at += sizeof(uint32_t);
+        if (size > launch->arguments_size - at)
+            return;
+        const Member *parameter = &parameters->members[i];
+        bool is_unnamed = !*parameter->name && launch->place.symbol;
+        Step step = {NULL, is_unnamed ? text_format("parameter%zu", i + 1) : parameter->name};
+        if (parameter->type && parameter->type->size == size)
+            note_pointers_in(pairs, parameter->type, launch->arguments + at, &step, true);
+        at += size;
+    }
+}
+
+static void view_through_contents(Pairs *pairs, const Pair *pair) {
+    for (size_t i = 0; i < pair->view_count; i++) {
+        View view = pair->views[i];
+        if (!view.type || !view.type->holds_pointers || view.type->size > pair->own->size)
+            continue;
+        uint64_t end = i + 1 < pair->view_count ? pair->views[i + 1].offset : pair->own->size;
+        unsigned char *element = memory_resize(NULL, view.type->size);
+        Step whole = {NULL, view.name}, indexed = {&whole, NULL};
+        for (uint64_t at = view.offset; at < end && trace_read(pairs->own, pair->own, MOMENT_NOW,
+                                                               at, view.type->size, element);
+             at += view.type->size)
+            note_pointers_in(pairs, view.type, element, view.is_variable ? &whole : &indexed,
+                             false);
+        free(element);
+    }
+}
+
+static bool is_taken(const Pairs *pairs, const Buffer *reference) {
+    for (size_t i = 0; i < pairs->count; i++)
+        if (pairs->items[i].reference == reference)
+            return true;
+    return false;
+}
+
+// Static variables of one name, in several files, come in the same order on both sides.
+static void pair_variable(Pairs *pairs, Pair *pair) {
+    const Buffer *own = pair->own;
+    for (Buffer *other = pairs->reference->first_live; other && !pair->reference;
+         other = other->next_live)
+        if (other->kind == BUFFER_VARIABLE && other->size == own->size &&
+            source_info_variable_is(pairs->info, own, other->name) && !is_taken(pairs, other))
+            pair->reference = other;
+    pair_add_view(pair, (View){0, source_info_variable_type(pairs->info, own), own->name, true});
+}
+
+void pairs_update(Pairs *pairs) {
+    view_through_arguments(pairs);
+    for (Buffer *own = pairs->own->first_live; own; own = own->next_live) {
+        Pair *pair = pairs_get(pairs, own);
+        if (own->kind == BUFFER_VARIABLE && !pair->view_count)
+            pair_variable(pairs, pair);
+        pair->needs_following |= own->changed;
+    }
+    for (bool again = true; again;) {
+        again = false;
+        for (Buffer *own = pairs->own->first_live; own; own = own->next_live) {
+            Pair *pair = pairs_get(pairs, own);
+            if (!pair->needs_following)
+                continue;
+            pair->needs_following = false;
+            view_through_contents(pairs, pair);
+            again = true;
+        }
+    }
+}
