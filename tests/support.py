@@ -13,7 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 MESON_SKIP = 77
-ENGINES = ("threads", "fibers")
+ENGINES = ("threads", "fibers", "loops")
 BUILD_DIR = Path(os.environ.get("CUSIM_TEST_BUILD_DIR", ROOT / "build")).resolve()
 COMMAND = Path(os.environ.get("CUSIM_TEST_COMMAND", BUILD_DIR / "tools" / "cusim")).resolve()
 

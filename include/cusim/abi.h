@@ -2,7 +2,8 @@
  * the CUDA headers and the compiler do. Only scalars and pointers cross it, because device
  * functions keep NVPTX's convention for structs.
  *
- * Forms. An object may hold its device code in several forms (CusimForm), which share variables.
+ * Forms. An object may hold its device code in plain, checked and loops forms, which share
+ * variables.
  *  - A variable's symbol is CUSIM_VARIABLE_PREFIX and its mangled name, in every form.
  *  - A function's symbol is its form's prefix and its mangled name, so a direct call, across
  *    -rdc objects too, stays within its form.
@@ -52,12 +53,7 @@ typedef struct CusimSharedSite {
 
 /* ---- What an object registers ---- */
 
-typedef enum CusimForm {
-    CUSIM_FORM_PLAIN,
-    CUSIM_FORM_CHECKED,
-    CUSIM_FORM_LOOPS,
-    CUSIM_FORM_COUNT
-} CusimForm;
+typedef enum CusimForm { CUSIM_FORM_PLAIN, CUSIM_FORM_CHECKED, CUSIM_FORM_COUNT } CusimForm;
 
 /* Runs one thread. `parameters` is the launch's copy of the arguments, aligned to 256 bytes. */
 typedef void (*CusimEntry)(const void *parameters);
@@ -73,9 +69,12 @@ enum {
     CUSIM_KERNEL_MAY_FENCE = 4 /* or use any other means */
 };
 
+typedef struct CusimLoopsForm CusimLoopsForm;
+
 typedef struct CusimKernel {
     CusimSite site;                       /* its name as written, and its definition */
     CusimEntry entries[CUSIM_FORM_COUNT]; /* null for a form that was not built */
+    const CusimLoopsForm *loops;          /* likewise */
     const void *host_stub;                /* what host code knows it by; null in C */
     const CusimParameter *parameters;     /* null in C */
     const CusimSharedSite *const *shared; /* those known to be reachable; others may turn up */

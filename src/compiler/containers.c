@@ -86,6 +86,12 @@ bool map_mark(Map *map, void *key) {
     return true;
 }
 
+void map_free_with_values(Map *map) {
+    for (size_t i = 0; i < map->capacity; i++)
+        free(map->slots[i].value);
+    map_free(map);
+}
+
 void map_free(Map *map) {
     free(map->slots);
     *map = (Map){0};

@@ -30,6 +30,7 @@ void map_put(Map *map, const void *key, void *value);
 // Uses the map as a set. True if `key` is new.
 bool map_mark(Map *map, void *key);
 void map_free(Map *map);
+void map_free_with_values(Map *map);
 
 // Zeroed.
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));

@@ -4,13 +4,14 @@
 #include "compiler/check/form.h"
 #include "compiler/diagnostics.h"
 #include "compiler/ir.h"
+#include "compiler/loops_form/form.h"
 #include "compiler/source.h"
 #include "sim/device.h"
 #include "sim/pages.h"
 
 #include <stdlib.h>
 
-_Static_assert(CUSIM_ABI_VERSION == 1 && CUSIM_FORM_COUNT == 3,
+_Static_assert(CUSIM_ABI_VERSION == 1 && CUSIM_FORM_COUNT == 2,
                "the records below are laid out as in this version of abi.h");
 
 static Value null(const Lowering *lowering) {
@@ -144,7 +145,8 @@ static Value describe_kernel(Lowering *lowering, const HostSymbol *symbol, Value
 
     Value record = IR_STRUCT(
         lowering, source_site(lowering, kernel, name), entry, form_twin_of(lowering, entry),
-        null(lowering), stub, array_of(lowering, &layout), array_of(lowering, &sites),
+        loops_form_promise(lowering, entry, &sites, parameter_bytes), stub,
+        array_of(lowering, &layout), array_of(lowering, &sites),
         ir_i32(lowering, (uint32_t)layout.count), ir_i32(lowering, (uint32_t)parameter_bytes),
         ir_i32(lowering, (uint32_t)sites.count), ir_i32(lowering, symbol->max_threads),
         ir_i32(lowering, local_bytes(lowering, kernel)),

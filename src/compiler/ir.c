@@ -2,6 +2,7 @@
 
 #include "compiler/diagnostics.h"
 
+#include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/DebugInfo.h>
@@ -278,4 +279,11 @@ void ir_run_passes(const Lowering *lowering, LLVMModuleRef module, const char *p
     if (error)
         diagnose_bug("LLVM cannot run '%s': %s", passes, LLVMGetErrorMessage(error));
     LLVMDisposePassBuilderOptions(options);
+}
+
+void ir_verify(LLVMModuleRef module, const char *pass) {
+    char *message = NULL;
+    if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
+        diagnose_bug("the IR is invalid after %s:\n%s", pass, message);
+    LLVMDisposeMessage(message);
 }

@@ -99,6 +99,9 @@ unsigned ir_metadata_kind(const Lowering *lowering, const char *name);
 // A copy that can be linked back into the original.
 LLVMModuleRef ir_copy_module(LLVMModuleRef module);
 
+// Ends the process, blaming `pass`, if the module is invalid.
+void ir_verify(LLVMModuleRef module, const char *pass);
+
 // Runs a pipeline of LLVM's own passes.
 void ir_run_passes(const Lowering *lowering, LLVMModuleRef module, const char *passes);
 

@@ -46,7 +46,8 @@ typedef struct Lowering {
     Type void_type, i1, i8, i16, i32, i64, f32, f64, pointer;
 
     List host_symbols;
-    Map strings; // of the device module, by their uniqued metadata
+    List loops_candidates; // see loops_form/form.c
+    Map strings;           // of the device module, by their uniqued metadata
     unsigned error_count;
 } Lowering;
 
@@ -74,8 +75,11 @@ void describe_module(Lowering *lowering);
 void add_checked_form(Lowering *lowering);
 void watch_ignored_errors(Lowering *lowering);
 void limit_checked_inlining(Lowering *lowering);
+void link_intrinsics(Lowering *lowering);
+void add_loops_form(Lowering *lowering);
 void optimize(Lowering *lowering);
 void use_native_fma(Lowering *lowering);
+void release_loops_form(Lowering *lowering);
 void merge_into_host(Lowering *lowering);
 void inline_system_calls(Lowering *lowering);
 void settle_ptx_module(Lowering *lowering);

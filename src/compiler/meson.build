@@ -43,11 +43,12 @@ embedded_intrinsics = custom_target('intrinsics_bitcode.o',
   command: [clang, '-I', '@OUTDIR@', '-c', '@INPUT0@', '-o', '@OUTPUT@'])
 
 subdir('check')
+subdir('loops_form')
 subdir('ptx')
 
 cusim_lower = executable('cusim-lower',
   files(
-    'containers.c', 'diagnostics.c', 'ir.c', 'loops.c', 'main.c', 'pipeline.c', 'source.c',
+    'containers.c', 'diagnostics.c', 'exposure.c', 'ir.c', 'loops.c', 'main.c', 'pipeline.c', 'source.c',
     'versions.c',
     # The passes
     'debug_info.c',
@@ -56,7 +57,7 @@ cusim_lower = executable('cusim-lower',
     'nans.c', 'native_fma.c',
     'merge.c', 'optimize.c', 'positions.c', 'retarget.c', 'sites.c', 'symbols.c', 'wait_loops.c',
   ),
-  checked_form_sources, ptx_sources, embedded_intrinsics,
+  checked_form_sources, loops_form_sources, ptx_sources, embedded_intrinsics,
   include_directories: internal_includes, dependencies: llvm_dep,
   build_rpath: llvm_libdir,
   install_rpath: llvm_libdir,

@@ -10,7 +10,7 @@ static bool is_users(Value function) {
            ir_name_starts(function, CUSIM_CHECKED_PREFIX);
 }
 
-static void link_intrinsics(Lowering *lowering) {
+static void link_called_intrinsics(Lowering *lowering) {
     // With this linkage only those that are called come along.
     FOR_EACH_FUNCTION(function, lowering->intrinsics)
         if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
@@ -62,11 +62,14 @@ static void share_read_only_parameters(Value call) {
     }
 }
 
-void optimize(Lowering *lowering) {
-    link_intrinsics(lowering);
+void link_intrinsics(Lowering *lowering) {
+    link_called_intrinsics(lowering);
     FOR_EACH_FUNCTION(function, lowering->device)
         if (!LLVMIsDeclaration(function))
             set_attributes(lowering, function);
+}
+
+void optimize(Lowering *lowering) {
     if (lowering->options.debug) {
         ir_run_passes(lowering, lowering->device, "always-inline,globaldce");
         return;

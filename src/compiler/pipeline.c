@@ -1,7 +1,6 @@
 #include "compiler/diagnostics.h"
 #include "compiler/ir.h"
 
-#include <llvm-c/Analysis.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -38,34 +37,22 @@ static const Pass cuda_passes[] = {
     PASS(add_checked_form),
     PASS(watch_ignored_errors),
     PASS(limit_checked_inlining),
+    PASS(link_intrinsics),
+    PASS(add_loops_form),
     PASS(optimize),
     PASS(use_native_fma),
+    PASS(release_loops_form),
     PASS(merge_into_host),
 };
 
 // PTX says for itself what its arithmetic means, and gets the plain form alone.
 static const Pass ptx_passes[] = {
-    PASS(inline_system_calls),
-    PASS(lower_memory_operations),
-    PASS(localize_variables),
-    PASS(mark_wait_loops),
-    PASS(track_positions),
-    PASS(assign_sites),
-    PASS(name_symbols),
-    PASS(describe_module),
-    PASS(settle_ptx_module),
-    PASS(define_locals),
-    PASS(optimize),
-    PASS(use_native_fma),
-    PASS(merge_into_host),
+    PASS(inline_system_calls), PASS(lower_memory_operations), PASS(localize_variables),
+    PASS(mark_wait_loops),     PASS(track_positions),         PASS(assign_sites),
+    PASS(name_symbols),        PASS(describe_module),         PASS(settle_ptx_module),
+    PASS(define_locals),       PASS(link_intrinsics),         PASS(optimize),
+    PASS(use_native_fma),      PASS(merge_into_host),
 };
-
-static void verify_after(const char *pass, LLVMModuleRef module) {
-    char *message = NULL;
-    if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
-        diagnose_bug("the IR is invalid after %s:\n%s", pass, message);
-    LLVMDisposeMessage(message);
-}
 
 int pipeline_run(Lowering *lowering, const char *output, bool verify) {
     const Pass *passes = lowering->options.from_ptx ? ptx_passes : cuda_passes;
@@ -75,8 +62,8 @@ int pipeline_run(Lowering *lowering, const char *output, bool verify) {
         if (lowering->error_count)
             return EXIT_FAILURE;
         // The optimiser takes valid input on trust, so what goes into it is always verified.
-        if (verify || (i + 1 < count && passes[i + 1].run == optimize))
-            verify_after(passes[i].name, lowering->device ? lowering->device : lowering->host);
+        if (verify || (i + 1 < count && passes[i + 1].run == link_intrinsics))
+            ir_verify(lowering->device ? lowering->device : lowering->host, passes[i].name);
     }
     char *message;
     if (LLVMTargetMachineEmitToFile(lowering->machine, lowering->host, output, LLVMObjectFile,

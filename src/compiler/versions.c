@@ -2,6 +2,7 @@
 
 #include "compiler/ir.h"
 
+#include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,4 +37,8 @@ unsigned version_max_threads(LLVMModuleRef device, Value kernel) {
 bool version_is_block_barrier(Value call) {
     return ir_calls(call, "llvm.nvvm.barrier0") ||
            ir_calls(call, "llvm.nvvm.barrier.cta.sync.aligned.all");
+}
+
+bool version_masked_access_takes_alignment(void) {
+    return LLVM_VERSION_MAJOR < 22;
 }

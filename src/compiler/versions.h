@@ -10,4 +10,7 @@ unsigned version_max_threads(LLVMModuleRef device, Value kernel);
 // Whether this is what clang makes of __syncthreads().
 bool version_is_block_barrier(Value call);
 
+// Whether llvm.masked.load and store have an operand for it.
+bool version_masked_access_takes_alignment(void);
+
 #endif

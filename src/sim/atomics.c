@@ -17,7 +17,7 @@ enum { LOCK_COUNT = 256, WIDEST_ATOMIC = 8 };
 
 static pthread_mutex_t locks[LOCK_COUNT] = {[0 ... LOCK_COUNT - 1] = PTHREAD_MUTEX_INITIALIZER};
 
-static uint64_t load(const void *address, unsigned size) {
+uint64_t atomics_load(const void *address, unsigned size) {
     switch (size) {
     case 1:
         return __atomic_load_n((const uint8_t *)address, __ATOMIC_SEQ_CST);
@@ -30,7 +30,7 @@ static uint64_t load(const void *address, unsigned size) {
     }
 }
 
-static bool replace(void *address, unsigned size, uint64_t old, uint64_t value) {
+bool atomics_replace(void *address, unsigned size, uint64_t old, uint64_t value) {
     switch (size) {
     case 1:
         return __sync_bool_compare_and_swap((uint8_t *)address, (uint8_t)old, (uint8_t)value);
@@ -43,8 +43,8 @@ static bool replace(void *address, unsigned size, uint64_t old, uint64_t value) 
     }
 }
 
-__attribute__((cold, noinline)) static _Noreturn void
-fail_misaligned(Thread *self, const void *address, unsigned size) {
+__attribute__((cold, noinline)) _Noreturn void
+atomics_fail_misaligned(Thread *self, const void *address, unsigned size) {
     Finding finding = {.kind = "misaligned"};
     finding_add(&finding, self->site,
                 "%u-byte atomic at an address that is %u past a multiple of %u, by %s", size,
@@ -58,7 +58,7 @@ AtomicOutcome atomics_update(Thread *self, uint32_t how, void *address, uint64_t
     CusimAtomicType type = (CusimAtomicType)(how >> 8 & 0xff);
     unsigned size = atomic_type_size(type);
     if (UNLIKELY((uintptr_t)address & (size - 1)))
-        fail_misaligned(self, address, size);
+        atomics_fail_misaligned(self, address, size);
 
     pthread_mutex_t *lock = NULL;
     if (runner_of(self)->engine == &threads_engine) {
@@ -69,9 +69,9 @@ AtomicOutcome atomics_update(Thread *self, uint32_t how, void *address, uint64_t
     bool in_shared = shared_holds(self->block, address);
     uint64_t old, value;
     do {
-        old = load(address, size);
+        old = atomics_load(address, size);
         value = atomic_combine(op, type, in_shared, old, operand, expected);
-    } while (value != old && !replace(address, size, old, value));
+    } while (value != old && !atomics_replace(address, size, old, value));
     if (lock) {
         self->carrier->held_atomic_lock = NULL;
         pthread_mutex_unlock(lock);
@@ -128,7 +128,7 @@ void cusim_abi_atomic_wide(const CusimSite *site, uint32_t how, void *address, v
                            const void *expected) {
     Thread *self = thread_enter(site);
     if ((uintptr_t)address % sizeof(Wide))
-        fail_misaligned(self, address, sizeof(Wide));
+        atomics_fail_misaligned(self, address, sizeof(Wide));
     uint64_t operand = hash_bytes(0, expected, sizeof(Wide));
     atomics_conclude(self, address, operand, atomics_update_wide(how, address, value, expected));
 }

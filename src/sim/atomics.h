@@ -15,6 +15,11 @@ AtomicOutcome atomics_update(Thread *self, uint32_t how, void *address, uint64_t
 // The same for cusim_abi_atomic_wide, at an aligned address. The outcome holds hashes.
 AtomicOutcome atomics_update_wide(uint32_t how, void *address, void *value, const void *expected);
 
+// What those are made of. The second is false if the cell did not hold `old`.
+uint64_t atomics_load(const void *address, unsigned size);
+bool atomics_replace(void *address, unsigned size, uint64_t old, uint64_t value);
+_Noreturn void atomics_fail_misaligned(Thread *self, const void *address, unsigned size);
+
 // Counts it as a poll, and may yield.
 void atomics_conclude(Thread *self, const void *address, uint64_t operand, AtomicOutcome outcome);
 

@@ -6,7 +6,7 @@
 #include "sim/runner.h"
 
 // Hardware counts arrivals whatever their place, so the barrier is released all the same.
-__attribute__((cold, noinline)) static void report_divergence(const Block *block) {
+__attribute__((cold, noinline)) void barrier_report_divergence(const Block *block) {
     const Thread *first = block->threads;
     while (first->state != THREAD_AT_BARRIER)
         first++;
@@ -24,7 +24,7 @@ __attribute__((cold, noinline)) static void report_divergence(const Block *block
 
 void barrier_release(Block *block) {
     if (UNLIKELY(block->diverged))
-        report_divergence(block);
+        barrier_report_divergence(block);
     ANNOUNCE(block_met, block);
     block->last_arrived = block->arrived;
     block->last_votes = block->votes;

@@ -10,6 +10,9 @@ int barrier_wait(Thread *self, const CusimSite *place, CusimBarrierOp op, int pr
 // Called under thread_lock, once every live thread has arrived.
 void barrier_release(Block *block);
 
+// Likewise, if they are not all at the same place.
+void barrier_report_divergence(const Block *block);
+
 // Called under thread_lock, after a thread has exited.
 void barrier_retry_numbered(Block *block);
 

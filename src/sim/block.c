@@ -51,22 +51,25 @@ void block_return_all(BlockList *blocks) {
     pthread_mutex_unlock(&lock);
 }
 
+void block_start_warps(Block *block) {
+    uint32_t threads = block->runner->launch->block_threads;
+    for (uint32_t first = 0; first < threads; first += WARP_SIZE) {
+        uint32_t lanes = threads - first < WARP_SIZE ? (1u << (threads - first)) - 1 : ~0u;
+        block->warps[first / WARP_SIZE] =
+            (Warp){.lanes = &block->threads[first], .live = lanes, .moving = lanes};
+    }
+}
+
 void block_start(Block *block, uint64_t number) {
     const Launch *launch = block->runner->launch;
-    uint64_t row = number / launch->grid.x;
-    block->index = (CusimDim3){(unsigned)(number % launch->grid.x),
-                               (unsigned)(row % launch->grid.y), (unsigned)(row / launch->grid.y)};
+    block->index = block_index_of(number, launch->grid);
     uint32_t threads = launch->block_threads;
     block->live = block->moving = threads;
     block->arrived = block->votes = 0;
     block->diverged = false;
     block->numbered_in_use = 0;
     memset(block->shared + SHARED_WORKSPACE_OFFSET, 0, SHARED_WORKSPACE_SIZE);
-    for (uint32_t first = 0; first < threads; first += WARP_SIZE) {
-        uint32_t lanes = threads - first < WARP_SIZE ? (1u << (threads - first)) - 1 : ~0u;
-        block->warps[first / WARP_SIZE] =
-            (Warp){.lanes = &block->threads[first], .live = lanes, .moving = lanes};
-    }
+    block_start_warps(block);
     for (uint32_t rank = 0; rank < threads; rank++) {
         block->threads[rank].carrier = NULL;
         block->threads[rank].state = THREAD_MOVING;
@@ -74,7 +77,7 @@ void block_start(Block *block, uint64_t number) {
 }
 
 // A barrier that all have reached is released, so some thread waits at something else.
-static void report_stuck(const Block *block) {
+void block_report_stuck(const Block *block) {
     Launch *launch = block->runner->launch;
     if (!running_fail(launch, STATUS_DEADLOCK))
         return;
@@ -94,7 +97,7 @@ static void report_stuck(const Block *block) {
 }
 
 void block_fail_stuck(const Block *block) {
-    report_stuck(block);
+    block_report_stuck(block);
     runner_stop(block->runner);
 }
 

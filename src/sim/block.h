@@ -12,11 +12,21 @@ void block_return_all(BlockList *blocks);
 // Makes it block `number` of the grid, counted with x fastest, with every thread about to start.
 void block_start(Block *block, uint64_t number);
 
+// The part of that which makes every lane of its warps live.
+void block_start_warps(Block *block);
+
+static inline CusimDim3 block_index_of(uint64_t number, CusimDim3 grid) {
+    uint64_t row = number / grid.x;
+    return (CusimDim3){(unsigned)(number % grid.x), (unsigned)(row % grid.y),
+                       (unsigned)(row / grid.y)};
+}
+
 // The rest are called under thread_lock.
 
 void block_remove_thread(Thread *self);
 
-// Reports that no thread of the block can ever move, and cancels them.
+// Fails the launch, since no thread of the block can ever move. The second also cancels them.
+void block_report_stuck(const Block *block);
 void block_fail_stuck(const Block *block);
 
 // Lets the others go on if `self`, which is suspended, was all that held them up.

@@ -28,7 +28,7 @@ struct Engine {
     void (*park)(Carrier *self);
 };
 
-extern const Engine threads_engine, fibers_engine;
+extern const Engine threads_engine, fibers_engine, loops_engine;
 
 Carrier *engine_take_carrier(const Engine *engine, size_t stack_size);
 void engine_return_carriers(const Engine *engine, Carrier *list);

@@ -2,6 +2,7 @@
 
 #include "sim/call_chain.h"
 #include "sim/events.h"
+#include "sim/loops/engine_loops.h"
 #include "sim/memory.h"
 #include "sim/objects.h"
 #include "sim/running.h"
@@ -102,6 +103,8 @@ static void handle_signal(int number, siginfo_t *info, void *context) {
         pass_on(number, info, context);
         return;
     }
+    bool thread_is_known = loops_bind_faulting_thread(info->si_addr, info->si_code != SI_KERNEL);
+    self = current_thread;
     Carrier *carrier = self->carrier;
     if (carrier->inside_model)
         report_fatal(EXIT_CUSIM_BUG,
@@ -116,7 +119,10 @@ static void handle_signal(int number, siginfo_t *info, void *context) {
                                                             : STATUS_LAUNCH_FAILURE;
     // If unwinding a damaged stack faults too, this is false and the first record stands.
     if (running_fail(launch_of(self), status)) {
-        carrier->fault = (Fault){.signal = number, .code = info->si_code, .address = info->si_addr};
+        carrier->fault = (Fault){.signal = number,
+                                 .code = info->si_code,
+                                 .address = info->si_addr,
+                                 .thread_is_guessed = !thread_is_known};
         fault_record_frames(&carrier->fault, context);
     }
     thread_escape(self);
@@ -238,6 +244,10 @@ static void describe(const Thread *self, const Fault *fault, const CusimSite *si
 __attribute__((noinline)) static void report(const Thread *self, const Fault *fault) {
     Finding finding = {0};
     describe(self, fault, locate(self, fault), &finding);
+    if (fault->thread_is_guessed)
+        finding_add(&finding, NULL,
+                    "or by a later thread of its warp, since they ran as one; cusim check tells "
+                    "which");
     fault_add_calls(fault, &finding);
     running_report(launch_of(self), &finding);
 }

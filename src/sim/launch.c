@@ -3,6 +3,7 @@
 #include "sim/debug.h"
 #include "sim/events.h"
 #include "sim/fault.h"
+#include "sim/loops/engine_loops.h"
 #include "sim/output.h"
 #include "sim/pages.h"
 #include "sim/pool.h"
@@ -81,13 +82,22 @@ static Status copy_arguments(const LaunchRequest *request, char *parameters) {
     return STATUS_OK;
 }
 
-static const Engine *choose_engine(const CusimKernel *kernel) {
+static void choose_engine(Launch *launch) {
+    const CusimKernel *kernel = launch->kernel;
     EngineChoice choice = device_options()->engine;
     bool prefers_threads =
         (kernel->flags & CUSIM_KERNEL_PREFERS_THREADS) && !device_options()->check;
     if (choice == ENGINE_AUTO && (prefers_threads || device_is_under_debugger()))
         choice = ENGINE_THREADS;
-    return choice == ENGINE_THREADS ? &threads_engine : &fibers_engine;
+    if (choice == ENGINE_AUTO || choice == ENGINE_LOOPS) {
+        launch->loops_obstacle = loops_obstacle(launch);
+        choice = launch->loops_obstacle ? ENGINE_FIBERS : ENGINE_LOOPS;
+    }
+    launch->engine = choice == ENGINE_THREADS  ? &threads_engine
+                     : choice == ENGINE_FIBERS ? &fibers_engine
+                                               : &loops_engine;
+    if (launch->debugged)
+        launch->engine = debug_choose_engine(launch->engine);
 }
 
 static CusimEntry choose_entry(const CusimKernel *kernel) {
@@ -145,27 +155,31 @@ static Launch *launch_create(const LaunchRequest *request) {
         .seeded = device_options()->seeded,
         .caller = request->caller,
         .stack_size = stack_size(),
-        .engine = choose_engine(kernel),
         .serial = launches_made++,
         .capacity = device_capacity(request),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     launch->debugged = device_is_under_debugger() || device_options()->focused;
-    if (launch->debugged)
-        launch->engine = debug_choose_engine(launch->engine);
+    choose_engine(launch);
     shared_lay_out_known(launch);
     return launch;
 }
 
-static void run_blocks(void *launch) {
-    runner_run(launch);
+static void run_blocks(void *data) {
+    Launch *launch = data;
+    if (launch->engine == &loops_engine)
+        loops_run(launch);
+    else
+        runner_run(launch);
 }
 
 static void announce(const Launch *launch) {
     char description[REMARK_TEXT_SIZE];
     running_describe(launch, description, sizeof description);
-    report_message("%s runs on %s, with %u worker%s", description, launch->engine->name,
-                   launch->runner_count, launch->runner_count == 1 ? "" : "s");
+    const char *obstacle = launch->loops_obstacle;
+    report_message("%s runs on %s, with %u worker%s%s%s", description, launch->engine->name,
+                   launch->runner_count, launch->runner_count == 1 ? "" : "s",
+                   obstacle ? ", and not on loops because " : "", obstacle ? obstacle : "");
 }
 
 static void execute(void *data, Status fault) {

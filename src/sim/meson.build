@@ -7,7 +7,10 @@ sim_sources = files(
   'geography.c', 'numbered_barrier.c', 'thread.c', 'warp.c',
   # Scheduling
   'context.c', 'context_switch.S', 'engine.c', 'engine_fibers.c', 'engine_threads.c',
-  'progress.c', 'runner.c',
+  'fiber.c', 'progress.c', 'runner.c',
+  # The loops engine
+  'loops/crew.c', 'loops/engine_loops.c', 'loops/meetings.c', 'loops/scattered.c', 'loops/split.c',
+  'vectors.c',
   # Findings
   'call_chain.c', 'fault.c', 'kinds.c', 'probe.c', 'quote.c', 'report.c', 'spelling.c',
   'symbolize.c', 'waiters.c', 'watchdog.c',

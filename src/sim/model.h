@@ -114,6 +114,7 @@ typedef struct Recurrence {
 typedef struct Fault {
     int signal, code;
     char *address;
+    bool thread_is_guessed;
     int frame_count;
     void *frames[FAULT_FRAMES]; // the faulting instruction, then return addresses
 } Fault;
@@ -204,9 +205,10 @@ struct Launch {
     const void *caller;
     size_t stack_size;
     const Engine *engine;
-    uint64_t serial;          // among the process's launches
-    uint32_t capacity;        // blocks that the simulated device holds at once
-    uint32_t usual_residents; // blocks for each runner while none spins
+    const char *loops_obstacle; // if that engine would have been chosen
+    uint64_t serial;            // among the process's launches
+    uint32_t capacity;          // blocks that the simulated device holds at once
+    uint32_t usual_residents;   // blocks for each runner while none spins
     uint32_t runner_count;
     uint64_t start_time; // by device_now
 

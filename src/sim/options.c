@@ -31,8 +31,10 @@ static bool parse_count(const char *text, unsigned *count) {
 }
 
 static bool parse_engine(Options *options, const char *text) {
-    static const char *const names[] = {
-        [ENGINE_AUTO] = "auto", [ENGINE_THREADS] = "threads", [ENGINE_FIBERS] = "fibers"};
+    static const char *const names[] = {[ENGINE_AUTO] = "auto",
+                                        [ENGINE_THREADS] = "threads",
+                                        [ENGINE_FIBERS] = "fibers",
+                                        [ENGINE_LOOPS] = "loops"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         if (strcmp(text, names[i]) == 0) {
             options->engine = (EngineChoice)i;
@@ -155,8 +157,8 @@ static bool parse_max_findings(Options *options, const char *text) {
 }
 
 const OptionRow option_rows[] = {
-    {"engine", "CUSIM_ENGINE", "NAME", "auto, threads or fibers",
-     "what runs a CUDA thread: threads, fibers or auto (the default)", parse_engine,
+    {"engine", "CUSIM_ENGINE", "NAME", "auto, threads, fibers or loops",
+     "what runs a CUDA thread: threads, fibers, loops or auto (the default)", parse_engine,
      OPTION_SHAPES_RUN},
     {"seed", "CUSIM_SEED", "N", "a whole number below 2^64",
      "run threads one at a time, in an order that N fixes", parse_seed, 0},

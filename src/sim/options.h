@@ -15,7 +15,7 @@
 #define OPTIONS_BUILT_NAME "CUSIM_INTERNAL_BUILT_NAME"
 #define OPTIONS_BUILT_FROM "CUSIM_INTERNAL_BUILT_FROM"
 
-typedef enum EngineChoice { ENGINE_AUTO, ENGINE_THREADS, ENGINE_FIBERS } EngineChoice;
+typedef enum EngineChoice { ENGINE_AUTO, ENGINE_THREADS, ENGINE_FIBERS, ENGINE_LOOPS } EngineChoice;
 
 typedef struct Options {
     EngineChoice engine;

@@ -1,5 +1,6 @@
 // What a kernel asks of the device besides its instructions: the heap, and ways to stop.
 #include "sim/events.h"
+#include "sim/loops/gang_abi.h"
 #include "sim/memory.h"
 #include "sim/running.h"
 #include "sim/thread.h"
@@ -29,8 +30,8 @@ void cusim_abi_free(const CusimSite *site, void *pointer) {
 }
 
 // Every thread that fails prints, in CUDA's own words, so the launch's state is not looked at.
-void cusim_abi_assert_fail(const char *condition, const char *file, uint32_t line,
-                           const char *function) {
+void cusim_abi_gang_assert_fail(const char *condition, const char *file, uint32_t line,
+                                const char *function) {
     Thread *self = thread_current(NULL);
     if (thread_stack_is_low(self))
         thread_attend(self);
@@ -38,7 +39,12 @@ void cusim_abi_assert_fail(const char *condition, const char *file, uint32_t lin
     fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
             file, line, function, block.x, block.y, block.z, index.x, index.y, index.z, condition);
     running_fail(launch_of(self), STATUS_ASSERT);
-    thread_escape(self);
+}
+
+void cusim_abi_assert_fail(const char *condition, const char *file, uint32_t line,
+                           const char *function) {
+    cusim_abi_gang_assert_fail(condition, file, line, function);
+    thread_escape(current_thread);
 }
 
 // A trap is the program's own decision, but a GPU's silence about it helps nobody.

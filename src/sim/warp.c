@@ -87,26 +87,31 @@ static void complete(Warp *warp, uint32_t group, CusimWarpOp op) {
             thread->value = lanes_holding(warp, group, operands, thread->value);
         else
             thread->value = common;
-        thread_resume(thread);
     }
 }
 
-static void try_to_complete(const Thread *waiter) {
+uint32_t warp_try_to_complete(const Thread *waiter) {
     Warp *warp = waiter->warp;
     uint32_t group = waiter->mask & warp->live;
     if (group & ~warp->at_op)
-        return;
+        return 0;
     FOR_EACH_LANE(thread, warp, group) {
         if (!are_partners(waiter, thread))
-            return;
+            return 0;
     }
     complete(warp, group, waiter->op);
+    return group;
+}
+
+static void resume_lanes(Warp *warp, uint32_t lanes) {
+    FOR_EACH_LANE(thread, warp, lanes)
+        thread_resume(thread);
 }
 
 void warp_retry_operations(Warp *warp) {
     FOR_EACH_LANE(thread, warp, warp->at_op) {
         if (thread->state == THREAD_AT_WARP_OP)
-            try_to_complete(thread);
+            resume_lanes(warp, warp_try_to_complete(thread));
     }
 }
 
@@ -130,30 +135,35 @@ void warp_explain_wait(const Thread *waiter, Finding *finding) {
                     thread_name(waiter).text, name_of(waiter), waiter->mask, absent);
 }
 
-__attribute__((cold, noinline)) static void report_missing_caller(const Thread *self,
-                                                                  uint32_t mask) {
+__attribute__((cold, noinline)) uint32_t warp_report_missing_caller(const Thread *self,
+                                                                    uint32_t mask) {
     Finding finding = {.kind = "warp-mask"};
-    if (finding_is_known(finding.kind, self->site))
-        return;
-    finding_add(&finding, self->site, "%s is lane %u, which is not in its own mask 0x%08x for %s",
-                thread_name(self).text, lane_of(self), mask, name_of(self));
-    thread_report(self, &finding);
+    if (!finding_is_known(finding.kind, self->site)) {
+        finding_add(&finding, self->site,
+                    "%s is lane %u, which is not in its own mask 0x%08x for %s",
+                    thread_name(self).text, lane_of(self), mask, name_of(self));
+        thread_report(self, &finding);
+    }
+    return self->lane_bit;
 }
 
-static uint64_t take_part(Thread *self, CusimWarpOp op, uint32_t mask, uint64_t value,
-                          uint32_t source_lane) {
-    if (UNLIKELY(!(mask & self->lane_bit))) {
-        report_missing_caller(self, mask);
-        mask = self->lane_bit;
-    }
-    thread_lock(self);
+uint32_t warp_join(Thread *self, CusimWarpOp op, uint32_t mask, uint64_t value,
+                   uint32_t source_lane) {
     self->op = (uint8_t)op;
     self->mask = mask;
     self->value = value;
     self->source_lane = (uint8_t)source_lane;
-    thread_suspend(self, THREAD_AT_WARP_OP);
     self->warp->at_op |= self->lane_bit;
-    try_to_complete(self);
+    return warp_try_to_complete(self);
+}
+
+static uint64_t take_part(Thread *self, CusimWarpOp op, uint32_t mask, uint64_t value,
+                          uint32_t source_lane) {
+    if (UNLIKELY(!(mask & self->lane_bit)))
+        mask = warp_report_missing_caller(self, mask);
+    thread_lock(self);
+    thread_suspend(self, THREAD_AT_WARP_OP);
+    resume_lanes(self->warp, warp_join(self, op, mask, value, source_lane));
     block_settle(self);
     runner_park(self);
     return self->value;
@@ -175,11 +185,15 @@ static int shuffle_source(CusimWarpOp op, int lane, uint32_t offset, uint32_t co
     return source <= bound ? source : -1;
 }
 
+uint32_t warp_source_lane(CusimWarpOp op, uint32_t lane, uint32_t offset, uint32_t control) {
+    int source = shuffle_source(op, (int)lane, offset, control);
+    return source < 0 ? lane : (uint32_t)source;
+}
+
 uint64_t cusim_abi_shuffle(const CusimSite *site, CusimWarpOp op, uint32_t mask, uint64_t value,
                            uint32_t offset, uint32_t control) {
     Thread *self = thread_enter(site);
-    int source = shuffle_source(op, (int)lane_of(self), offset, control);
-    return take_part(self, op, mask, value, source < 0 ? lane_of(self) : (uint32_t)source);
+    return take_part(self, op, mask, value, warp_source_lane(op, lane_of(self), offset, control));
 }
 
 int cusim_abi_shuffle_in_range(CusimWarpOp op, uint32_t offset, uint32_t control) {

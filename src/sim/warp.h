@@ -6,7 +6,19 @@
 #include "sim/model.h"
 #include "sim/report.h"
 
-// Both are called under thread_lock.
+// The lane whose value a shuffle gives to `lane`.
+uint32_t warp_source_lane(CusimWarpOp op, uint32_t lane, uint32_t offset, uint32_t control);
+
+// For a lane that is not in its own mask. Returns the mask to go on with.
+uint32_t warp_report_missing_caller(const Thread *self, uint32_t mask);
+
+// The rest are called under thread_lock.
+
+// These two return the lanes whose operation is now complete, each with its result in `value`.
+// `self` is already in the state THREAD_AT_WARP_OP.
+uint32_t warp_join(Thread *self, CusimWarpOp op, uint32_t mask, uint64_t value,
+                   uint32_t source_lane);
+uint32_t warp_try_to_complete(const Thread *waiter);
 
 // Completes the operations that were waiting only for a lane that has now exited.
 void warp_retry_operations(Warp *warp);

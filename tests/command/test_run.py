@@ -75,7 +75,7 @@ class Run(CommandCase):
         self.script("script", "true")
         for args, message in [
             ([], "nothing to run"),
-            (["--engine", "fiber", "echo.c"], "expected auto, threads or fibers"),
+            (["--engine", "fiber", "echo.c"], "expected auto, threads, fibers or loops"),
             (["--engin", "fibers", "echo.c"], "did you mean '--engine'?"),
             (["-seed=1", "echo.c"], "did you mean '--seed'?"),
             (["--seed", "-1", "echo.c"], "bad value '-1' for --seed"),

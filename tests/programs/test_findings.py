@@ -100,10 +100,11 @@ class Cases(unittest.TestCase):
 
     source = None
     flag_sets = tuple((level,) for level in builds.LEVELS)
+    engines = support.ENGINES
 
     def runs(self, case, variant, **env):
         for flags in self.flag_sets:
-            for engine in support.ENGINES:
+            for engine in self.engines:
                 program = builds.built(self.source, *flags)
                 settings = {"CUSIM_ENGINE": engine, "CUSIM_TIMEOUT": 60, **env}
                 label = " ".join((case, variant, *flags, engine))
@@ -224,6 +225,7 @@ class Process(Cases):
         self.assert_ends("fork", 0, "child 3 3\nchild's status 0\nstatus 0\n", r"\A\Z")
 
     def test_running_out_of_room_for_stacks(self):
+        self.engines = ("threads", "fibers")  # a whole gang needs only one
         self.assert_clean("no_room_for_stacks")
         self.assert_ends("no_room_for_stacks", EXIT_UNSUPPORTED, "", "this machine .*`ulimit -v`")
 

@@ -5,6 +5,7 @@
 
 #include "compiler/check/instrument.h"
 #include "compiler/diagnostics.h"
+#include "compiler/exposure.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/Linker.h>
@@ -109,38 +110,6 @@ List form_constants(Lowering *lowering) {
     return constants;
 }
 
-// What the two modules share must be external while they are linked.
-typedef struct Hidden {
-    char *name;
-    LLVMLinkage linkage;
-} Hidden;
-
-static void expose(List *hidden, Value symbol) {
-    LLVMLinkage linkage = LLVMGetLinkage(symbol);
-    if (linkage != LLVMInternalLinkage && linkage != LLVMPrivateLinkage)
-        return;
-    if (!*ir_name(symbol))
-        LLVMSetValueName(symbol, "cusim.unnamed");
-    Hidden *entry = allocate(1, sizeof *entry);
-    *entry = (Hidden){format_text("%s", ir_name(symbol)), linkage};
-    list_add(hidden, entry);
-    LLVMSetLinkage(symbol, LLVMExternalLinkage);
-}
-
-static void hide_again(LLVMModuleRef module, List *hidden) {
-    for (size_t i = 0; i < hidden->count; i++) {
-        Hidden *entry = hidden->items[i];
-        Value symbol = LLVMGetNamedGlobal(module, entry->name);
-        if (!symbol)
-            symbol = LLVMGetNamedFunction(module, entry->name);
-        if (symbol && !LLVMIsDeclaration(symbol))
-            LLVMSetLinkage(symbol, entry->linkage);
-        free(entry->name);
-        free(entry);
-    }
-    list_free(hidden);
-}
-
 // Each form has its own of the pointers through which a debugger finds shared variables.
 static bool belongs_to_one_form(Value global) {
     return ir_name_starts(global, OWN_STORAGE_NAME);
@@ -153,12 +122,8 @@ static void keep_only_declarations_of_variables(Lowering *copy) {
     describe_through_pointers(copy);
     FOR_EACH_GLOBAL(global, copy->device) {
         if (!LLVMIsDeclaration(global) && !belongs_to_one_form(global) &&
-            !ir_name_starts(global, "llvm.")) {
-            LLVMSetInitializer(global, NULL);
-            LLVMSetLinkage(global, LLVMExternalLinkage);
-            LLVMSetComdat(global, NULL);
-            LLVMGlobalClearMetadata(global);
-        }
+            !ir_name_starts(global, "llvm."))
+            variable_declare(global);
     }
 }
 
@@ -174,7 +139,7 @@ static void become_twin(Lowering *copy, Value function, List *hidden) {
     if (LLVMGetComdat(function))
         LLVMSetComdat(function, LLVMGetOrInsertComdat(copy->device, name));
     if (promised) {
-        expose(hidden, function);
+        symbol_expose(hidden, function);
         Value plain = LLVMAddFunction(copy->device, plain_name, LLVMGlobalGetValueType(function));
         LLVMReplaceAllUsesWith(function, plain);
         FOR_EACH_USE(use, plain)
@@ -197,13 +162,13 @@ void add_checked_form(Lowering *lowering) {
     List hidden = {0}, functions = {0};
     FOR_EACH_GLOBAL(global, lowering->device)
         if (!belongs_to_one_form(global))
-            expose(&hidden, global);
+            symbol_expose(&hidden, global);
     Lowering copy = *lowering;
     copy.device = ir_copy_module(lowering->device);
     copy.strings = (Map){0};
     FOR_EACH_FUNCTION(function, lowering->device)
         if (is_device_function(function) && has_twin(lowering, function))
-            expose(&hidden, function);
+            symbol_expose(&hidden, function);
 
     keep_only_declarations_of_variables(&copy);
     FOR_EACH_FUNCTION(function, copy.device)
@@ -221,7 +186,7 @@ void add_checked_form(Lowering *lowering) {
     define_locals(lowering);
     if (LLVMLinkModules2(lowering->device, copy.device))
         diagnose_bug("cannot link the checked form");
-    hide_again(lowering->device, &hidden);
+    symbols_hide_again(lowering->device, &hidden);
     map_free(&copy.strings);
     list_free(&functions);
 }

@@ -1,0 +1,39 @@
+// Taking addresses apart.
+#include "compiler/loops_form/candidate.h"
+
+int64_t offset_visit(const Lowering *lowering, Value address,
+                     void (*visit)(void *context, Value index, int64_t scale), void *context) {
+    Type type = LLVMGetGEPSourceElementType(address);
+    uint64_t offset = 0;
+    for (int i = 1; i < LLVMGetNumOperands(address); i++) {
+        Value index = LLVMGetOperand(address, i);
+        if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
+            unsigned field = (unsigned)LLVMConstIntGetZExtValue(index);
+            offset += LLVMOffsetOfElement(lowering->layout, type, field);
+            type = LLVMStructGetTypeAtIndex(type, field);
+            continue;
+        }
+        type = i > 1 ? LLVMGetElementType(type) : type;
+        uint64_t scale = ir_size_of(lowering, type);
+        if (LLVMIsAConstantInt(index))
+            offset += scale * (uint64_t)LLVMConstIntGetSExtValue(index);
+        else
+            visit(context, index, (int64_t)scale);
+    }
+    return (int64_t)offset;
+}
+
+Value address_origin(Value pointer) {
+    while (LLVMIsAGetElementPtrInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer))
+        pointer = LLVMGetOperand(pointer, 0);
+    return pointer;
+}
+
+Value access_address(Value load_or_store) {
+    return LLVMGetOperand(load_or_store, LLVMIsAStoreInst(load_or_store) ? 1 : 0);
+}
+
+Type access_type(Value load_or_store) {
+    return LLVMTypeOf(LLVMIsAStoreInst(load_or_store) ? LLVMGetOperand(load_or_store, 0)
+                                                      : load_or_store);
+}

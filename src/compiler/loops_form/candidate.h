@@ -1,0 +1,79 @@
+// A kernel on its way to its loops form, and the steps that take it there. Each step is a file;
+// form.c gives their order.
+#ifndef CUSIM_COMPILER_LOOPS_FORM_CANDIDATE_H
+#define CUSIM_COMPILER_LOOPS_FORM_CANDIDATE_H
+
+#include "compiler/ir.h"
+#include "sim/loops/gang_abi.h"
+
+// Those of a CusimGangEntry.
+enum {
+    PARAMETER_ARGUMENTS,
+    PARAMETER_DESK,
+    PARAMETER_LANES,
+    PARAMETER_X,
+    PARAMETER_Y,
+    PARAMETER_Z,
+    PARAMETER_COUNT
+};
+
+typedef struct Candidate {
+    // In the object's own module.
+    Value record, entry;
+    List shared_sites;
+    uint64_t parameter_bytes;
+
+    // A copy of that module, and there the kernel as a CusimGangEntry. Until it is widened, it is
+    // the code of one thread, whose threadIdx is in its parameters.
+    Lowering *lowering;
+    Value function;
+
+    const char *obstacle; // once there is one, no step runs
+    unsigned width, flags;
+    CusimVectors vectors;
+    bool has_volatile;
+} Candidate;
+
+// The name of the form of kernel N.
+#define LOOPS_FORM_PREFIX "__cusim_loops."
+#define LOOPS_FORM_FORMAT LOOPS_FORM_PREFIX "%zu"
+
+// Stands for cusim_abi_gang_poll in the code of one thread.
+#define POLL_MARK "cusim.poll"
+
+// flatten.c: one optimised function for each candidate, with everything inlined.
+void flatten_candidates(Lowering *copy, const List *candidates);
+
+// obstacles.c: what rules a kernel out, and the width and flags of one that is not.
+void survey_calls(Candidate *candidate);
+void survey_types(Candidate *candidate);
+bool type_can_widen(Type type);
+
+// spins.c
+void survey_loops(Candidate *candidate);
+
+// locals.c
+void spread_locals(Candidate *candidate);
+
+// scalars.c: loads and stores of one number at a time, in place of larger ones.
+void split_accesses(Candidate *candidate);
+// Whether a memset, memcpy or memmove can become a few accesses of `unit` bytes, and doing it.
+bool block_move_can_split(Value call, unsigned unit);
+void block_move_split(Lowering *lowering, Value call, unsigned unit);
+
+// widen.c
+void widen(Candidate *candidate);
+
+// The rest are in addresses.c.
+
+// Calls `visit` for each variable index of a getelementptr, and returns its constant offset.
+int64_t offset_visit(const Lowering *lowering, Value address,
+                     void (*visit)(void *context, Value index, int64_t scale), void *context);
+
+// What a pointer was made from by offsets and casts.
+Value address_origin(Value pointer);
+
+Value access_address(Value load_or_store);
+Type access_type(Value load_or_store);
+
+#endif

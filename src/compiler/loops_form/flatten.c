@@ -1,0 +1,193 @@
+// Makes each kernel one function, and optimises that as the code of one thread.
+//
+// The passes are chosen, and not LLVM's usual set: those that copy code along one path or merge it
+// from several would change where lanes rejoin, or make a uniform value look varying.
+#include "compiler/loops_form/callees.h"
+#include "sim/device.h"
+#include "sim/pages.h"
+
+#include <llvm-c/Comdat.h>
+#include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+
+static const char inlining[] =
+    "globaldce,"
+    "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg)),globaldce";
+static const char optimising[] = "function(lower-expect,sroa," COMBINE
+                                 ",simplifycfg,loop-mssa(loop-rotate,licm),simplifycfg," COMBINE
+                                 ",loop(loop-unroll-full),sroa,early-cse<memssa>," COMBINE
+                                 ",simplifycfg,loop-mssa(licm),dse,adce),"
+                                 "globaldce";
+
+static void add_parameter_attribute(const Lowering *lowering, Value function, const char *name,
+                                    uint64_t value) {
+    LLVMAddAttributeAtIndex(
+        function, PARAMETER_ARGUMENTS + 1,
+        LLVMCreateEnumAttribute(lowering->context, ir_attribute_kind(name), value));
+}
+
+static void copy_function_attributes(Value to, Value from) {
+    unsigned count = LLVMGetAttributeCountAtIndex(from, LLVMAttributeFunctionIndex);
+    LLVMAttributeRef *attributes = allocate(count, sizeof(LLVMAttributeRef));
+    LLVMGetAttributesAtIndex(from, LLVMAttributeFunctionIndex, attributes);
+    for (unsigned i = 0; i < count; i++)
+        LLVMAddAttributeAtIndex(to, LLVMAttributeFunctionIndex, attributes[i]);
+    free(attributes);
+}
+
+static Value kernel_called_by(Value entry) {
+    return ir_callee(
+        LLVMGetPreviousInstruction(LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(entry))));
+}
+
+static void define_function(Candidate *candidate, size_t number) {
+    enum { ARGUMENTS_ALIGNMENT = 256 };
+    Lowering *lowering = candidate->lowering;
+    Type pointer = lowering->pointer, i32 = lowering->i32;
+    Type parameters[PARAMETER_COUNT] = {pointer, pointer, i32, i32, i32, i32};
+    char *name = format_text(LOOPS_FORM_FORMAT, number);
+    Value function = candidate->function =
+        LLVMAddFunction(lowering->device, name,
+                        LLVMFunctionType(lowering->void_type, parameters, PARAMETER_COUNT, false));
+    free(name);
+    Value entry = LLVMGetNamedFunction(lowering->device, ir_name(candidate->entry));
+    copy_function_attributes(function, entry);
+    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
+    // With these, LLVM reads a struct that is passed by value where it lies.
+    add_parameter_attribute(lowering, function, "noalias", 0);
+    add_parameter_attribute(lowering, function, "readonly", 0);
+    add_parameter_attribute(lowering, function, "align", ARGUMENTS_ALIGNMENT);
+    add_parameter_attribute(lowering, function, "dereferenceable", candidate->parameter_bytes + 1);
+
+    LLVMPositionBuilderAtEnd(lowering->builder,
+                             LLVMAppendBasicBlockInContext(lowering->context, function, ""));
+    LLVMSetCurrentDebugLocation2(lowering->builder, NULL);
+    Value arguments = LLVMGetParam(function, PARAMETER_ARGUMENTS);
+    LLVMBuildCall2(lowering->builder, LLVMGlobalGetValueType(entry), entry, &arguments, 1, "");
+    LLVMBuildRetVoid(lowering->builder);
+}
+
+// Such an intrinsic is called a lane at a time.
+static bool is_kept_apart(Value intrinsic) {
+    enum { MOST_INSTRUCTIONS = 400 };
+    size_t size = 0;
+    FOR_EACH_INSTRUCTION(instruction, intrinsic)
+        if (++size > MOST_INSTRUCTIONS || !type_can_widen(LLVMTypeOf(instruction)))
+            return true;
+    return LLVMGetEnumAttributeAtIndex(intrinsic, LLVMAttributeFunctionIndex,
+                                       ir_attribute_kind("noinline"));
+}
+
+static void mark_for_inlining(const Lowering *copy, Value function) {
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    LLVMSetComdat(function, NULL);
+    bool is_users =
+        ir_name_starts(function, CUSIM_PLAIN_PREFIX) || ir_name_starts(function, ENTRY_NAME);
+    if (!is_users && is_kept_apart(function)) {
+        ir_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
+        return;
+    }
+    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+    ir_add_attribute(copy, function, "alwaysinline", 0);
+}
+
+static void prepare_runtime_call(const Lowering *copy, Value function) {
+    // A gang is in lockstep by itself.
+    if (ir_name_starts(function, "cusim_abi_position_")) {
+        FOR_EACH_USE(use, function)
+            ir_replace(LLVMGetUser(use), ir_i32(copy, 0));
+    } else if (ir_name_is(function, "cusim_abi_lane") ||
+               ir_name_is(function, "cusim_abi_shared_origin")) {
+        ir_add_attribute(copy, function, "memory", 0);
+        ir_add_attribute(copy, function, "nounwind", 0);
+        ir_add_attribute(copy, function, "willreturn", 0);
+    } else if (ir_name_starts(function, "cusim_abi_") &&
+               !ir_name_starts(function, "cusim_abi_shared") &&
+               !ir_name_is(function, "cusim_abi_dynamic_shared")) {
+        ir_add_attribute(copy, function, "convergent", 0);
+    }
+}
+
+// As the runtime lays them out. One whose size only another file knows ends the list.
+static bool find_shared_offset(const Candidate *candidate, Value site, uint64_t *offset) {
+    enum { SIZE_FIELD = 1, ALIGNMENT_FIELD = 2 };
+    uint64_t end = 0;
+    for (size_t i = 0; i < candidate->shared_sites.count; i++) {
+        Value known = candidate->shared_sites.items[i], record = LLVMGetInitializer(known);
+        if (!record)
+            return false;
+        *offset = round_up(end, constant_operand(record, ALIGNMENT_FIELD));
+        if (ir_name_is(site, ir_name(known)))
+            return true;
+        end = *offset + constant_operand(record, SIZE_FIELD);
+    }
+    return false;
+}
+
+// Returns a variable that holds threadIdx. Its bounds let LLVM simplify what is computed from it.
+static Value define_thread_index(const Candidate *candidate) {
+    Lowering *lowering = candidate->lowering;
+    LLVMBuilderRef builder = lowering->builder;
+    Value index = ir_add_alloca(lowering, candidate->function, LLVMArrayType2(lowering->i32, 3));
+    for (unsigned axis = 0; axis < 3; axis++) {
+        Value step = ir_i64(lowering, axis),
+              value = LLVMGetParam(candidate->function, PARAMETER_X + axis);
+        LLVMBuildStore(builder, value, LLVMBuildGEP2(builder, lowering->i32, index, &step, 1, ""));
+    }
+    Value x = LLVMGetParam(candidate->function, PARAMETER_X);
+    IR_CALL(lowering, "llvm.assume", lowering->void_type,
+            LLVMBuildICmp(builder, LLVMIntULT, x, ir_i32(lowering, MAX_BLOCK_XY), ""));
+    return index;
+}
+
+static void resolve_addresses(const Candidate *candidate) {
+    _Static_assert(offsetof(CusimGangDesk, shared) == 0, "it is loaded from the desk's address");
+    Lowering *lowering = candidate->lowering;
+    ir_build_in_prologue(lowering, candidate->function);
+    Value index = define_thread_index(candidate);
+    Value shared = LLVMBuildLoad2(lowering->builder, lowering->pointer,
+                                  LLVMGetParam(candidate->function, PARAMETER_DESK), "");
+    FOR_EACH_INSTRUCTION(instruction, candidate->function) {
+        uint64_t offset;
+        if (ir_calls(instruction, "llvm.threadlocal.address.p0") &&
+            ir_name_is(LLVMGetOperand(instruction, 0), "cusim_threadIdx")) {
+            ir_replace(instruction, index);
+        } else if (ir_calls(instruction, "cusim_abi_shared") &&
+                   find_shared_offset(candidate, LLVMGetOperand(instruction, 0), &offset)) {
+            Value step = ir_i64(lowering, offset);
+            ir_build_before(lowering, instruction);
+            ir_replace(instruction,
+                       LLVMBuildGEP2(lowering->builder, lowering->i8, shared, &step, 1, ""));
+        }
+    }
+}
+
+void flatten_candidates(Lowering *copy, const List *candidates) {
+    FOR_EACH_FUNCTION(function, copy->device) {
+        if (LLVMIsDeclaration(function))
+            prepare_runtime_call(copy, function);
+        else
+            mark_for_inlining(copy, function);
+    }
+    LLVMMetadataRef *subprograms = allocate(candidates->count, sizeof(LLVMMetadataRef));
+    ir_run_passes(copy, copy->device, "strip-nonlinetable-debuginfo");
+    for (size_t i = 0; i < candidates->count; i++) {
+        Candidate *candidate = candidates->items[i];
+        define_function(candidate, i);
+        subprograms[i] = LLVMGetSubprogram(
+            kernel_called_by(LLVMGetNamedFunction(copy->device, ir_name(candidate->entry))));
+    }
+    ir_run_passes(copy, copy->device, inlining);
+    for (size_t i = 0; i < candidates->count; i++) {
+        const Candidate *candidate = candidates->items[i];
+        // The call had no line, so the kernel's lines have not become those of an inlined function.
+        if (subprograms[i])
+            LLVMSetSubprogram(candidate->function, subprograms[i]);
+        resolve_addresses(candidate);
+    }
+    free(subprograms);
+    ir_run_passes(copy, copy->device, optimising);
+}

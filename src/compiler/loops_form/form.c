@@ -1,0 +1,159 @@
+// Adds the loops form of every kernel that can have one, and says of the others why not. The work
+// is done in a copy of the module. Runs once the intrinsics are linked in, and before the
+// optimiser, whose choices suit one thread and not a gang.
+#include "compiler/loops_form/form.h"
+
+#include "compiler/diagnostics.h"
+#include "compiler/exposure.h"
+#include "compiler/loops_form/candidate.h"
+#include "sim/vectors.h"
+
+#include <llvm-c/Linker.h>
+#include <stdlib.h>
+
+static Value describe(Lowering *lowering, const Candidate *candidate, Value entry) {
+    Value null = LLVMConstNull(lowering->pointer);
+    return IR_STRUCT(lowering, entry ? entry : null,
+                     candidate->obstacle ? ir_string(lowering, candidate->obstacle) : null,
+                     ir_i32(lowering, candidate->width), ir_i32(lowering, candidate->vectors),
+                     ir_i32(lowering, candidate->flags));
+}
+
+Value loops_form_promise(Lowering *lowering, Value entry, const List *shared_sites,
+                         uint64_t parameter_bytes) {
+    if (lowering->options.debug || lowering->options.from_ptx)
+        return LLVMConstNull(lowering->pointer);
+    Candidate *candidate = allocate(1, sizeof *candidate);
+    candidate->entry = entry;
+    candidate->parameter_bytes = parameter_bytes;
+    candidate->vectors = vectors_of_this_cpu();
+    for (size_t i = 0; i < shared_sites->count; i++)
+        list_add(&candidate->shared_sites, shared_sites->items[i]);
+    candidate->record = ir_constant(lowering, describe(lowering, candidate, NULL), "cusim.loops");
+    list_add(&lowering->loops_candidates, candidate);
+    return candidate->record;
+}
+
+static bool holds_only_numbers(Type type) {
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    for (unsigned i = 0; kind == LLVMStructTypeKind && i < LLVMCountStructElementTypes(type); i++)
+        if (!holds_only_numbers(LLVMStructGetTypeAtIndex(type, i)))
+            return false;
+    return kind == LLVMArrayTypeKind ? holds_only_numbers(LLVMGetElementType(type))
+                                     : kind != LLVMPointerTypeKind;
+}
+
+// A table of constants stays visible, so that it can be folded.
+static void leave_variables_to_original(LLVMModuleRef copy) {
+    FOR_EACH_GLOBAL(global, copy)
+        if (ir_name_starts(global, "llvm."))
+            LLVMDeleteGlobal(global);
+    FOR_EACH_GLOBAL(global, copy) {
+        Value table =
+            LLVMIsGlobalConstant(global) && holds_only_numbers(LLVMGlobalGetValueType(global))
+                ? LLVMGetInitializer(global)
+                : NULL;
+        if (!LLVMIsDeclaration(global))
+            variable_declare(global);
+        if (table) {
+            LLVMSetInitializer(global, table);
+            LLVMSetLinkage(global, LLVMAvailableExternallyLinkage);
+        }
+    }
+    FOR_EACH_(alias, LLVMGetFirstGlobalAlias(copy), LLVMGetNextGlobalAlias) {
+        LLVMReplaceAllUsesWith(alias, LLVMAliasGetAliasee(alias));
+        LLVMSetLinkage(alias, LLVMPrivateLinkage);
+    }
+}
+
+static void run_step(const List *candidates, void (*step)(Candidate *candidate)) {
+    for (size_t i = 0; i < candidates->count; i++) {
+        Candidate *candidate = candidates->items[i];
+        if (!candidate->obstacle)
+            step(candidate);
+        if (candidate->obstacle && candidate->function) {
+            LLVMDeleteFunction(candidate->function);
+            candidate->function = NULL;
+        }
+    }
+}
+
+static void choose_instructions(Candidate *candidate) {
+    if (candidate->vectors == CUSIM_VECTORS_BASELINE)
+        return;
+    const Lowering *lowering = candidate->lowering;
+    Value function = candidate->function;
+    ir_add_string_attribute(lowering, function, "target-cpu",
+                            candidate->vectors == CUSIM_VECTORS_AVX512 ? "x86-64-v4" : "x86-64-v3");
+    ir_add_string_attribute(lowering, function, "prefer-vector-width", "512");
+}
+
+// Keeps the optimiser off it, until release_loops_form.
+static void hold(Candidate *candidate) {
+    ir_add_attribute(candidate->lowering, candidate->function, "noinline", 0);
+    ir_add_attribute(candidate->lowering, candidate->function, "optnone", 0);
+}
+
+static void dump_if_asked(const Lowering *copy) {
+    if (getenv("CUSIM_TEST_DUMP_LOOPS"))
+        LLVMDumpModule(copy->device);
+}
+
+static void build_forms(Lowering *copy, const List *candidates) {
+    flatten_candidates(copy, candidates);
+    run_step(candidates, survey_calls);
+    run_step(candidates, choose_instructions);
+    ir_run_passes(copy, copy->device, "function(lower-switch,fix-irreducible,loop-simplify)");
+    run_step(candidates, survey_loops);
+    run_step(candidates, split_accesses);
+    run_step(candidates, spread_locals);
+    ir_run_passes(copy, copy->device, "function(scalarizer,instsimplify,adce,loop-simplify,lcssa)");
+    run_step(candidates, survey_types);
+    dump_if_asked(copy);
+    run_step(candidates, widen);
+    ir_verify(copy->device, "widening");
+    ir_run_passes(copy, copy->device,
+                  "function(mem2reg,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,adce,"
+                  "simplifycfg),globaldce");
+    run_step(candidates, hold);
+    dump_if_asked(copy);
+}
+
+static void fill_record(Lowering *lowering, Candidate *candidate, size_t number) {
+    char *name = format_text(LOOPS_FORM_FORMAT, number);
+    Value entry = LLVMGetNamedFunction(lowering->device, name);
+    if (entry)
+        LLVMSetLinkage(entry, LLVMInternalLinkage);
+    LLVMSetInitializer(candidate->record, describe(lowering, candidate, entry));
+    list_free(&candidate->shared_sites);
+    free(name);
+}
+
+void add_loops_form(Lowering *lowering) {
+    List *candidates = &lowering->loops_candidates, hidden = {0};
+    if (!candidates->count)
+        return;
+    FOR_EACH_GLOBAL(global, lowering->device)
+        symbol_expose(&hidden, global);
+    Lowering copy = *lowering;
+    copy.device = ir_copy_module(lowering->device);
+    copy.strings = (Map){0};
+    leave_variables_to_original(copy.device);
+    for (size_t i = 0; i < candidates->count; i++)
+        ((Candidate *)candidates->items[i])->lowering = &copy;
+
+    build_forms(&copy, candidates);
+    if (LLVMLinkModules2(lowering->device, copy.device))
+        diagnose_bug("cannot link the loops form");
+    symbols_hide_again(lowering->device, &hidden);
+    for (size_t i = 0; i < candidates->count; i++)
+        fill_record(lowering, candidates->items[i], i);
+    map_free(&copy.strings);
+    list_free_with_items(candidates);
+}
+
+void release_loops_form(Lowering *lowering) {
+    FOR_EACH_FUNCTION(function, lowering->device)
+        if (ir_name_starts(function, LOOPS_FORM_PREFIX))
+            ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+}

@@ -1,0 +1,11 @@
+// The loops form of a kernel: code for a gang of threads in lockstep; see sim/loops/gang_abi.h.
+#ifndef CUSIM_COMPILER_LOOPS_FORM_FORM_H
+#define CUSIM_COMPILER_LOOPS_FORM_FORM_H
+
+#include "compiler/lowering.h"
+
+// Returns the kernel's CusimLoopsForm, which add_loops_form fills in, or a null pointer.
+Value loops_form_promise(Lowering *lowering, Value entry, const List *shared_sites,
+                         uint64_t parameter_bytes);
+
+#endif

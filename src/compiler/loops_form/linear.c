@@ -1,0 +1,156 @@
+// The bases and guards of linear and likely values, by the rules of shapes.c.
+//
+// A base is what lane 0 would have. That lane may be inactive, so a base can be any number at all,
+// and nothing computed from one may trap or be poison.
+#include "compiler/loops_form/gang.h"
+
+typedef struct Line {
+    Gang *gang;
+    Value base, guard;
+} Line;
+
+static void require(Line *line, Value condition) {
+    bool is_true = LLVMIsAConstantInt(condition) && !LLVMIsNull(condition);
+    if (!line->guard || (LLVMIsAConstantInt(line->guard) && !LLVMIsNull(line->guard)))
+        line->guard = condition;
+    else if (!is_true)
+        line->guard = BUILD(line->gang, And, line->guard, condition);
+}
+
+static Value operand_base(Line *line, Value operand) {
+    require(line, guard_of(line->gang, operand));
+    return lane_zero_of(line->gang, operand);
+}
+
+// From lane 0 to the last.
+static Value span_of(const Gang *gang, Value operand, Type type) {
+    int64_t span = shape_of(&gang->shapes, operand).step * (gang->width - 1);
+    return LLVMConstInt(type, (uint64_t)span, true);
+}
+
+static void add_index(void *context, Value index, int64_t scale) {
+    Line *line = context;
+    Gang *gang = line->gang;
+    Value wide = BUILD(gang, IntCast2, operand_base(line, index), gang->lowering->i64, true);
+    line->base = BUILD(gang, Add, line->base,
+                       BUILD(gang, Mul, wide, ir_i64(gang->lowering, (uint64_t)scale)));
+}
+
+static Value extend(Line *line, Value old) {
+    Gang *gang = line->gang;
+    Value narrow = LLVMGetOperand(old, 0), base = operand_base(line, narrow);
+    int64_t step = shape_of(&gang->shapes, narrow).step;
+    bool is_signed = LLVMIsASExtInst(old) || LLVMGetNNeg(old) || is_small_index(narrow);
+    if (step && !is_small_index(narrow)) {
+        int64_t end =
+            step > 0 ? (is_signed ? (int64_t)INT32_MAX : UINT32_MAX) : (is_signed ? INT32_MIN : 0);
+        LLVMIntPredicate within = step > 0 ? (is_signed ? LLVMIntSLE : LLVMIntULE)
+                                           : (is_signed ? LLVMIntSGE : LLVMIntUGE);
+        require(line, BUILD(gang, ICmp, within, base,
+                            ir_i32(gang->lowering, (uint32_t)(end - step * (gang->width - 1)))));
+    }
+    return BUILD(gang, IntCast2, base, LLVMTypeOf(old), is_signed);
+}
+
+// Bits above the highest of these are the same in every lane.
+static Value changing_bits(Gang *gang, Value index, Value base) {
+    return BUILD(gang, Xor, base, BUILD(gang, Add, base, span_of(gang, index, LLVMTypeOf(base))));
+}
+
+static Value combine_bits(Line *line, Value old, Value index, Value by) {
+    Gang *gang = line->gang;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(old);
+    Value base = operand_base(line, index), bits = BUILD(gang, Freeze, lane_zero_of(gang, by));
+    if (shape_of(&gang->shapes, index).step) {
+        // These must all lie above the bits that change.
+        bool keeps_ones = opcode == LLVMAnd && shape_of(&gang->shapes, old).step;
+        Value acting = keeps_ones ? BUILD(gang, Not, bits) : bits;
+        Value below = BUILD(gang, And, BUILD(gang, Not, acting),
+                            BUILD(gang, Add, acting, LLVMConstAllOnes(LLVMTypeOf(acting))));
+        require(line, BUILD(gang, ICmp, LLVMIntULE, changing_bits(gang, index, base), below));
+    }
+    return BUILD(gang, BinOp, opcode, base, bits);
+}
+
+static Value shift_right(Line *line, Value old, Value index, Value by) {
+    Gang *gang = line->gang;
+    Value base = operand_base(line, index), amount = lane_zero_of(gang, by);
+    require(line, BUILD(gang, IsNull,
+                        BUILD(gang, Freeze,
+                              BUILD(gang, LShr, changing_bits(gang, index, base), amount))));
+    return BUILD(gang, Freeze, BUILD(gang, BinOp, LLVMGetInstructionOpcode(old), base, amount));
+}
+
+// Every lane has one quotient if the last one's remainder is still below the divisor.
+static Value divide(Line *line, Value old, Value index, Value by) {
+    Gang *gang = line->gang;
+    Value base = operand_base(line, index), divisor = lane_zero_of(gang, by);
+    Type type = LLVMTypeOf(base);
+    Value last = BUILD(gang, Add, base, span_of(gang, index, type)), zero = LLVMConstNull(type);
+    Value signs = BUILD(gang, Or, BUILD(gang, Or, base, last), divisor);
+    require(line, BUILD(gang, ICmp, LLVMIntSGE, signs, zero));
+    Value quotient = BUILD(gang, UDiv, base, divisor);
+    Value remainder = BUILD(gang, Sub, base, BUILD(gang, Mul, quotient, divisor));
+    require(line, BUILD(gang, ICmp, LLVMIntULT,
+                        BUILD(gang, Add, remainder, span_of(gang, index, type)), divisor));
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(old);
+    return opcode == LLVMUDiv || opcode == LLVMSDiv ? quotient : remainder;
+}
+
+static bool is_division(LLVMOpcode opcode) {
+    return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
+}
+
+static Value combine(Line *line, Value old) {
+    Gang *gang = line->gang;
+    LLVMOpcode opcode = is_addition(old) ? LLVMAdd : LLVMGetInstructionOpcode(old);
+    Value left = LLVMGetOperand(old, 0), right = LLVMGetOperand(old, 1);
+    if (opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor)
+        return is_uniform(&gang->shapes, left) ? combine_bits(line, old, right, left)
+                                               : combine_bits(line, old, left, right);
+    if (opcode == LLVMLShr || opcode == LLVMAShr)
+        return shift_right(line, old, left, right);
+    if (is_division(opcode))
+        return divide(line, old, left, right);
+    Value first = operand_base(line, left);
+    Value base = BUILD(gang, BinOp, opcode, first, operand_base(line, right));
+    return opcode == LLVMShl && !LLVMIsAConstantInt(right) ? BUILD(gang, Freeze, base) : base;
+}
+
+static Value choose(Line *line, Value select) {
+    Gang *gang = line->gang;
+    Value condition = scalar_of(gang, LLVMGetOperand(select, 0));
+    Value yes = LLVMGetOperand(select, 1), no = LLVMGetOperand(select, 2);
+    require(line, BUILD(gang, Select, condition, guard_of(gang, yes), guard_of(gang, no)));
+    return BUILD(gang, Select, condition, lane_zero_of(gang, yes), lane_zero_of(gang, no));
+}
+
+static Value find_base(Line *line, Value old) {
+    Gang *gang = line->gang;
+    if (LLVMIsACallInst(old))
+        return ir_i32(gang->lowering, 0); // the lane itself
+    if (LLVMIsABinaryOperator(old))
+        return combine(line, old);
+    if (LLVMIsASelectInst(old))
+        return choose(line, old);
+    if (LLVMIsASExtInst(old) || LLVMIsAZExtInst(old))
+        return extend(line, old);
+    line->base = operand_base(line, LLVMGetOperand(old, 0));
+    if (LLVMIsAFreezeInst(old)) {
+        line->guard = BUILD(gang, Freeze, line->guard);
+        return BUILD(gang, Freeze, line->base);
+    }
+    if (!LLVMIsAGetElementPtrInst(old))
+        return BUILD(gang, TruncOrBitCast, line->base, type_of_part(gang, old, PART_SCALAR));
+    int64_t offset = offset_visit(gang->lowering, old, add_index, line);
+    return BUILD(gang, Add, line->base, ir_i64(gang->lowering, (uint64_t)offset));
+}
+
+void widen_linear(Gang *gang, Value old) {
+    Line line = {.gang = gang};
+    value_define(gang, old, PART_SCALAR, find_base(&line, old));
+    value_define(gang, old, PART_GUARD, line.guard);
+    // It costs too much to be recomputed at each use.
+    if (is_division(LLVMGetInstructionOpcode(old)))
+        widen_operation(gang, old);
+}

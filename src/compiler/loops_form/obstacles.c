@@ -1,0 +1,114 @@
+// Decides whether a flattened kernel can have a loops form, and of what width.
+#include "compiler/loops_form/callees.h"
+
+enum {
+    // Widened code is many times the size, and takes as much longer to build.
+    MOST_INSTRUCTIONS = 8000,
+    // A row of a two-dimensional block is usually this long, or a multiple of it.
+    ROW_WIDTH = 16,
+};
+
+// The address of a function is that of its plain form, which this module does not have.
+static bool names_function(Value constant) {
+    if (LLVMIsAGlobalValue(constant) || !LLVMIsAConstant(constant))
+        return LLVMIsAFunction(constant) || LLVMIsAGlobalAlias(constant);
+    for (int i = 0; i < LLVMGetNumOperands(constant); i++)
+        if (names_function(LLVMGetOperand(constant, i)))
+            return true;
+    return false;
+}
+
+static bool takes_function_address(Value instruction) {
+    int count = LLVMGetNumOperands(instruction) - (LLVMIsACallInst(instruction) != NULL);
+    for (int i = 0; i < count; i++)
+        if (names_function(LLVMGetOperand(instruction, i)))
+            return true;
+    return false;
+}
+
+static void survey_call(Candidate *candidate, Value call) {
+    Role role = callee_role(call);
+    if (role == ROLE_OBSTRUCTS)
+        candidate->obstacle = callee_obstacle(call);
+    if (role == ROLE_BARRIER || role == ROLE_WARP_OPERATION)
+        candidate->flags |= CUSIM_LOOPS_WAITS;
+    if (role == ROLE_ACTIVE_MASK || role == ROLE_VOLATILE)
+        candidate->flags |= CUSIM_LOOPS_CONVERGES | CUSIM_LOOPS_KNOWS_LANES;
+    if (role == ROLE_LANE || role == ROLE_WARP_OPERATION)
+        candidate->flags |= CUSIM_LOOPS_KNOWS_LANES;
+    candidate->has_volatile |= role == ROLE_VOLATILE;
+
+    // Output keeps the order of blocks, and the runtime's other answers depend on the block.
+    bool asks_runtime = role == ROLE_COMPUTES && ir_name_starts(ir_callee(call), "cusim_abi_");
+    if (role == ROLE_SERVES || asks_runtime)
+        candidate->flags &= ~(unsigned)CUSIM_LOOPS_MIXES_BLOCKS;
+}
+
+void survey_calls(Candidate *candidate) {
+    Value function = candidate->function;
+    bool has_shared = LLVMGetFirstUse(LLVMGetParam(function, PARAMETER_DESK));
+    candidate->flags = has_shared ? 0 : CUSIM_LOOPS_MIXES_BLOCKS;
+    size_t size = 0;
+    FOR_EACH_INSTRUCTION(instruction, function) {
+        if (LLVMIsACallInst(instruction))
+            survey_call(candidate, instruction);
+        if (candidate->obstacle)
+            return;
+        if (takes_function_address(instruction))
+            candidate->obstacle = "it takes the address of a function";
+        if (++size > MOST_INSTRUCTIONS)
+            candidate->obstacle = "it is too large";
+    }
+    bool has_rows = LLVMGetFirstUse(LLVMGetParam(function, PARAMETER_Y));
+    candidate->width =
+        has_rows && !(candidate->flags & CUSIM_LOOPS_KNOWS_LANES) ? ROW_WIDTH : CUSIM_GANG_LANES;
+}
+
+static bool is_number(Type type) {
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    return kind == LLVMIntegerTypeKind || kind == LLVMPointerTypeKind || kind == LLVMHalfTypeKind ||
+           kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind;
+}
+
+bool type_can_widen(Type type) {
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (kind == LLVMArrayTypeKind)
+        return type_can_widen(LLVMGetElementType(type));
+    for (unsigned i = 0; kind == LLVMStructTypeKind && i < LLVMCountStructElementTypes(type); i++)
+        if (!type_can_widen(LLVMStructGetTypeAtIndex(type, i)))
+            return false;
+    return is_number(type) || kind == LLVMStructTypeKind || kind == LLVMVoidTypeKind;
+}
+
+static bool passes_only_numbers(Value call) {
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+        if (!is_number(LLVMTypeOf(LLVMGetOperand(call, i))))
+            return false;
+    Type result = LLVMTypeOf(call);
+    if (LLVMGetTypeKind(result) != LLVMStructTypeKind)
+        return is_number(result) || LLVMGetTypeKind(result) == LLVMVoidTypeKind;
+    return LLVMCountStructElementTypes(result) == 2 &&
+           is_number(LLVMStructGetTypeAtIndex(result, 0)) &&
+           is_number(LLVMStructGetTypeAtIndex(result, 1));
+}
+
+static bool can_widen_instruction(const Lowering *lowering, Value instruction) {
+    if (LLVMIsACallInst(instruction))
+        return passes_only_numbers(instruction);
+    if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) {
+        Type type = access_type(instruction);
+        uint64_t bits = LLVMSizeOfTypeInBits(lowering->layout, type);
+        return is_number(type) && (bits == 8 || bits == 16 || bits == 32 || bits == 64);
+    }
+    if (LLVMIsATerminatorInst(instruction))
+        return LLVMIsABranchInst(instruction) || !LLVMGetNumSuccessors(instruction);
+    return type_can_widen(LLVMTypeOf(instruction)) && !LLVMIsAExtractElementInst(instruction) &&
+           !LLVMIsAVAArgInst(instruction) && !LLVMIsAAtomicRMWInst(instruction) &&
+           !LLVMIsAAtomicCmpXchgInst(instruction);
+}
+
+void survey_types(Candidate *candidate) {
+    FOR_EACH_INSTRUCTION(instruction, candidate->function)
+        if (!can_widen_instruction(candidate->lowering, instruction))
+            candidate->obstacle = "it has a value of a type that cannot be spread over lanes";
+}

@@ -1,0 +1,184 @@
+// A lane holds one number, so structs, vectors and short runs of bytes are moved a number at a
+// time.
+#include "compiler/loops_form/candidate.h"
+
+enum { MOST_UNITS = 64, USUAL_UNIT = 4, MOST_USUAL_BYTES = 128 };
+
+static Value at_offset(const Lowering *lowering, Value address, uint64_t offset) {
+    Value step = ir_i64(lowering, offset);
+    return offset ? LLVMBuildGEP2(lowering->builder, lowering->i8, address, &step, 1, "") : address;
+}
+
+static Value aligned(Value access, uint64_t alignment, uint64_t offset) {
+    uint64_t both = alignment | offset;
+    LLVMSetAlignment(access, (unsigned)(both & -both));
+    return access;
+}
+
+static bool is_block_move(Value instruction) {
+    return LLVMIsAMemIntrinsic(instruction) && LLVMIsAConstantInt(LLVMGetOperand(instruction, 2));
+}
+
+static uint64_t alignment_of_operand(Value call, unsigned index) {
+    LLVMAttributeRef attribute =
+        LLVMGetCallSiteEnumAttribute(call, index + 1, ir_attribute_kind("align"));
+    return attribute ? LLVMGetEnumAttributeValue(attribute) : 1;
+}
+
+bool block_move_can_split(Value call, unsigned unit) {
+    if (!is_block_move(call))
+        return false;
+    uint64_t size = LLVMConstIntGetZExtValue(LLVMGetOperand(call, 2));
+    return size % unit == 0 && size / unit <= MOST_UNITS && alignment_of_operand(call, 0) >= unit &&
+           (LLVMIsAMemSetInst(call) || alignment_of_operand(call, 1) >= unit);
+}
+
+void block_move_split(Lowering *lowering, Value call, unsigned unit) {
+    LLVMBuilderRef builder = lowering->builder;
+    Type type = LLVMIntTypeInContext(lowering->context, 8 * unit);
+    Value from = LLVMGetOperand(call, 1), units[MOST_UNITS];
+    uint64_t count = LLVMConstIntGetZExtValue(LLVMGetOperand(call, 2)) / unit;
+    ir_build_before(lowering, call);
+    for (uint64_t i = 0; i < count; i++) {
+        if (LLVMIsAMemSetInst(call))
+            units[i] =
+                LLVMBuildMul(builder, LLVMBuildZExtOrBitCast(builder, from, type, ""),
+                             LLVMConstInt(type, 0x0101010101010101 >> (64 - 8 * unit), false), "");
+        else
+            units[i] = aligned(
+                LLVMBuildLoad2(builder, type, at_offset(lowering, from, i * unit), ""), unit, 0);
+    }
+    for (uint64_t i = 0; i < count; i++)
+        aligned(LLVMBuildStore(builder, units[i],
+                               at_offset(lowering, LLVMGetOperand(call, 0), i * unit)),
+                unit, 0);
+    LLVMInstructionEraseFromParent(call);
+}
+
+typedef struct Mover {
+    const Lowering *lowering;
+    Value address;
+    uint64_t alignment;
+} Mover;
+
+static Value move(const Mover *mover, Type type, uint64_t offset, Value stored);
+
+// An integer of an odd size goes in its lowest power of two of bytes, and then the rest.
+static Value move_odd_integer(const Mover *mover, Type type, uint64_t offset, Value stored) {
+    LLVMBuilderRef builder = mover->lowering->builder;
+    LLVMContextRef context = mover->lowering->context;
+    unsigned bits = LLVMGetIntTypeWidth(type), low_bits = 64;
+    while (low_bits > 8 && low_bits >= bits)
+        low_bits /= 2;
+    Type low = LLVMIntTypeInContext(context, low_bits);
+    if (bits < 8) {
+        Value byte =
+            move(mover, low, offset, stored ? LLVMBuildZExt(builder, stored, low, "") : NULL);
+        return stored ? NULL : LLVMBuildTrunc(builder, byte, type, "");
+    }
+    Type high = LLVMIntTypeInContext(context, bits - low_bits);
+    Value shift = LLVMConstInt(type, low_bits, false);
+    if (stored) {
+        move(mover, low, offset, LLVMBuildTrunc(builder, stored, low, ""));
+        return move(mover, high, offset + low_bits / 8,
+                    LLVMBuildTrunc(builder, LLVMBuildLShr(builder, stored, shift, ""), high, ""));
+    }
+    Value upper = LLVMBuildZExt(builder, move(mover, high, offset + low_bits / 8, NULL), type, "");
+    return LLVMBuildOr(builder, LLVMBuildZExt(builder, move(mover, low, offset, NULL), type, ""),
+                       LLVMBuildShl(builder, upper, shift, ""), "");
+}
+
+static unsigned part_count(Type type) {
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMStructTypeKind:
+        return LLVMCountStructElementTypes(type);
+    case LLVMArrayTypeKind:
+        return (unsigned)LLVMGetArrayLength2(type);
+    default:
+        return LLVMGetVectorSize(type);
+    }
+}
+
+static Value move_parts(const Mover *mover, Type type, uint64_t offset, Value stored) {
+    const Lowering *lowering = mover->lowering;
+    LLVMBuilderRef builder = lowering->builder;
+    bool is_struct = LLVMGetTypeKind(type) == LLVMStructTypeKind;
+    bool is_vector = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+    Value whole = LLVMGetPoison(type);
+    for (unsigned i = 0; i < part_count(type); i++) {
+        Type part_type = is_struct ? LLVMStructGetTypeAtIndex(type, i) : LLVMGetElementType(type);
+        uint64_t at = offset + (is_struct ? LLVMOffsetOfElement(lowering->layout, type, i)
+                                          : i * ir_size_of(lowering, part_type));
+        Value index = ir_i32(lowering, i);
+        if (stored)
+            move(mover, part_type, at,
+                 is_vector ? LLVMBuildExtractElement(builder, stored, index, "")
+                           : LLVMBuildExtractValue(builder, stored, i, ""));
+        else if (is_vector)
+            whole =
+                LLVMBuildInsertElement(builder, whole, move(mover, part_type, at, NULL), index, "");
+        else
+            whole = LLVMBuildInsertValue(builder, whole, move(mover, part_type, at, NULL), i, "");
+    }
+    return whole;
+}
+
+static bool is_odd_integer(Type type) {
+    unsigned bits = LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 8;
+    return bits != 8 && bits != 16 && bits != 32 && bits != 64;
+}
+
+static bool has_parts(Type type) {
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    return kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind ||
+           (kind == LLVMVectorTypeKind && !is_odd_integer(LLVMGetElementType(type)));
+}
+
+// Stores, or loads if `stored` is null.
+static Value move(const Mover *mover, Type type, uint64_t offset, Value stored) {
+    if (has_parts(type))
+        return move_parts(mover, type, offset, stored);
+    if (is_odd_integer(type))
+        return move_odd_integer(mover, type, offset, stored);
+    LLVMBuilderRef builder = mover->lowering->builder;
+    Value address = at_offset(mover->lowering, mover->address, offset);
+    return aligned(stored ? LLVMBuildStore(builder, stored, address)
+                          : LLVMBuildLoad2(builder, type, address, ""),
+                   mover->alignment, offset);
+}
+
+static void split_access(Lowering *lowering, Value access) {
+    Type type = access_type(access);
+    if (!has_parts(type) && !is_odd_integer(type))
+        return;
+    Mover mover = {lowering, access_address(access), LLVMGetAlignment(access)};
+    ir_build_before(lowering, access);
+    ir_replace(access,
+               move(&mover, type, 0, LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : NULL));
+}
+
+// locals.c knows better in what units a local array is used.
+static bool touches_local(Value call) {
+    return LLVMIsAAllocaInst(address_origin(LLVMGetOperand(call, 0))) ||
+           LLVMIsAAllocaInst(address_origin(LLVMGetOperand(call, 1)));
+}
+
+static void split_short_move(Lowering *lowering, Value call) {
+    if (touches_local(call) || LLVMConstIntGetZExtValue(LLVMGetOperand(call, 2)) > MOST_USUAL_BYTES)
+        return;
+    for (unsigned unit = USUAL_UNIT; unit; unit /= 2) {
+        if (block_move_can_split(call, unit)) {
+            block_move_split(lowering, call, unit);
+            return;
+        }
+    }
+}
+
+void split_accesses(Candidate *candidate) {
+    FOR_EACH_INSTRUCTION(instruction, candidate->function) {
+        if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
+            split_access(candidate->lowering, instruction);
+        else if (is_block_move(instruction))
+            split_short_move(candidate->lowering, instruction);
+    }
+}

@@ -1,0 +1,260 @@
+// Every value starts as uniform as it could be, and is made less so until nothing changes. A
+// branch on a value that is not uniform diverges, and a phi where lanes mix is then varying.
+// linear.c computes the bases and guards that the rules here promise.
+#include "compiler/loops_form/shapes.h"
+
+#include "compiler/loops_form/callees.h"
+
+#include <stdlib.h>
+
+// Small enough that no step times a lane or another step overflows 32 bits unnoticed.
+enum { LARGEST_STEP = 1 << 24 };
+
+static const Shape uniform = {SHAPE_UNIFORM, 0}, varying = {SHAPE_VARYING, 0};
+
+Shape shape_of(const Shapes *shapes, Value value) {
+    const Shape *shape = map_get(&shapes->of_values, value);
+    return shape ? *shape : uniform;
+}
+
+static ShapeKind worse(ShapeKind a, ShapeKind b) {
+    return a > b ? a : b;
+}
+
+static Shape stepping(ShapeKind kind, int64_t step) {
+    if (kind == SHAPE_VARYING || step > LARGEST_STEP || step < -LARGEST_STEP)
+        return varying;
+    return (Shape){kind, step};
+}
+
+static Shape either(Shape a, Shape b) {
+    return a.step == b.step ? stepping(worse(a.kind, b.kind), a.step) : varying;
+}
+
+static Shape sum(Shape a, Shape b, int64_t scale) {
+    if (b.step && (scale > LARGEST_STEP || scale < -LARGEST_STEP))
+        return varying;
+    return stepping(worse(a.kind, b.kind), a.step + b.step * scale);
+}
+
+static Shape guarded(Shape shape, int64_t step) {
+    return stepping(worse(shape.kind, SHAPE_LIKELY), step);
+}
+
+static bool can_step(const Lowering *lowering, Type type) {
+    return type == lowering->i32 || type == lowering->i64 ||
+           LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+}
+
+bool is_addition(Value instruction) {
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    return opcode == LLVMAdd || (opcode == LLVMOr && LLVMGetIsDisjoint(instruction));
+}
+
+bool is_small_index(Value value) {
+    return LLVMIsAArgument(value) || ir_calls(value, "cusim_abi_lane");
+}
+
+// The lanes may straddle the point where 32 bits wrap.
+static Shape extension(const Shapes *shapes, Value narrow) {
+    Shape shape = shape_of(shapes, narrow);
+    return shape.step && !is_small_index(narrow) ? guarded(shape, shape.step) : shape;
+}
+
+typedef struct AddressShape {
+    const Shapes *shapes;
+    Shape shape;
+} AddressShape;
+
+static void add_index(void *context, Value index, int64_t scale) {
+    AddressShape *address = context;
+    Shape shape = shape_of(address->shapes, index);
+    bool is_wide = LLVMTypeOf(index) == address->shapes->candidate->lowering->i64;
+    address->shape =
+        is_wide || shape.kind == SHAPE_UNIFORM ? sum(address->shape, shape, scale) : varying;
+}
+
+// Whether `bits` low bits are likely to be all that differ between a gang's values.
+static bool spans(const Shapes *shapes, Shape shape, uint64_t bits) {
+    return bits >= 32 || shape.step * shapes->candidate->width <= (int64_t)1 << bits;
+}
+
+static uint64_t trailing_zeros(uint64_t bits) {
+    return bits ? (uint64_t)__builtin_ctzll(bits) : 64;
+}
+
+// Of an operation that splits an index, as a row and a column or a warp and a lane.
+static Shape part_of_index(const Shapes *shapes, LLVMOpcode opcode, Shape index, Value by) {
+    if (index.step < 0 || !is_uniform(shapes, by))
+        return varying;
+    bool known = LLVMIsAConstantInt(by);
+    uint64_t bits = known ? LLVMConstIntGetZExtValue(by) : 0;
+    switch (opcode) {
+    case LLVMLShr:
+    case LLVMAShr:
+        return !known || spans(shapes, index, bits) ? guarded(index, 0) : varying;
+    case LLVMAnd:
+        if (known && spans(shapes, index, trailing_zeros(bits)))
+            return guarded(index, 0);
+        return !known || spans(shapes, index, trailing_zeros(~bits)) ? guarded(index, index.step)
+                                                                     : varying;
+    case LLVMOr:
+    case LLVMXor:
+        return spans(shapes, index, trailing_zeros(bits)) ? guarded(index, index.step) : varying;
+    default:
+        if (known && bits < (uint64_t)index.step * shapes->candidate->width)
+            return varying;
+        return guarded(index, opcode == LLVMUDiv || opcode == LLVMSDiv ? 0 : index.step);
+    }
+}
+
+static Shape product(Shape a, Shape b, Value factor, bool shifts) {
+    if (!a.step && !b.step)
+        return stepping(worse(a.kind, b.kind), 0);
+    if (!LLVMIsAConstantInt(factor))
+        return varying;
+    int64_t value = LLVMConstIntGetSExtValue(factor);
+    return shifts && (value < 0 || value > 30) ? varying
+                                               : sum(uniform, a, shifts ? 1 << value : value);
+}
+
+static Shape of_binary(const Shapes *shapes, Value instruction) {
+    Value left = LLVMGetOperand(instruction, 0), right = LLVMGetOperand(instruction, 1);
+    Shape a = shape_of(shapes, left), b = shape_of(shapes, right);
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    if (is_addition(instruction) || opcode == LLVMSub)
+        return sum(a, b, opcode == LLVMSub ? -1 : 1);
+    if (opcode == LLVMMul || opcode == LLVMShl)
+        return product(a, b, right, opcode == LLVMShl);
+    bool commutes = opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor;
+    return commutes && a.kind == SHAPE_UNIFORM ? part_of_index(shapes, opcode, b, left)
+                                               : part_of_index(shapes, opcode, a, right);
+}
+
+// Some operand is not uniform.
+static Shape of_arithmetic(const Shapes *shapes, Value instruction) {
+    const Lowering *lowering = shapes->candidate->lowering;
+    Value first = LLVMGetOperand(instruction, 0);
+    if (!can_step(lowering, LLVMTypeOf(instruction)))
+        return varying;
+    if (LLVMIsABinaryOperator(instruction))
+        return of_binary(shapes, instruction);
+    switch (LLVMGetInstructionOpcode(instruction)) {
+    case LLVMSExt:
+    case LLVMZExt:
+        return extension(shapes, first);
+    case LLVMIntToPtr:
+        return LLVMTypeOf(first) == lowering->i64 ? shape_of(shapes, first) : varying;
+    case LLVMTrunc:
+    case LLVMPtrToInt:
+    case LLVMAddrSpaceCast:
+    case LLVMFreeze:
+        return shape_of(shapes, first);
+    case LLVMSelect:
+        return is_uniform(shapes, first) ? either(shape_of(shapes, LLVMGetOperand(instruction, 1)),
+                                                  shape_of(shapes, LLVMGetOperand(instruction, 2)))
+                                         : varying;
+    case LLVMGetElementPtr: {
+        AddressShape address = {shapes, shape_of(shapes, first)};
+        offset_visit(lowering, instruction, add_index, &address);
+        return address.shape;
+    }
+    default:
+        return varying;
+    }
+}
+
+static bool has_uniform_operands(const Shapes *shapes, Value instruction) {
+    for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+        if (!is_uniform(shapes, LLVMGetOperand(instruction, i)))
+            return false;
+    return true;
+}
+
+static Shape of_warp_operation(const Shapes *shapes, Value call) {
+    CusimWarpOp op = warp_op_of(call);
+    if (!is_uniform(shapes, LLVMGetOperand(call, WARP_MEMBERS)) || op == CUSIM_WARP_MATCH_ANY)
+        return varying;
+    if (op < CUSIM_WARP_SHUFFLE_INDEX)
+        return uniform;
+    return shuffle_may_broadcast(call) && is_uniform(shapes, LLVMGetOperand(call, WARP_OFFSET))
+               ? uniform
+               : varying;
+}
+
+static Shape of_call(const Shapes *shapes, Value call) {
+    switch (callee_role(call)) {
+    case ROLE_LANE:
+        return (Shape){SHAPE_LINEAR, 1};
+    case ROLE_WARP_OPERATION:
+        return of_warp_operation(shapes, call);
+    case ROLE_BARRIER:
+    case ROLE_POLL:
+    case ROLE_ACTIVE_MASK:
+    case ROLE_FENCE:
+    case ROLE_CLOCK:
+        return uniform;
+    case ROLE_COMPUTES:
+        return has_uniform_operands(shapes, call) ? uniform : varying;
+    default:
+        return varying;
+    }
+}
+
+static Shape of_phi(const Shapes *shapes, const Node *node, Value phi) {
+    if (node_mixes_lanes(node))
+        return varying;
+    Shape shape = uniform;
+    bool first = true;
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        Value incoming = LLVMGetIncomingValue(phi, i);
+        if (LLVMIsAInstruction(incoming) && !map_get(&shapes->of_values, incoming))
+            continue;
+        shape = first ? shape_of(shapes, incoming) : either(shape, shape_of(shapes, incoming));
+        first = false;
+    }
+    return shape;
+}
+
+static Shape of_instruction(const Shapes *shapes, const Node *node, Value instruction) {
+    if (LLVMIsAPHINode(instruction))
+        return of_phi(shapes, node, instruction);
+    if (LLVMIsACallInst(instruction))
+        return of_call(shapes, instruction);
+    return has_uniform_operands(shapes, instruction) ? uniform : of_arithmetic(shapes, instruction);
+}
+
+static bool update(Shapes *shapes, Value value, Shape shape) {
+    Shape *known = map_get(&shapes->of_values, value);
+    if (!known) {
+        known = allocate(1, sizeof *known);
+        map_put(&shapes->of_values, value, known);
+    } else if ((shape = either(*known, shape)).kind == known->kind) {
+        return false;
+    }
+    *known = shape;
+    return true;
+}
+
+Shapes shapes_find(const Candidate *candidate, Flow *flow) {
+    Shapes shapes = {.candidate = candidate};
+    update(&shapes, LLVMGetParam(candidate->function, PARAMETER_X), (Shape){SHAPE_LINEAR, 1});
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (Node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
+            if (!node->block)
+                continue;
+            for (Value next = LLVMGetFirstInstruction(node->block); next;
+                 next = LLVMGetNextInstruction(next))
+                changed |= update(&shapes, next, of_instruction(&shapes, node, next));
+            node->diverges = node->target_count > 1 &&
+                             !is_uniform(&shapes, LLVMGetBasicBlockTerminator(node->block));
+        }
+        flow_defer(flow);
+    }
+    return shapes;
+}
+
+void shapes_free(Shapes *shapes) {
+    map_free_with_values(&shapes->of_values);
+}

@@ -1,0 +1,176 @@
+// Looks at a kernel's loops. One that may be waiting for another thread rules the kernel out: only
+// the other engines admit more blocks and prove deadlocks. That is a loop that memory can end, and
+// that polls the same place in every lap.
+//
+// Other loops that poll are taken to end by themselves: a compare-and-swap that is tried again, a
+// search of a table, a queue of work. In case that is wrong, they let the rest of the block run
+// now and then.
+//
+// A grid-stride loop lets it run after every lap, so that memory is touched in a GPU's order.
+#include "compiler/loops.h"
+#include "compiler/loops_form/callees.h"
+
+typedef struct Search {
+    const LoopNest *nest;
+    const Loop *loop; // it does not look outside this, unless it is null
+    bool (*is_wanted)(const struct Search *search, Value value);
+    Map seen;
+} Search;
+
+static bool search_operands(Search *search, Value value) {
+    bool is_instruction = LLVMIsAInstruction(value);
+    if (search->loop && !(is_instruction && loop_contains(search->nest, search->loop,
+                                                          LLVMGetInstructionParent(value))))
+        return false;
+    if (!map_mark(&search->seen, value))
+        return false;
+    if (search->is_wanted(search, value))
+        return true;
+    for (int i = 0; is_instruction && i < LLVMGetNumOperands(value); i++)
+        if (search_operands(search, LLVMGetOperand(value, i)))
+            return true;
+    return false;
+}
+
+static bool depends_on(const LoopNest *nest, const Loop *loop, Value value,
+                       bool (*is_wanted)(const Search *search, Value value)) {
+    Search search = {nest, loop, is_wanted, {0}};
+    bool found = search_operands(&search, value);
+    map_free(&search.seen);
+    return found;
+}
+
+static bool is_carried(const Search *search, Value value) {
+    return LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == search->loop->header;
+}
+
+// A phi within a lap may stand for a branch on what memory held.
+static bool may_tell_of_memory(const Search *search, Value value) {
+    return LLVMIsALoadInst(value) || (LLVMIsAPHINode(value) && !is_carried(search, value)) ||
+           (LLVMIsACallInst(value) && callee_role(value) != ROLE_COMPUTES);
+}
+
+static bool is_grid_size(const Search *search, Value value) {
+    (void)search;
+    return LLVMIsAGlobalVariable(value) && ir_name_is(value, "cusim_gridDim");
+}
+
+static bool leaves(const LoopNest *nest, const Loop *loop, Value branch) {
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++)
+        if (!loop_contains(nest, loop, LLVMGetSuccessor(branch, i)))
+            return true;
+    return false;
+}
+
+static bool is_only_counted(const LoopNest *nest, const Loop *loop) {
+    bool has_exit = false;
+    for (size_t i = loop->first; i < loop->end; i++) {
+        Value branch = LLVMGetBasicBlockTerminator(nest->order.items[i]);
+        if (!leaves(nest, loop, branch))
+            continue;
+        if (depends_on(nest, loop, branch, may_tell_of_memory) ||
+            !depends_on(nest, loop, branch, is_carried))
+            return false;
+        has_exit = true;
+    }
+    return has_exit;
+}
+
+typedef enum Polling { POLLS_NOT, POLLS, POLLS_TO_WAIT } Polling;
+
+static bool takes_ticket(Value atomic, CusimAtomicOp op) {
+    Value operand = LLVMGetOperand(atomic, ATOMIC_OPERAND);
+    return (op == CUSIM_ATOMIC_ADD || op == CUSIM_ATOMIC_SUB || op == CUSIM_ATOMIC_INC) &&
+           !LLVMIsNull(operand);
+}
+
+static Polling polling_of_atomic(const LoopNest *nest, const Loop *loop, Value atomic) {
+    if (!LLVMGetFirstUse(atomic))
+        return POLLS_NOT;
+    CusimAtomicOp op = (CusimAtomicOp)(constant_operand(atomic, ATOMIC_HOW) & 0xff);
+    Value expected = LLVMGetOperand(atomic, ATOMIC_EXPECTED);
+    bool retries =
+        op == CUSIM_ATOMIC_COMPARE_SWAP && depends_on(nest, loop, expected, may_tell_of_memory);
+    return retries || takes_ticket(atomic, op) ||
+                   depends_on(nest, loop, LLVMGetOperand(atomic, ATOMIC_ADDRESS), is_carried)
+               ? POLLS
+               : POLLS_TO_WAIT;
+}
+
+static Polling polling_of(const LoopNest *nest, const Loop *loop, Value call) {
+    switch (callee_role(call)) {
+    case ROLE_ATOMIC:
+        return polling_of_atomic(nest, loop, call);
+    case ROLE_VOLATILE:
+        if (!ir_calls(call, "cusim_abi_volatile_load"))
+            return POLLS_NOT;
+        return depends_on(nest, loop, LLVMGetOperand(call, VOLATILE_ADDRESS), is_carried)
+                   ? POLLS
+                   : POLLS_TO_WAIT;
+    case ROLE_FENCE:
+    case ROLE_SLEEP:
+    case ROLE_CLOCK:
+    case ROLE_WAIT_LOOP:
+        return POLLS_TO_WAIT;
+    default:
+        return POLLS_NOT;
+    }
+}
+
+static bool strides_over_grid(const LoopNest *nest, const Loop *loop) {
+    for (Value phi = LLVMGetFirstInstruction(loop->header); LLVMIsAPHINode(phi);
+         phi = LLVMGetNextInstruction(phi)) {
+        for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+            Value next = LLVMGetIncomingValue(phi, i);
+            if (!LLVMIsAInstruction(next) || LLVMGetNumOperands(next) != 2 ||
+                (LLVMGetInstructionOpcode(next) != LLVMAdd && !LLVMIsAGetElementPtrInst(next)))
+                continue;
+            Value left = LLVMGetOperand(next, 0), right = LLVMGetOperand(next, 1);
+            if ((left == phi || right == phi) &&
+                depends_on(nest, NULL, left == phi ? right : left, is_grid_size))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void survey_loop(Candidate *candidate, const LoopNest *nest, const Loop *loop) {
+    Lowering *lowering = candidate->lowering;
+    Polling worst = POLLS_NOT;
+    bool has_barrier = false, is_counted = is_only_counted(nest, loop);
+    for (size_t i = loop->first; i < loop->end; i++) {
+        for (Value next = LLVMGetFirstInstruction(nest->order.items[i]); next;
+             next = LLVMGetNextInstruction(next)) {
+            if (!LLVMIsACallInst(next))
+                continue;
+            Polling polling = is_counted ? POLLS_NOT : polling_of(nest, loop, next);
+            worst = polling > worst ? polling : worst;
+            has_barrier |= callee_role(next) == ROLE_BARRIER;
+        }
+    }
+    ir_build_before(lowering, loop_start(loop));
+    Value desk = LLVMGetParam(candidate->function, PARAMETER_DESK);
+    if (worst == POLLS_TO_WAIT)
+        candidate->obstacle = "it may spin, waiting for another thread";
+    else if (worst == POLLS)
+        ir_call(lowering, POLL_MARK, lowering->void_type, NULL, 0);
+    else if (!has_barrier && !loop->has_inner_loops && strides_over_grid(nest, loop))
+        IR_CALL(lowering, "cusim_abi_gang_yield", lowering->void_type, desk);
+    else
+        return;
+    candidate->flags |= CUSIM_LOOPS_WAITS;
+}
+
+void survey_loops(Candidate *candidate) {
+    LoopNest nest = loops_find(candidate->function);
+    for (size_t i = 0; i < nest.loops.count; i++)
+        survey_loop(candidate, &nest, nest.loops.items[i]);
+    loops_free(&nest);
+
+    FOR_EACH_INSTRUCTION(instruction, candidate->function) {
+        Role role = LLVMIsACallInst(instruction) ? callee_role(instruction) : ROLE_COMPUTES;
+        if (role == ROLE_HINTS || role == ROLE_VOLATILE || role == ROLE_SLEEP ||
+            role == ROLE_WAIT_LOOP)
+            LLVMInstructionEraseFromParent(instruction);
+    }
+}

@@ -1,0 +1,47 @@
+// A carrier that is a user-space stack with a guard below it. Fibers take turns on a worker; only
+// one that carries nothing moves to another worker.
+#ifndef CUSIM_SIM_FIBER_H
+#define CUSIM_SIM_FIBER_H
+
+#include "sim/context.h"
+#include "sim/model.h"
+
+#if defined(__SANITIZE_ADDRESS__)
+#define WITH_ASAN 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define WITH_ASAN 1
+#endif
+#endif
+
+// The context comes first so that it shares a cache line with the carrier's busiest fields.
+typedef struct Fiber {
+    _Alignas(64) Context context;
+    Carrier carrier;
+} Fiber;
+
+// `start` must call fiber_begin first, and never return.
+Carrier *fiber_create(size_t stack_size, void (*start)(void *carrier));
+void fiber_begin(void);
+void fiber_destroy(Carrier *parked);
+
+// Stands for the calling pthread.
+Carrier *fiber_home(void);
+
+static inline Fiber *fiber_of(Carrier *carrier) {
+    return (Fiber *)((char *)carrier - offsetof(Fiber, carrier));
+}
+
+static inline Context *fiber_context(Carrier *carrier) {
+    return &fiber_of(carrier)->context;
+}
+
+#ifdef WITH_ASAN
+void fiber_transfer(Carrier *from, Carrier *to);
+#else
+static inline void fiber_transfer(Carrier *from, Carrier *to) {
+    context_switch(fiber_context(from), fiber_context(to));
+}
+#endif
+
+#endif

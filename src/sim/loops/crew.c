@@ -1,0 +1,219 @@
+// Running blocks as gangs.
+#include "sim/loops/crew.h"
+
+#include "sim/block.h"
+#include "sim/fault.h"
+
+THREAD_LOCAL Crew *current_crew;
+
+// A block can take less time than a contended claim, so several are claimed at once: fewer towards
+// the end, so that the workers finish together.
+static bool claim_blocks(Crew *crew) {
+    enum { MOST_BLOCKS = 128, SHARES_PER_WORKER = 8 };
+    Launch *launch = crew->launch;
+    uint64_t first = atomic_load_explicit(&launch->next_block, memory_order_relaxed), count;
+    do {
+        if (first >= launch->block_count)
+            return false;
+        count = (launch->block_count - first) / (SHARES_PER_WORKER * launch->runner_count);
+        count = count < 1 ? 1 : count > MOST_BLOCKS ? MOST_BLOCKS : count;
+    } while (!atomic_compare_exchange_weak(&launch->next_block, &first, first + count));
+    crew->next_block = first;
+    crew->end_block = first + count;
+    return true;
+}
+
+// Takes up to `most` blocks that are neighbours in x, and sets blockIdx to the first.
+static uint32_t take_blocks(Crew *crew, uint32_t most) {
+    const CusimDim3 grid = crew->launch->grid;
+    CusimDim3 *index = &crew->block->index;
+    if (launch_attention(crew->launch) & ATTENTION_FAILED)
+        return 0;
+    bool follows = crew->next_block < crew->end_block;
+    if (!follows && !claim_blocks(crew))
+        return 0;
+    if (follows && index->x + 1 < grid.x)
+        index->x++;
+    else
+        *index = block_index_of(crew->next_block, grid);
+    cusim_blockIdx = *index;
+    uint64_t count = crew->end_block - crew->next_block;
+    count = count < most ? count : most;
+    count = count < grid.x - index->x ? count : grid.x - index->x;
+    crew->next_block += count;
+    return (uint32_t)count;
+}
+
+static inline void run_gang(Crew *crew, const Gang *gang) {
+    crew->form->entry(crew->launch->parameters, &crew->desk, gang->first_lanes, gang->index.x,
+                      gang->index.y, gang->index.z);
+}
+
+static Gang *end_of_row(Gang *first, const Gang *end) {
+    Gang *gang = first + 1;
+    while (gang < end && gang->index.y == first->index.y && gang->index.z == first->index.z)
+        gang++;
+    return gang;
+}
+
+// Where it can, it runs one row of several blocks before the next row, since that is how a
+// two-dimensional kernel's data lies in memory.
+static void run_without_waits(Crew *crew, Carrier *carrier) {
+    Gang *end = crew->gangs + crew->first_gang_count;
+    for (Gang *gang = crew->gangs; gang < end; gang++) {
+        gang->carrier = carrier;
+        gang->lanes = gang->first_lanes;
+    }
+    crew->gang_count = crew->first_gang_count;
+    uint32_t most = crew->form->flags & CUSIM_LOOPS_MIXES_BLOCKS ? UINT32_MAX : 1;
+    for (uint32_t count; (count = take_blocks(crew, most));) {
+        uint32_t first_x = cusim_blockIdx.x;
+        for (Gang *row = crew->gangs, *row_end; row < end; row = row_end) {
+            row_end = end_of_row(row, end);
+            for (uint32_t x = first_x; x < first_x + count; x++) {
+                cusim_blockIdx.x = x;
+                for (Gang *gang = row; gang < row_end; gang++) {
+                    crew->current = gang;
+                    run_gang(crew, gang);
+                }
+            }
+        }
+        crew->block->index.x = cusim_blockIdx.x;
+    }
+    crew->gang_count = 0;
+}
+
+// Returns its first gang, or null if no block is left.
+static Gang *start_block(Crew *crew) {
+    crew->gang_count = 0;
+    if (!take_blocks(crew, 1))
+        return NULL;
+    uint32_t count = crew->gang_count = crew->live = crew->quorum = crew->first_gang_count;
+    crew->round = crew->arrived = crew->desk.votes = 0;
+    crew->barrier_site = NULL;
+    crew->diverged = false;
+    Gang *previous = &crew->gangs[count - 1];
+    for (Gang *gang = crew->gangs; gang < crew->gangs + count; previous = gang++) {
+        previous->next = gang;
+        gang->previous = previous;
+        gang->lanes = gang->first_lanes;
+        gang->wakes_in = 0;
+    }
+    if (crew->form->flags & CUSIM_LOOPS_KNOWS_LANES)
+        block_start_warps(crew->block);
+    return crew->gangs;
+}
+
+// Returns the gang that is to run next, which may be in a new block, or null.
+static Gang *retire(Crew *crew, Gang *self) {
+    if (!--crew->live) {
+        self->carrier = NULL;
+        return start_block(crew);
+    }
+    self->previous->next = self->next;
+    self->next->previous = self->previous;
+    crew->quorum--;
+    crew_note_exits(crew, self, 0);
+    if (crew->arrived == crew->quorum)
+        crew_release(crew);
+    self->carrier = NULL;
+    return crew_next_to_run(crew, self);
+}
+
+static void keep_idle(Crew *crew, Carrier *carrier) {
+    carrier->next_idle = crew->idle_carriers;
+    crew->idle_carriers = carrier;
+}
+
+static void mount(Crew *crew, Gang *gang) {
+    gang->carrier = crew->idle_carriers;
+    if (gang->carrier)
+        crew->idle_carriers = gang->carrier->next_idle;
+    else
+        gang->carrier = engine_take_carrier(&loops_engine, crew->launch->stack_size);
+}
+
+void crew_hand_over(Crew *crew, Gang *self, Gang *next) {
+    if (!next->carrier)
+        mount(crew, next);
+    if (self->image && gang_review_sharing(self, false))
+        gang_park_image(crew, self, self->carrier);
+    else
+        fiber_transfer(self->carrier, next->image ? crew->home : next->carrier);
+}
+
+// Runs gangs that have not started for as long as one is next. Returns the fiber to go on with.
+static Carrier *run_with_waits(Crew *crew, Carrier *carrier) {
+    if (!crew->current)
+        crew->current = start_block(crew);
+    while (crew->current) {
+        crew->current->carrier = carrier;
+        run_gang(crew, crew->current);
+        // If it was split, this may be either part.
+        Gang *self = crew->current;
+        bool is_shared = self->image && gang_review_sharing(self, true);
+
+        Gang *next = crew->current = retire(crew, self);
+        if (next && (next->carrier || is_shared)) {
+            if (!next->carrier)
+                mount(crew, next);
+            if (!is_shared)
+                keep_idle(crew, carrier);
+            return next->image ? crew->home : next->carrier;
+        }
+    }
+    return NULL;
+}
+
+// Not inlined: an idle fiber may change pthread, and thread-local addresses must not outlive that.
+__attribute__((noinline)) static void take_turn(Carrier *carrier) {
+    Crew *crew = current_crew;
+    Carrier *next = NULL;
+    if (crew->form->flags & CUSIM_LOOPS_WAITS)
+        next = run_with_waits(crew, carrier);
+    else
+        run_without_waits(crew, carrier);
+    if (!next) {
+        crew->has_ended = true;
+        keep_idle(crew, carrier);
+    }
+    fiber_transfer(carrier, next ? next : crew->home);
+}
+
+__attribute__((noinline)) static _Noreturn void fail(const Carrier *carrier) {
+    fault_report_pending(carrier->thread);
+    crew_abandon(current_crew);
+}
+
+void crew_carry(Carrier *carrier) {
+    if (sigsetjmp(carrier->escape, 0))
+        fail(carrier);
+    for (;;)
+        take_turn(carrier);
+}
+
+void crew_abandon(Crew *crew) {
+    crew->has_ended = true;
+    fiber_transfer(crew->current->carrier, crew->home);
+    __builtin_unreachable();
+}
+
+Thread *crew_bind(Crew *crew, uint32_t lane) {
+    const Gang *gang = crew->current;
+    Thread *thread = &crew->block->threads[gang->rank + lane];
+    thread->carrier = gang->carrier;
+    thread->carrier->thread = thread;
+    crew->block->index = cusim_blockIdx;
+    thread_bind(thread);
+    return thread;
+}
+
+void cusim_abi_gang_enter(CusimGangDesk *desk, uint32_t lane) {
+    desk->access_shape = access_shape(1u << lane, ACCESS_BY_ONE_LANE);
+    crew_bind(crew_of(desk), lane);
+}
+
+uint64_t cusim_abi_gang_clock(const CusimSite *site) {
+    (void)site;
+    return device_now();
+}

@@ -1,0 +1,128 @@
+// A Crew is one worker's part in a launch on the loops engine: one block at a time, as a ring of
+// gangs (see gang_abi.h). Each runs until it waits or ends, and then the next that can. A gang
+// that has started has a fiber; one that ends lends its fiber to the next.
+//
+// The Block and its Threads are those of model.h, but a Thread is filled in only when something
+// needs it: a call for one lane, a warp operation that has to wait, or a finding.
+#ifndef CUSIM_SIM_LOOPS_CREW_H
+#define CUSIM_SIM_LOOPS_CREW_H
+
+#include "sim/engine.h"
+#include "sim/fiber.h"
+#include "sim/loops/gang_abi.h"
+#include "sim/thread.h"
+
+typedef struct StackImage StackImage;
+
+// Values of Gang.wakes_in besides the rounds of barriers.
+#define GANG_AT_WARP_OP UINT64_MAX
+
+typedef struct Gang {
+    struct Gang *next, *previous;
+    uint64_t wakes_in; // it can run once the crew's round has reached this
+    Carrier *carrier;  // null until it starts
+    StackImage *image; // non-null while it shares its fiber with gangs split from it
+    const CusimSite *site;
+    uint32_t lanes, first_lanes; // that have not exited, and that it starts with
+    uint32_t rank;               // in the block, of lane 0
+    CusimDim3 index;             // likewise
+} Gang;
+
+// Steps in CusimGangDesk.access_shape that no vector access has.
+enum { ACCESS_SCATTERED = INT32_MIN, ACCESS_BY_ONE_LANE };
+
+typedef struct Crew {
+    CusimGangDesk desk;
+    Gang *current;
+    uint64_t round;
+    uint32_t arrived; // gangs at the barrier
+    uint32_t quorum;  // gangs that have not ended and are not at a warp operation
+    uint32_t live;
+    const CusimSite *barrier_site;
+    bool diverged;
+    uint32_t polls;
+    int64_t access_scale; // of a scattered access
+
+    Launch *launch;
+    const CusimLoopsForm *form;
+    Block *block;
+    uint64_t next_block, end_block; // that it has claimed
+    Carrier *home, *idle_carriers;
+    Gang *to_save; // a request to the worker, made from a fiber
+    bool has_ended;
+    uint32_t gang_count, first_gang_count; // with and without those split off
+    Runner runner;
+    Gang gangs[MAX_BLOCK_THREADS]; // each has a thread of its own
+} Crew;
+
+extern THREAD_LOCAL Crew *current_crew;
+
+static inline Crew *crew_of(CusimGangDesk *desk) {
+    return (Crew *)desk;
+}
+
+static inline Warp *gang_warp(const Crew *crew, const Gang *gang) {
+    return &crew->block->warps[gang->rank / WARP_SIZE];
+}
+
+static inline uint64_t access_shape(uint32_t lanes, int32_t step) {
+    return (uint64_t)(uint32_t)step << 32 | lanes;
+}
+
+// ---- crew.c ----
+
+// What a fiber does. It returns never.
+void crew_carry(Carrier *carrier);
+
+// Makes this lane of the current gang the running thread.
+Thread *crew_bind(Crew *crew, uint32_t lane);
+
+// The launch has failed. Leaves every gang where it is.
+_Noreturn void crew_abandon(Crew *crew);
+
+// Parks `self` and runs `next`, in the cases that crew_pass_turn leaves.
+void crew_hand_over(Crew *crew, Gang *self, Gang *next);
+
+static inline Gang *crew_next_to_run(const Crew *crew, const Gang *after) {
+    Gang *next = after->next;
+    while (UNLIKELY(next->wakes_in > crew->round))
+        next = next->next;
+    return next;
+}
+
+// Some gang must be able to run. Returns when the current one has its turn again.
+static inline void crew_pass_turn(Crew *crew) {
+    Gang *self = crew->current, *next = crew_next_to_run(crew, self);
+    if (next == self)
+        return;
+    crew->current = next;
+    if (UNLIKELY(!next->carrier || next->image || self->image))
+        crew_hand_over(crew, self, next);
+    else
+        fiber_transfer(self->carrier, next->carrier);
+}
+
+// ---- split.c ----
+
+// Leaves the current gang with `kept`, and gives its other lanes to a new one. Returns in each.
+void gang_split(Crew *crew, uint32_t kept);
+
+// Parks the current fiber, and has the worker save it for `gang` and run the current gang.
+void gang_park_image(Crew *crew, Gang *gang, Carrier *carrier);
+
+// From the worker's own stack.
+void gang_save_image(Gang *gang);
+void gang_restore_image(const Gang *gang);
+
+// Frees its image if no other gang shares its fiber, or if it is `ending`. True if one does.
+bool gang_review_sharing(Gang *gang, bool ending);
+
+// ---- meetings.c ----
+
+// Notes that the gang's lanes other than `remaining` have exited.
+void crew_note_exits(Crew *crew, Gang *gang, uint32_t remaining);
+
+// Every gang waits: releases the barrier, or fails the launch if that is not what they wait for.
+void crew_release(Crew *crew);
+
+#endif

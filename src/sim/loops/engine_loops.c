@@ -1,0 +1,146 @@
+// Which launches the loops engine takes, and a worker's part in one.
+#include "sim/loops/engine_loops.h"
+
+#include "sim/block.h"
+#include "sim/loops/crew.h"
+#include "sim/probe.h"
+#include "sim/vectors.h"
+
+#include <stdlib.h>
+
+static bool warps_span_rows(CusimDim3 block) {
+    return block.x % WARP_SIZE && block.y * block.z > 1;
+}
+
+const char *loops_obstacle(const Launch *launch) {
+    const CusimLoopsForm *form = launch->kernel->loops;
+    if (device_options()->check)
+        return "the run is checked";
+    if (launch->seeded)
+        return "the run is seeded";
+    if (launch->debugged)
+        return "the run is debugged";
+    if (launch->cooperative)
+        return "the launch is cooperative";
+    if (!form)
+        return launch->kernel->host_stub ? "it was built with -G, or from PTX"
+                                         : "it is written in C";
+    if (!form->entry)
+        return form->obstacle;
+    if (form->vectors > vectors_of_this_cpu())
+        return "this CPU lacks the vector instructions of the one that built it";
+    if ((form->flags & CUSIM_LOOPS_CONVERGES) && warps_span_rows(launch->block))
+        return "it uses __activemask or volatile, and its warps span rows of the block";
+    return NULL;
+}
+
+static void form_gangs(Crew *crew) {
+    const Launch *launch = crew->launch;
+    bool by_warps = crew->form->flags & CUSIM_LOOPS_KNOWS_LANES;
+    uint32_t count = 0;
+    for (uint32_t rank = 0, size; rank < launch->block_threads; rank += size) {
+        CusimDim3 index = crew->block->threads[rank].index;
+        uint32_t first_lane = by_warps ? rank % WARP_SIZE : 0;
+        size = crew->form->width - first_lane;
+        if (size > launch->block.x - index.x)
+            size = launch->block.x - index.x;
+        index.x -= first_lane;
+        crew->gangs[count++] = (Gang){
+            .first_lanes = (uint32_t)(((uint64_t)1 << size) - 1) << first_lane,
+            .rank = rank - first_lane,
+            .index = index,
+        };
+    }
+    crew->first_gang_count = count;
+}
+
+static void begin(Crew *crew, Launch *launch) {
+    crew->launch = launch;
+    crew->form = launch->kernel->loops;
+    crew->runner = (Runner){.launch = launch, .engine = &loops_engine};
+    crew->block = block_take(&crew->runner);
+    crew->desk.shared = crew->block->shared;
+    crew->desk.access_shape = 0;
+    crew->home = loops_engine.home();
+    crew->current = crew->to_save = NULL;
+    crew->idle_carriers = NULL;
+    crew->next_block = crew->end_block = 0;
+    crew->gang_count = 0;
+    crew->has_ended = false;
+    form_gangs(crew);
+    cusim_blockDim = launch->block;
+    cusim_gridDim = launch->grid;
+    current_thread = crew->block->threads;
+    current_crew = crew;
+}
+
+// A fiber that a failure left in mid-kernel can never be resumed.
+static void discard_unfinished(Crew *crew) {
+    for (uint32_t i = 0; i < crew->gang_count; i++) {
+        Gang *gang = &crew->gangs[i];
+        Carrier *carrier = gang->carrier;
+        free(gang->image);
+        if (!carrier)
+            continue;
+        for (Gang *other = gang; other < crew->gangs + crew->gang_count; other++)
+            if (other->carrier == carrier)
+                other->carrier = NULL;
+        loops_engine.destroy(carrier);
+    }
+}
+
+static void end(Crew *crew) {
+    current_thread = NULL;
+    current_crew = NULL;
+    discard_unfinished(crew);
+    engine_return_carriers(&loops_engine, crew->idle_carriers);
+    LIST_INSERT_HEAD(&crew->runner.spare, crew->block, link);
+    block_return_all(&crew->runner.spare);
+    probe_disturb(crew->launch);
+    crew->launch->active_runners--;
+}
+
+static Crew *_Atomic spare_crew;
+
+// A stack cannot be copied or replaced while it is in use, so fibers come here to have that done.
+static void serve_fibers(Crew *crew) {
+    fiber_transfer(crew->home, engine_take_carrier(&loops_engine, crew->launch->stack_size));
+    while (!crew->has_ended) {
+        if (crew->to_save)
+            gang_save_image(crew->to_save);
+        crew->to_save = NULL;
+        if (crew->current->image)
+            gang_restore_image(crew->current);
+        fiber_transfer(crew->home, crew->current->carrier);
+    }
+}
+
+void loops_run(Launch *launch) {
+    Crew *crew = atomic_exchange(&spare_crew, NULL);
+    if (!crew)
+        crew = report_unless_allocated(aligned_alloc(_Alignof(Crew), sizeof(Crew)));
+    begin(crew, launch);
+    serve_fibers(crew);
+    end(crew);
+    free(atomic_exchange(&spare_crew, crew));
+}
+
+static void fiber_main(void *carrier) {
+    fiber_begin();
+    crew_carry(carrier);
+}
+
+static Carrier *create(size_t stack_size) {
+    return fiber_create(stack_size, fiber_main);
+}
+
+static CarrierPool pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+const Engine loops_engine = {
+    .name = "loops",
+    .pool = &pool,
+    .create = create,
+    .destroy = fiber_destroy,
+    .home = fiber_home,
+    .transfer = fiber_transfer,
+};

@@ -1,0 +1,91 @@
+// The contract between a kernel's loops form and the engine that runs it. It is versioned with
+// cusim/abi.h.
+//
+// The loops form runs a *gang*: up to 32 threads that are neighbours in one row of a block, in
+// lockstep, each in a lane of the CPU's vectors. Sets of lanes are bit masks. In every call below,
+// `active` are the lanes that make the call and `others` those that have not exited but are at
+// some other place in the kernel.
+//
+// If the active lanes must wait, the others must not, so the engine may *split* the gang. The call
+// then returns twice, as fork does, each time with the lanes that this copy is to go on with.
+#ifndef CUSIM_SIM_LOOPS_GANG_ABI_H
+#define CUSIM_SIM_LOOPS_GANG_ABI_H
+
+#include "cusim/abi.h"
+
+enum { CUSIM_GANG_LANES = 32 };
+
+// What a worker's gangs and the engine pass to each other. Apart from `shared` and the votes, a
+// field holds its value only until the next call.
+typedef struct CusimGangDesk {
+    char *shared; // the block's static shared memory, laid out in the order of CusimKernel.shared
+    // Of the latest access to global memory, so that a fault can be traced to its lane.
+    uint64_t access_address; // of lane 0
+    uint64_t access_shape;   // the lanes, and above them the signed step from one to the next
+    // A gang adds to the first before a barrier, and finds the block's total in the second.
+    uint32_t votes, last_votes;
+
+    _Alignas(64) union {
+        uint64_t wide[CUSIM_GANG_LANES];
+        int32_t index[CUSIM_GANG_LANES];
+    } addresses;
+    uint64_t values[CUSIM_GANG_LANES], expected[CUSIM_GANG_LANES];
+    uint32_t members[CUSIM_GANG_LANES], offsets[CUSIM_GANG_LANES], controls[CUSIM_GANG_LANES];
+} CusimGangDesk;
+
+// x, y and z are the threadIdx of lane 0, which need not exist: x may have wrapped below zero.
+typedef void (*CusimGangEntry)(const void *parameters, CusimGangDesk *desk, uint32_t lanes,
+                               uint32_t x, uint32_t y, uint32_t z);
+
+typedef enum CusimVectors {
+    CUSIM_VECTORS_BASELINE,
+    CUSIM_VECTORS_AVX2,  // x86-64-v3
+    CUSIM_VECTORS_AVX512 // x86-64-v4
+} CusimVectors;
+
+enum {
+    CUSIM_LOOPS_WAITS = 1,       // it makes calls that let other gangs run
+    CUSIM_LOOPS_KNOWS_LANES = 2, // a thread's lane in its gang must be its lane in its warp
+    CUSIM_LOOPS_CONVERGES = 4,   // and each warp must be a single gang
+    CUSIM_LOOPS_MIXES_BLOCKS = 8 // it needs nothing of its block but the index
+};
+
+struct CusimLoopsForm {
+    CusimGangEntry entry; // null if the kernel has no such form
+    const char *obstacle; // then why: a clause that follows "because"
+    uint32_t width;       // the most lanes in a gang
+    uint32_t vectors;     // a CusimVectors
+    uint32_t flags;
+};
+
+// These three may split the gang. A null site is a barrier that matches any.
+uint32_t cusim_abi_gang_barrier(CusimGangDesk *desk, uint32_t active, uint32_t others,
+                                const CusimSite *site);
+// Takes `members`, `values`, and for a shuffle `offsets` and `controls`. Results are in `values`.
+uint32_t cusim_abi_gang_warp(CusimGangDesk *desk, uint32_t active, uint32_t others,
+                             const CusimSite *site, CusimWarpOp op);
+// For each lap of a loop that is not thought to wait for other threads, but might.
+uint32_t cusim_abi_gang_poll(CusimGangDesk *desk, uint32_t active, uint32_t others);
+
+// Lets the block's other gangs catch up.
+void cusim_abi_gang_yield(CusimGangDesk *desk);
+
+// A lane's address is `base + scale * addresses.index[lane]`, or if `scale` is 0,
+// `base + addresses.wide[lane]`. Loads and stores have `values` packed at `size` bytes each.
+void cusim_abi_gang_load(CusimGangDesk *desk, uint32_t active, char *base, int64_t scale,
+                         uint32_t size);
+void cusim_abi_gang_store(CusimGangDesk *desk, uint32_t active, char *base, int64_t scale,
+                          uint32_t size);
+// As cusim_abi_atomic, lowest lane first. The old values replace the operands in `values`.
+void cusim_abi_gang_atomic(CusimGangDesk *desk, uint32_t active, char *base, int64_t scale,
+                           uint32_t how, const CusimSite *site);
+
+// Makes this lane the running thread, for a call of cusim/abi.h that neither waits nor polls.
+void cusim_abi_gang_enter(CusimGangDesk *desk, uint32_t lane);
+
+// As their namesakes in cusim/abi.h, but they return at once.
+uint64_t cusim_abi_gang_clock(const CusimSite *site);
+void cusim_abi_gang_assert_fail(const char *condition, const char *file, uint32_t line,
+                                const char *function);
+
+#endif

@@ -1,0 +1,165 @@
+// Barriers and warp operations for gangs. They mean what barrier.c and warp.c say, and give the
+// same findings. A warp operation comes here only if the gang could not do it by itself.
+#include "sim/barrier.h"
+#include "sim/block.h"
+#include "sim/loops/crew.h"
+#include "sim/warp.h"
+
+// Fills in the block's threads, for a finding. Every gang that has lanes is waiting.
+static void describe_threads(Crew *crew) {
+    Block *block = crew->block;
+    for (uint32_t rank = 0; rank < crew->launch->block_threads; rank++)
+        block->threads[rank].state = THREAD_EXITED;
+    for (const Gang *gang = crew->gangs; gang < crew->gangs + crew->gang_count; gang++) {
+        for (uint32_t rest = gang->lanes; rest; rest &= rest - 1) {
+            Thread *thread = &block->threads[gang->rank + (uint32_t)__builtin_ctz(rest)];
+            thread->state =
+                gang->wakes_in == GANG_AT_WARP_OP ? THREAD_AT_WARP_OP : THREAD_AT_BARRIER;
+            thread->site = gang->site;
+            thread->carrier = gang->carrier;
+        }
+    }
+}
+
+__attribute__((cold, noinline)) static void report_trouble(Crew *crew) {
+    describe_threads(crew);
+    Thread *bound = current_thread;
+    current_thread = NULL; // this stack's callers need not be those of the thread that is named
+    if (crew->quorum != crew->live)
+        block_report_stuck(crew->block);
+    else if (crew->diverged)
+        barrier_report_divergence(crew->block);
+    if (launch_attention(crew->launch) & ATTENTION_FAILED)
+        crew_abandon(crew);
+    crew->diverged = false;
+    current_thread = bound;
+}
+
+void crew_release(Crew *crew) {
+    if (UNLIKELY(crew->quorum != crew->live || crew->diverged ||
+                 (launch_attention(crew->launch) & ATTENTION_FAILED)))
+        report_trouble(crew);
+    crew->desk.last_votes = crew->desk.votes;
+    crew->desk.votes = crew->arrived = 0;
+    crew->barrier_site = NULL;
+    crew->round++;
+}
+
+// The lanes of a gang that waits at a warp operation all wait for the same one.
+static void wake_finished(Crew *crew, const Warp *warp) {
+    for (Gang *gang = crew->gangs; gang < crew->gangs + crew->gang_count; gang++) {
+        if (gang->wakes_in == GANG_AT_WARP_OP && gang_warp(crew, gang) == warp &&
+            !(gang->lanes & warp->at_op)) {
+            gang->wakes_in = 0;
+            crew->quorum++;
+        }
+    }
+}
+
+void crew_note_exits(Crew *crew, Gang *gang, uint32_t remaining) {
+    uint32_t exited = gang->lanes & ~remaining;
+    gang->lanes = remaining;
+    if (!exited || !(crew->form->flags & CUSIM_LOOPS_KNOWS_LANES))
+        return;
+    Warp *warp = gang_warp(crew, gang);
+    warp->live &= ~exited;
+    if (!warp->at_op)
+        return;
+    FOR_EACH_LANE(thread, warp, warp->at_op)
+        if (warp->at_op & thread->lane_bit)
+            warp_try_to_complete(thread);
+    wake_finished(crew, warp);
+}
+
+// Makes the active lanes a gang of their own. False in the gang that has the others.
+__attribute__((noinline)) static bool part_from_others(Crew *crew, uint32_t active,
+                                                       uint32_t others) {
+    crew_note_exits(crew, crew->current, active | others);
+    if (others)
+        gang_split(crew, active);
+    return crew->current->lanes == active;
+}
+
+uint32_t cusim_abi_gang_barrier(CusimGangDesk *desk, uint32_t active, uint32_t others,
+                                const CusimSite *site) {
+    Crew *crew = crew_of(desk);
+    if (UNLIKELY(active != crew->current->lanes) && !part_from_others(crew, active, others))
+        return others;
+    if (site != crew->barrier_site && site) {
+        crew->diverged |= crew->barrier_site != NULL;
+        crew->barrier_site = site;
+    }
+    crew->current->site = site;
+    crew->current->wakes_in = crew->round + 1;
+    if (++crew->arrived == crew->quorum)
+        crew_release(crew);
+    crew_pass_turn(crew);
+    return active;
+}
+
+static void join_operation(Crew *crew, uint32_t active, const CusimSite *site, CusimWarpOp op) {
+    const CusimGangDesk *desk = &crew->desk;
+    Warp *warp = gang_warp(crew, crew->current);
+    FOR_EACH_LANE(thread, warp, active) {
+        uint32_t lane = lane_of(thread), mask = desk->members[lane];
+        thread->site = site;
+        if (UNLIKELY(!(mask & thread->lane_bit)))
+            mask = warp_report_missing_caller(crew_bind(crew, lane), mask);
+        thread->state = THREAD_AT_WARP_OP;
+        warp_join(thread, op, mask, desk->values[lane],
+                  op < CUSIM_WARP_SHUFFLE_INDEX
+                      ? 0
+                      : warp_source_lane(op, lane, desk->offsets[lane], desk->controls[lane]));
+    }
+    if (crew->quorum != crew->live)
+        wake_finished(crew, warp);
+}
+
+// Of `waiting`, those that wait together with the lowest.
+static uint32_t first_group(const Warp *warp, uint32_t waiting) {
+    uint32_t mask = warp->lanes[__builtin_ctz(waiting)].mask, group = 0;
+    FOR_EACH_LANE(thread, warp, waiting)
+        group |= thread->mask == mask ? thread->lane_bit : 0;
+    return group;
+}
+
+uint32_t cusim_abi_gang_warp(CusimGangDesk *desk, uint32_t active, uint32_t others,
+                             const CusimSite *site, CusimWarpOp op) {
+    Crew *crew = crew_of(desk);
+    const Warp *warp = gang_warp(crew, crew->current);
+    crew_note_exits(crew, crew->current, active | others);
+    join_operation(crew, active, site, op);
+    for (uint32_t waiting; (waiting = crew->current->lanes & warp->at_op);) {
+        uint32_t group = first_group(warp, waiting);
+        if (group != crew->current->lanes) {
+            gang_split(crew, group);
+            continue;
+        }
+        crew->current->site = site;
+        crew->current->wakes_in = GANG_AT_WARP_OP;
+        if (--crew->quorum == crew->arrived)
+            crew_release(crew);
+        crew_pass_turn(crew);
+    }
+    FOR_EACH_LANE(thread, warp, crew->current->lanes & active)
+        desk->values[lane_of(thread)] = thread->value;
+    return crew->current->lanes;
+}
+
+uint32_t cusim_abi_gang_poll(CusimGangDesk *desk, uint32_t active, uint32_t others) {
+    // Seldom enough that loops which end by themselves are hardly ever split.
+    enum { LAPS_PER_TURN = 4096 };
+    Crew *crew = crew_of(desk);
+    if (++crew->polls % LAPS_PER_TURN)
+        return active | others;
+    if (launch_attention(crew->launch) & ATTENTION_FAILED)
+        crew_abandon(crew);
+    if (!part_from_others(crew, active, others))
+        return others;
+    crew_pass_turn(crew);
+    return active;
+}
+
+void cusim_abi_gang_yield(CusimGangDesk *desk) {
+    crew_pass_turn(crew_of(desk));
+}
