@@ -99,7 +99,8 @@ class Case(support.TestCase):
             rf".*:{LINES['churn']}: note: block \(2,0,0\) thread \(1,0,0\) was here\n"
             rf" +{LINES['churn']} \| +while .*\n"
             rf".*:{LINES['compute']}: note: called from here\n"
-            rf".*:{LINES['launch']}: note: in {launch}, after [\d.]+ s, with 3 of 3 blocks started\n",
+            rf".*:{LINES['launch']}: note: in {launch}, after [\d.]+ s, "
+            r"with 3 of 3 blocks started\n",
         )
 
 

@@ -14,7 +14,9 @@ COMMANDS = re.findall(r"^  (\w+) ", TOP_HELP.split("Commands:\n")[1].split("\n\n
 HELP = {name: must(COMMAND, name, "--help") for name in COMMANDS}
 OPTIONS = {name: re.findall(r"^  (--[\w-]+)", text, re.M) for name, text in HELP.items()}
 EXAMPLES = {
-    name: [line.strip() for line in "".join(re.findall(r"Examples:\n((?:  .*\n)+)", text)).split("\n")]
+    name: [
+        line.strip() for line in "".join(re.findall(r"Examples:\n((?:  .*\n)+)", text)).split("\n")
+    ]
     for name, text in HELP.items()
 }
 VARIABLES = sorted(set(re.findall(r"CUSIM_[A-Z_]+", TOP_HELP + "".join(HELP.values()))))
@@ -42,7 +44,9 @@ class Help(Case):
 
     def test_every_variable_that_the_command_reads_is_named(self):
         for path in (ROOT / "tools/cusim").glob("*.c"):
-            for variable in re.findall(r'getenv\("(CUSIM_(?!TEST_|INTERNAL_)\w+)', path.read_text()):
+            for variable in re.findall(
+                r'getenv\("(CUSIM_(?!TEST_|INTERNAL_)\w+)', path.read_text()
+            ):
                 self.assertIn(variable, VARIABLES)
 
 

@@ -3,8 +3,6 @@
 import os
 import sys
 
-# Files that root's gdb left in an installation would outlive its removal.
-sys.dont_write_bytecode = True
 sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
 
 from cusim_gdb.install import install
