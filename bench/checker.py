@@ -5,8 +5,6 @@ and memory grow. Needs Debian's oclgrind and ocl-icd-opencl-dev. Exits with 1 if
 
 from __future__ import annotations
 
-import os
-import re
 import shutil
 import statistics
 import subprocess
@@ -16,11 +14,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-CUSIM = os.environ.get("CUSIM_TEST_COMMAND", str(HERE.parent / "cusim"))
+from common import HERE, MEGABYTE, Measurement, build_opencl_host, find_cusim, measure
+
 ROUNDS = 3
 GROWTH = 10
-MEGABYTE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -43,42 +40,15 @@ KERNELS = (
 )
 
 
-@dataclass(frozen=True)
-class Measurement:
-    items: int
-    seconds: float
-    peak_bytes: int
-
-    @property
-    def nanoseconds_per_item(self) -> float:
-        return self.seconds / self.items * 1e9
-
-
-def measure(command: Sequence[object], **variables: str) -> Measurement:
-    """Runs a benchmark, which must verify its result and say nothing else."""
-    words = [str(word) for word in command]
-    environment = {**os.environ, **variables}
-    with subprocess.Popen(
-        words, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    ) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    result = re.fullmatch(r"\w+ items=(\d+) seconds=([\d.]+) ok\n", output)
-    if status or not result:
-        sys.exit(f"{' '.join(words)} failed or was not silent:\n{output}")
-    return Measurement(int(result[1]), float(result[2]), usage.ru_maxrss * 1024)
-
-
 def best(command: Sequence[object], rounds: int, **variables: str) -> Measurement:
     return min((measure(command, **variables) for _ in range(rounds)), key=lambda m: m.seconds)
 
 
-def compare(kernel: Kernel, scratch: Path) -> tuple[float, bool]:
+def compare(cusim: str, kernel: Kernel, scratch: Path) -> tuple[float, bool]:
     """Prints a row. Returns the speed over Oclgrind's, and whether the kernel met its targets."""
     program = scratch / kernel.name
     source = HERE / "cuda" / f"{kernel.name}.cu"
-    subprocess.run([CUSIM, "cc", "-O2", source, "-o", program], check=True)
+    subprocess.run([cusim, "cc", "-O2", source, "-o", program], check=True)
     peer_command = ["oclgrind", "--data-races", "--uninitialized", scratch / "host", kernel.name]
     peer = best([*peer_command, kernel.peer_scale], 1, KERNEL_DIR=str(HERE / "opencl"))
     small = best([program, kernel.scale], ROUNDS, CUSIM_CHECK="all")
@@ -102,15 +72,16 @@ def compare(kernel: Kernel, scratch: Path) -> tuple[float, bool]:
 def main() -> int:
     if not shutil.which("oclgrind"):
         sys.exit("oclgrind is missing; on Debian, install oclgrind and ocl-icd-opencl-dev")
+    cusim = find_cusim()
     print(
         "| Kernel | cusim, ns an item | Oclgrind, ns an item | Times faster | Added memory, MB "
         f"| Allowed, MB | Time at {GROWTH}x | Memory at {GROWTH}x |\n| --- |" + " --: |" * 7
     )
     with tempfile.TemporaryDirectory() as directory:
         scratch = Path(directory)
-        host = HERE / "opencl" / "host.c"
-        subprocess.run(["cc", "-O2", host, "-o", scratch / "host", "-lOpenCL", "-lm"], check=True)
-        rows = [compare(kernel, scratch) for kernel in KERNELS]
+        if not build_opencl_host(scratch / "host"):
+            sys.exit("OpenCL is missing; on Debian, install ocl-icd-opencl-dev")
+        rows = [compare(cusim, kernel, scratch) for kernel in KERNELS]
     mean = statistics.geometric_mean(speed for speed, _ in rows)
     print(f"\nGeometric mean: {mean:.0f} times faster")
     return 0 if mean >= 100 and all(met for _, met in rows) else 1

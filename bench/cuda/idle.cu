@@ -1,0 +1,18 @@
+// The CPU time that the process uses while it sleeps after its launches. An item is a second asleep.
+#include "bench.h"
+
+#include <ctime>
+#include <unistd.h>
+
+__global__ void count(unsigned *total) { atomicAdd(total, 1); }
+
+int main() {
+    constexpr int BLOCKS = 4096, BLOCK = 256;  // enough to wake every worker
+    unsigned *total = device_zeros<unsigned>(1);
+    time_launches([&] { count<<<BLOCKS, BLOCK>>>(total); });
+
+    std::clock_t start = std::clock();
+    sleep(1);
+    double seconds = double(std::clock() - start) / CLOCKS_PER_SEC;
+    return report("idle", 1, seconds, to_host(total, 1)[0] == LAUNCHES * BLOCKS * BLOCK);
+}
