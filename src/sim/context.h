@@ -33,5 +33,12 @@ void context_prepare(Context *context, char *stack, size_t size, void (*start)(v
 // The floating-point environment is not switched: kernels cannot change it.
 void context_switch(Context *from, Context *to);
 
+// The same, and faster where `to` is likely to be parked in some other place than this call.
+#if defined(CONTEXT_BY_HAND) && defined(__x86_64__)
+void context_switch_elsewhere(Context *from, Context *to);
+#else
+#define context_switch_elsewhere context_switch
+#endif
+
 #endif
 #endif

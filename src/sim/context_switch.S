@@ -14,8 +14,7 @@
 #define SAVE(reg) pushq reg; .cfi_adjust_cfa_offset 8; .cfi_rel_offset reg, 0
 #define RESTORE(reg) popq reg; .cfi_adjust_cfa_offset -8; .cfi_restore reg
 
-FUNCTION(context_switch)
-    .cfi_startproc
+.macro SWAP_STACKS
     SAVE(%rbp)
     SAVE(%rbx)
     SAVE(%r12)
@@ -30,9 +29,25 @@ FUNCTION(context_switch)
     RESTORE(%r12)
     RESTORE(%rbx)
     RESTORE(%rbp)
+.endm
+
+FUNCTION(context_switch)
+    .cfi_startproc
+    SWAP_STACKS
     ret
     .cfi_endproc
 END(context_switch)
+
+// A CPU predicts that a return goes back to its call, but a jump from where it went before.
+FUNCTION(context_switch_elsewhere)
+    .cfi_startproc
+    SWAP_STACKS
+    popq %rax
+    .cfi_adjust_cfa_offset -8
+    .cfi_register %rip, %rax
+    jmpq *%rax
+    .cfi_endproc
+END(context_switch_elsewhere)
 
 FUNCTION(context_begin)
     .cfi_startproc

@@ -38,9 +38,14 @@ static inline Context *fiber_context(Carrier *carrier) {
 
 #ifdef WITH_ASAN
 void fiber_transfer(Carrier *from, Carrier *to);
+#define fiber_transfer_elsewhere fiber_transfer
 #else
 static inline void fiber_transfer(Carrier *from, Carrier *to) {
     context_switch(fiber_context(from), fiber_context(to));
+}
+
+static inline void fiber_transfer_elsewhere(Carrier *from, Carrier *to) {
+    context_switch_elsewhere(fiber_context(from), fiber_context(to));
 }
 #endif
 

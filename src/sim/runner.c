@@ -232,6 +232,9 @@ void runner_run(Launch *launch) {
         .random_state = hash_word(hash_word(0, seed), launch->serial),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
+    // A worker that was asked for may never come.
+    launch->active_runners++;
+    probe_disturb(launch);
     if (launch->debugged)
         debug_runner_began(&runner);
     run_until_empty(&runner);

@@ -48,7 +48,7 @@ void running_add(Launch *launch) {
     while (!launch->seeded && stacks_reserved &&
            stacks_reserved + stacks_for(launch, 1) > STACK_BUDGET)
         pthread_cond_wait(&room_made, &lock);
-    launch->active_runners = launch->runner_count = choose_runner_count(launch);
+    launch->runner_count = choose_runner_count(launch);
     launch->usual_residents = choose_usual_residents(launch);
     runners_reserved += launch->runner_count;
     stacks_reserved += stacks_for(launch, launch->runner_count);

@@ -132,12 +132,9 @@ static bool is_on_chip(const Gang *gang, Value address) {
 static void note_access(Gang *gang, Value address, int64_t step) {
     if (is_on_chip(gang, address) || (!step && LLVMIsAConstant(address)))
         return;
-    Lowering *lowering = gang->lowering;
-    Value shape = BUILD(gang, Or, BUILD(gang, ZExt, gang->active, lowering->i64),
-                        ir_i64(lowering, (uint64_t)step << 32));
-    Value start = lane_zero_of(gang, address);
+    Value start = lane_zero_of(gang, address), stride = ir_i32(gang->lowering, (uint32_t)step);
     LLVMSetVolatile(LLVMBuildStore(gang->builder, start, DESK(gang, access_address)), true);
-    LLVMSetVolatile(LLVMBuildStore(gang->builder, shape, DESK(gang, access_shape)), true);
+    LLVMSetVolatile(LLVMBuildStore(gang->builder, stride, DESK(gang, access_step)), true);
 }
 
 static Access describe_access(Gang *gang, Value old) {

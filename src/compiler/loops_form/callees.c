@@ -8,7 +8,7 @@ static const struct {
     {"cusim_abi_dynamic_shared", ROLE_COMPUTES},
     {"cusim_abi_shared_origin", ROLE_COMPUTES},
     {"cusim_abi_grid_is_cooperative", ROLE_COMPUTES},
-    {"cusim_abi_gang_yield", ROLE_COMPUTES},
+    {"cusim_abi_gang_yield", ROLE_YIELD},
     {"cusim_abi_is_in_space", ROLE_SERVES},
     {"cusim_abi_quantity", ROLE_SERVES},
     {"cusim_abi_shuffle_in_range", ROLE_SERVES},

@@ -19,6 +19,7 @@ typedef enum Role {
     ROLE_CLOCK,
     ROLE_WAIT_LOOP,
     ROLE_POLL,
+    ROLE_YIELD,
     ROLE_OBSTRUCTS,
 } Role;
 

@@ -99,6 +99,13 @@ static void dump_if_asked(const Lowering *copy) {
         LLVMDumpModule(copy->device);
 }
 
+// The runtime is called often enough for a jump through the PLT to show.
+static void call_runtime_directly(const Lowering *copy) {
+    FOR_EACH_FUNCTION(function, copy->device)
+        if (ir_name_starts(function, "cusim_abi_gang_"))
+            ir_add_attribute(copy, function, "nonlazybind", 0);
+}
+
 static void build_forms(Lowering *copy, const List *candidates) {
     flatten_candidates(copy, candidates);
     run_step(candidates, survey_calls);
@@ -115,6 +122,7 @@ static void build_forms(Lowering *copy, const List *candidates) {
     ir_run_passes(copy, copy->device,
                   "function(mem2reg,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,adce,"
                   "simplifycfg),globaldce");
+    call_runtime_directly(copy);
     run_step(candidates, hold);
     dump_if_asked(copy);
 }

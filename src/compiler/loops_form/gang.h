@@ -104,6 +104,8 @@ Value ways_join(Gang *gang, Ways *ways);
 Value other_lanes(Gang *gang);
 // After a call that may have split the gang, and left it `kept`. Returns the active lanes.
 Value keep_lanes(Gang *gang, Value kept);
+// Tells the runtime of the active lanes, after they have changed or other gangs have run.
+void note_active(Gang *gang);
 
 // ---- One kind of instruction each ----
 
@@ -111,6 +113,9 @@ Value keep_lanes(Gang *gang, Value kept);
 Value vector_operation(Gang *gang, Value old, Value (*vector)(void *context, Value old),
                        void *context);
 void widen_operation(Gang *gang, Value old);
+
+// conditions.c. Of the active lanes, those for which an old i1 is true.
+Value lanes_where(Gang *gang, Value condition);
 
 // linear.c
 void widen_linear(Gang *gang, Value old);

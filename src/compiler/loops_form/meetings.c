@@ -9,6 +9,20 @@ static Value true_lanes(Gang *gang, Value old) {
                  flags_to_lanes(gang, BUILD(gang, IsNotNull, vector_of(gang, old))));
 }
 
+static void part_from_others(Gang *gang) {
+    Value others = other_lanes(gang);
+    if (LLVMIsNull(others))
+        return;
+    Ways ways = {0};
+    way_begin(gang, &ways, BUILD(gang, IsNull, others));
+    way_end(gang, &ways, NULL);
+    way_begin(gang, &ways, NULL);
+    keep_lanes(gang, IR_CALL(gang->lowering, "cusim_abi_gang_part", gang->lowering->i32,
+                             desk_of(gang), gang->active, others));
+    way_end(gang, &ways, NULL);
+    ways_join(gang, &ways);
+}
+
 // A barrier's votes are for the predicate, except that CUSIM_BARRIER_AND counts those against.
 void widen_barrier(Gang *gang, Value call) {
     Lowering *lowering = gang->lowering;
@@ -23,11 +37,10 @@ void widen_barrier(Gang *gang, Value call) {
     }
     Value site = ir_calls(call, "cusim_abi_barrier") ? LLVMGetOperand(call, CALL_SITE)
                                                      : LLVMConstNull(lowering->pointer);
-    Value others = other_lanes(gang);
-    Value kept = IR_CALL(lowering, "cusim_abi_gang_barrier", lowering->i32, desk_of(gang),
-                         gang->active, others, site);
-    if (!LLVMIsNull(others))
-        keep_lanes(gang, kept);
+    part_from_others(gang);
+    IR_CALL(lowering, "cusim_abi_gang_barrier", lowering->void_type, desk_of(gang), gang->active,
+            site);
+    note_active(gang);
 
     Value votes = BUILD(gang, Load2, lowering->i32, DESK(gang, last_votes));
     if (op == CUSIM_BARRIER_AND || op == CUSIM_BARRIER_OR)
@@ -44,6 +57,7 @@ void widen_poll(Gang *gang) {
                          gang->active, others);
     if (!LLVMIsNull(others))
         keep_lanes(gang, kept);
+    note_active(gang);
 }
 
 // Values travel as 64-bit words, but most are half that.
@@ -188,6 +202,7 @@ static Value ask_runtime(Gang *gang, Value call, Value values, Type result) {
     gang->active = keep_lanes(
         gang, IR_CALL(lowering, "cusim_abi_gang_warp", lowering->i32, desk_of(gang), gang->active,
                       others, LLVMGetOperand(call, CALL_SITE), LLVMGetOperand(call, WARP_OP)));
+    note_active(gang);
     if (!is_uniform(&gang->shapes, call))
         return BUILD(gang, TruncOrBitCast, take_values(gang, words), wide_type(gang, result));
     Value lane = lowest_lane(gang, gang->active);

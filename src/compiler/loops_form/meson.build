@@ -3,6 +3,6 @@ loops_form_sources = files(
   'addresses.c', 'callees.c', 'flatten.c', 'form.c', 'locals.c', 'obstacles.c', 'scalars.c',
   'spins.c',
   # From that to the code of a gang
-  'accesses.c', 'by_lanes.c', 'flow.c', 'linear.c', 'meetings.c', 'operations.c', 'shapes.c',
+  'accesses.c', 'by_lanes.c', 'conditions.c', 'flow.c', 'linear.c', 'meetings.c', 'operations.c', 'shapes.c',
   'values.c', 'vectors.c', 'widen.c',
   '../../sim/vectors.c')

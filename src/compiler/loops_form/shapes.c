@@ -190,6 +190,7 @@ static Shape of_call(const Shapes *shapes, Value call) {
         return of_warp_operation(shapes, call);
     case ROLE_BARRIER:
     case ROLE_POLL:
+    case ROLE_YIELD:
     case ROLE_ACTIVE_MASK:
     case ROLE_FENCE:
     case ROLE_CLOCK:

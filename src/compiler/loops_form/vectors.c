@@ -67,7 +67,15 @@ static Type bit_per_lane(const Gang *gang) {
     return LLVMIntTypeInContext(gang->lowering->context, gang->width);
 }
 
+// Where the CPU has no mask registers, LLVM may make a cast of this one bit at a time.
 Value lanes_to_flags(Gang *gang, Value lanes) {
+    Type i32 = gang->lowering->i32;
+    if (gang->candidate->vectors != CUSIM_VECTORS_AVX512) {
+        Value distances = BUILD(gang, Sub, splat_integer(gang, i32, CUSIM_GANG_LANES - 1),
+                                lane_steps(gang, i32, 1));
+        Value signs = BUILD(gang, Shl, splat(gang, lanes), distances);
+        return BUILD(gang, ICmp, LLVMIntSLT, signs, splat_integer(gang, i32, 0));
+    }
     return BUILD(gang, BitCast, BUILD(gang, TruncOrBitCast, lanes, bit_per_lane(gang)),
                  wide_type(gang, gang->lowering->i1));
 }

@@ -67,6 +67,10 @@ Value ways_join(Gang *gang, Ways *ways) {
     return phi;
 }
 
+void note_active(Gang *gang) {
+    LLVMSetVolatile(LLVMBuildStore(gang->builder, gang->active, DESK(gang, active)), true);
+}
+
 static Value waiting_at(Gang *gang, size_t node) {
     return BUILD(gang, Load2, gang->lowering->i32, gang->stations[node].lanes);
 }
@@ -205,8 +209,7 @@ static void leave_node(Gang *gang, const Node *node) {
     } else if (node->target_count == 1) {
         take_edge(gang, 0);
     } else if (node->diverges) {
-        Value taken = BUILD(gang, And, gang->active,
-                            flags_to_lanes(gang, vector_of(gang, LLVMGetCondition(old))));
+        Value taken = lanes_where(gang, LLVMGetCondition(old));
         send_lanes(gang, 0, taken);
         send_lanes(gang, 1, BUILD(gang, Xor, gang->active, taken));
         LLVMBuildBr(gang->builder, first_waiting(gang, AFTER_NODE));
@@ -233,6 +236,10 @@ static void widen_call(Gang *gang, Value call) {
         break;
     case ROLE_WARP_OPERATION:
         widen_warp_operation(gang, call);
+        break;
+    case ROLE_YIELD:
+        copy_once(gang, call);
+        note_active(gang);
         break;
     case ROLE_POLL:
         widen_poll(gang);
@@ -286,6 +293,8 @@ static void enter_node(Gang *gang, const Node *node) {
     gang->active = waiting_at(gang, gang->at);
     set_waiting(gang, gang->at, ir_i32(gang->lowering, 0));
     read_inboxes(gang, node);
+    if (node_is_deferred(node) || !gang->at)
+        note_active(gang);
 }
 
 static void build_node(Gang *gang, const Node *node) {

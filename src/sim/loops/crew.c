@@ -209,7 +209,8 @@ Thread *crew_bind(Crew *crew, uint32_t lane) {
 }
 
 void cusim_abi_gang_enter(CusimGangDesk *desk, uint32_t lane) {
-    desk->access_shape = access_shape(1u << lane, ACCESS_BY_ONE_LANE);
+    desk->access_address = lane;
+    desk->access_step = ACCESS_BY_ONE_LANE;
     crew_bind(crew_of(desk), lane);
 }
 

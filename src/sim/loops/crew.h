@@ -28,7 +28,7 @@ typedef struct Gang {
     CusimDim3 index;             // likewise
 } Gang;
 
-// Steps in CusimGangDesk.access_shape that no vector access has.
+// Steps in CusimGangDesk.access_step that no vector access has.
 enum { ACCESS_SCATTERED = INT32_MIN, ACCESS_BY_ONE_LANE };
 
 typedef struct Crew {
@@ -65,10 +65,6 @@ static inline Warp *gang_warp(const Crew *crew, const Gang *gang) {
     return &crew->block->warps[gang->rank / WARP_SIZE];
 }
 
-static inline uint64_t access_shape(uint32_t lanes, int32_t step) {
-    return (uint64_t)(uint32_t)step << 32 | lanes;
-}
-
 // ---- crew.c ----
 
 // What a fiber does. It returns never.
@@ -99,7 +95,7 @@ static inline void crew_pass_turn(Crew *crew) {
     if (UNLIKELY(!next->carrier || next->image || self->image))
         crew_hand_over(crew, self, next);
     else
-        fiber_transfer(self->carrier, next->carrier);
+        fiber_transfer_elsewhere(self->carrier, next->carrier);
 }
 
 // ---- split.c ----

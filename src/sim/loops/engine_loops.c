@@ -3,7 +3,6 @@
 
 #include "sim/block.h"
 #include "sim/loops/crew.h"
-#include "sim/probe.h"
 #include "sim/vectors.h"
 
 #include <stdlib.h>
@@ -60,7 +59,7 @@ static void begin(Crew *crew, Launch *launch) {
     crew->runner = (Runner){.launch = launch, .engine = &loops_engine};
     crew->block = block_take(&crew->runner);
     crew->desk.shared = crew->block->shared;
-    crew->desk.access_shape = 0;
+    crew->desk.access_address = crew->desk.access_step = 0;
     crew->home = loops_engine.home();
     crew->current = crew->to_save = NULL;
     crew->idle_carriers = NULL;
@@ -96,8 +95,6 @@ static void end(Crew *crew) {
     engine_return_carriers(&loops_engine, crew->idle_carriers);
     LIST_INSERT_HEAD(&crew->runner.spare, crew->block, link);
     block_return_all(&crew->runner.spare);
-    probe_disturb(crew->launch);
-    crew->launch->active_runners--;
 }
 
 static Crew *_Atomic spare_crew;

@@ -19,9 +19,11 @@ enum { CUSIM_GANG_LANES = 32 };
 // field holds its value only until the next call.
 typedef struct CusimGangDesk {
     char *shared; // the block's static shared memory, laid out in the order of CusimKernel.shared
-    // Of the latest access to global memory, so that a fault can be traced to its lane.
-    uint64_t access_address; // of lane 0
-    uint64_t access_shape;   // the lanes, and above them the signed step from one to the next
+    // So that a fault can be traced to its lane: where lane 0's latest access to global memory was,
+    // how far it is from there to lane 1's, and the lanes that are active now.
+    uint64_t access_address;
+    int32_t access_step;
+    uint32_t active;
     // A gang adds to the first before a barrier, and finds the block's total in the second.
     uint32_t votes, last_votes;
 
@@ -58,9 +60,11 @@ struct CusimLoopsForm {
     uint32_t flags;
 };
 
-// These three may split the gang. A null site is a barrier that matches any.
-uint32_t cusim_abi_gang_barrier(CusimGangDesk *desk, uint32_t active, uint32_t others,
-                                const CusimSite *site);
+// There must be no other lanes. A null site is a barrier that matches any.
+void cusim_abi_gang_barrier(CusimGangDesk *desk, uint32_t active, const CusimSite *site);
+
+// These three may split the gang, and the first does if there are others.
+uint32_t cusim_abi_gang_part(CusimGangDesk *desk, uint32_t active, uint32_t others);
 // Takes `members`, `values`, and for a shuffle `offsets` and `controls`. Results are in `values`.
 uint32_t cusim_abi_gang_warp(CusimGangDesk *desk, uint32_t active, uint32_t others,
                              const CusimSite *site, CusimWarpOp op);

@@ -71,30 +71,45 @@ void crew_note_exits(Crew *crew, Gang *gang, uint32_t remaining) {
     wake_finished(crew, warp);
 }
 
-// Makes the active lanes a gang of their own. False in the gang that has the others.
-__attribute__((noinline)) static bool part_from_others(Crew *crew, uint32_t active,
-                                                       uint32_t others) {
+uint32_t cusim_abi_gang_part(CusimGangDesk *desk, uint32_t active, uint32_t others) {
+    Crew *crew = crew_of(desk);
     crew_note_exits(crew, crew->current, active | others);
     if (others)
         gang_split(crew, active);
-    return crew->current->lanes == active;
+    return crew->current->lanes;
 }
 
-uint32_t cusim_abi_gang_barrier(CusimGangDesk *desk, uint32_t active, uint32_t others,
-                                const CusimSite *site) {
-    Crew *crew = crew_of(desk);
-    if (UNLIKELY(active != crew->current->lanes) && !part_from_others(crew, active, others))
-        return others;
+static inline void arrive(Crew *crew, const CusimSite *site) {
+    crew->current->site = site;
+    crew->current->wakes_in = crew->round + 1;
+    crew->arrived++;
+}
+
+// The first gang or the last to come, or one with something to tell.
+__attribute__((noinline)) static void arrive_with_news(Crew *crew, uint32_t active,
+                                                       const CusimSite *site) {
+    if (UNLIKELY(active != crew->current->lanes))
+        crew_note_exits(crew, crew->current, active);
     if (site != crew->barrier_site && site) {
         crew->diverged |= crew->barrier_site != NULL;
         crew->barrier_site = site;
     }
-    crew->current->site = site;
-    crew->current->wakes_in = crew->round + 1;
-    if (++crew->arrived == crew->quorum)
+    arrive(crew, site);
+    if (crew->arrived == crew->quorum)
         crew_release(crew);
     crew_pass_turn(crew);
-    return active;
+}
+
+// Every call here is the last thing done, so that the switch goes straight back to a kernel.
+void cusim_abi_gang_barrier(CusimGangDesk *desk, uint32_t active, const CusimSite *site) {
+    Crew *crew = crew_of(desk);
+    if (active != crew->current->lanes || site != crew->barrier_site ||
+        crew->arrived + 1 == crew->quorum) {
+        arrive_with_news(crew, active, site);
+    } else {
+        arrive(crew, site);
+        crew_pass_turn(crew);
+    }
 }
 
 static void join_operation(Crew *crew, uint32_t active, const CusimSite *site, CusimWarpOp op) {
@@ -154,7 +169,7 @@ uint32_t cusim_abi_gang_poll(CusimGangDesk *desk, uint32_t active, uint32_t othe
         return active | others;
     if (launch_attention(crew->launch) & ATTENTION_FAILED)
         crew_abandon(crew);
-    if (!part_from_others(crew, active, others))
+    if (cusim_abi_gang_part(desk, active, others) != active)
         return others;
     crew_pass_turn(crew);
     return active;

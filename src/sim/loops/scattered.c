@@ -16,10 +16,9 @@ ALWAYS_INLINE char *address_of(const CusimGangDesk *desk, const char *base, int6
     return (char *)((uintptr_t)base + offset); // NOLINT(performance-no-int-to-ptr): it may be wild
 }
 
-ALWAYS_INLINE void note_access(CusimGangDesk *desk, uint32_t active, const char *base,
-                               int64_t scale) {
+ALWAYS_INLINE void note_access(CusimGangDesk *desk, const char *base, int64_t scale) {
     desk->access_address = (uintptr_t)base;
-    desk->access_shape = access_shape(active, ACCESS_SCATTERED);
+    desk->access_step = ACCESS_SCATTERED;
     crew_of(desk)->access_scale = scale;
     atomic_signal_fence(memory_order_seq_cst);
 }
@@ -56,7 +55,7 @@ ALWAYS_INLINE void move_sized(CusimGangDesk *desk, uint32_t active, char *base, 
 
 ALWAYS_INLINE void move(CusimGangDesk *desk, uint32_t active, char *base, int64_t scale,
                         uint32_t size, bool stores) {
-    note_access(desk, active, base, scale);
+    note_access(desk, base, scale);
     if (size == 4)
         move_sized(desk, active, base, scale, 4, stores);
     else if (size == 8)
@@ -139,7 +138,7 @@ void cusim_abi_gang_atomic(CusimGangDesk *desk, uint32_t active, char *base, int
                            uint32_t how, const CusimSite *site) {
     Crew *crew = crew_of(desk);
     CusimAtomicType type = (CusimAtomicType)(how >> 8 & 0xff);
-    note_access(desk, active, base, scale);
+    note_access(desk, base, scale);
     if ((how & 0xff) == CUSIM_ATOMIC_ADD && (type == CUSIM_TYPE_I32 || type == CUSIM_TYPE_U32))
         active = count_in_shared(crew, active, base, scale);
     for (unsigned size = active ? atomic_type_size(type) : 0; active;) {
@@ -168,15 +167,16 @@ static bool is_wild(uint64_t address) {
 }
 
 // The lane whose access starts nearest below the address, or -1.
-static int find_culprit(const Crew *crew, uint64_t address, bool address_is_known) {
-    uint32_t lanes = (uint32_t)crew->desk.access_shape & crew->current->lanes;
-    int32_t step = (int32_t)(crew->desk.access_shape >> 32);
+static int find_culprit(const Crew *crew, uint32_t lanes, uint64_t address, bool address_is_known) {
+    int32_t step = crew->desk.access_step;
+    if (step == ACCESS_BY_ONE_LANE)
+        return lanes >> crew->desk.access_address & 1 ? (int)crew->desk.access_address : -1;
     uint64_t nearest = 64; // the most that one lane moves at once
     int culprit = -1;
     for (; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
         uint64_t start = noted_address(crew, step, (uint32_t)lane);
-        if (step == ACCESS_BY_ONE_LANE || (!address_is_known && is_wild(start)))
+        if (!address_is_known && is_wild(start))
             return lane;
         if (address_is_known && address - start < nearest) {
             nearest = address - start;
@@ -193,7 +193,9 @@ bool loops_bind_faulting_thread(const void *address, bool address_is_known) {
     if (!crew->current || !crew->current->carrier || !crew->current->lanes)
         report_fatal(EXIT_CUSIM_BUG, "a fault in the loops engine, unless a stray store of the "
                                      "program's damaged it");
-    int culprit = find_culprit(crew, (uintptr_t)address, address_is_known);
-    crew_bind(crew, (uint32_t)(culprit < 0 ? __builtin_ctz(crew->current->lanes) : culprit));
-    return culprit >= 0;
+    uint32_t lanes = crew->desk.active & crew->current->lanes;
+    lanes = lanes ? lanes : crew->current->lanes;
+    int culprit = find_culprit(crew, lanes, (uintptr_t)address, address_is_known);
+    crew_bind(crew, (uint32_t)(culprit < 0 ? __builtin_ctz(lanes) : culprit));
+    return culprit >= 0 || !(lanes & (lanes - 1));
 }
