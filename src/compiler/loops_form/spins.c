@@ -68,10 +68,9 @@ static bool is_only_counted(const LoopNest *nest, const Loop *loop) {
         Value branch = LLVMGetBasicBlockTerminator(nest->order.items[i]);
         if (!leaves(nest, loop, branch))
             continue;
-        if (depends_on(nest, loop, branch, may_tell_of_memory) ||
-            !depends_on(nest, loop, branch, is_carried))
+        if (depends_on(nest, loop, branch, may_tell_of_memory))
             return false;
-        has_exit = true;
+        has_exit |= depends_on(nest, loop, branch, is_carried);
     }
     return has_exit;
 }
