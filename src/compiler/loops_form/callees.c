@@ -75,7 +75,9 @@ const char *callee_obstacle(Value call) {
     if (!callee)
         return "it calls through a pointer";
     if (ir_name_starts(callee, CUSIM_PLAIN_PREFIX))
-        return LLVMIsDeclaration(callee) ? "it calls a function of another file" : "it recurses";
+        return LLVMGetLinkage(callee) == LLVMInternalLinkage
+                   ? "it recurses"
+                   : "it calls a function of another file";
     if (ir_name_is(callee, "cusim_abi_grid_barrier"))
         return "it is cooperative";
     if (ir_name_is(callee, "cusim_abi_numbered_barrier"))

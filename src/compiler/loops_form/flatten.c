@@ -81,6 +81,9 @@ static bool is_kept_apart(Value intrinsic) {
 }
 
 static void mark_for_inlining(const Lowering *copy, Value function) {
+    // Another file may replace it.
+    if (LLVMGetLinkage(function) == LLVMWeakAnyLinkage)
+        return;
     LLVMSetLinkage(function, LLVMInternalLinkage);
     LLVMSetComdat(function, NULL);
     bool is_users =

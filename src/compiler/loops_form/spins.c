@@ -75,13 +75,12 @@ static bool is_only_counted(const LoopNest *nest, const Loop *loop) {
     return has_exit;
 }
 
-typedef enum Polling { POLLS_NOT, POLLS, POLLS_TO_WAIT } Polling;
-
-static bool takes_ticket(Value atomic, CusimAtomicOp op) {
-    Value operand = LLVMGetOperand(atomic, ATOMIC_OPERAND);
-    return (op == CUSIM_ATOMIC_ADD || op == CUSIM_ATOMIC_SUB || op == CUSIM_ATOMIC_INC) &&
-           !LLVMIsNull(operand);
-}
+typedef enum Polling {
+    POLLS_NOT,
+    POLLS_UNSURE, // it adds what may be zero
+    POLLS,
+    POLLS_TO_WAIT
+} Polling;
 
 static Polling polling_of_atomic(const LoopNest *nest, const Loop *loop, Value atomic) {
     if (!LLVMGetFirstUse(atomic))
@@ -90,10 +89,13 @@ static Polling polling_of_atomic(const LoopNest *nest, const Loop *loop, Value a
     Value expected = LLVMGetOperand(atomic, ATOMIC_EXPECTED);
     bool retries =
         op == CUSIM_ATOMIC_COMPARE_SWAP && depends_on(nest, loop, expected, may_tell_of_memory);
-    return retries || takes_ticket(atomic, op) ||
-                   depends_on(nest, loop, LLVMGetOperand(atomic, ATOMIC_ADDRESS), is_carried)
-               ? POLLS
-               : POLLS_TO_WAIT;
+    if (retries || depends_on(nest, loop, LLVMGetOperand(atomic, ATOMIC_ADDRESS), is_carried))
+        return POLLS;
+    Value operand = LLVMGetOperand(atomic, ATOMIC_OPERAND);
+    bool takes_ticket = op == CUSIM_ATOMIC_ADD || op == CUSIM_ATOMIC_SUB || op == CUSIM_ATOMIC_INC;
+    if (!takes_ticket || LLVMIsNull(operand))
+        return POLLS_TO_WAIT;
+    return LLVMIsAConstant(operand) ? POLLS : POLLS_UNSURE;
 }
 
 static Polling polling_of(const LoopNest *nest, const Loop *loop, Value call) {
@@ -109,7 +111,6 @@ static Polling polling_of(const LoopNest *nest, const Loop *loop, Value call) {
     case ROLE_FENCE:
     case ROLE_SLEEP:
     case ROLE_CLOCK:
-    case ROLE_WAIT_LOOP:
         return POLLS_TO_WAIT;
     default:
         return POLLS_NOT;
@@ -136,7 +137,7 @@ static bool strides_over_grid(const LoopNest *nest, const Loop *loop) {
 static void survey_loop(Candidate *candidate, const LoopNest *nest, const Loop *loop) {
     Lowering *lowering = candidate->lowering;
     Polling worst = POLLS_NOT;
-    bool has_barrier = false, is_counted = is_only_counted(nest, loop);
+    bool has_barrier = false, keeps_no_state = false, is_counted = is_only_counted(nest, loop);
     for (size_t i = loop->first; i < loop->end; i++) {
         for (Value next = LLVMGetFirstInstruction(nest->order.items[i]); next;
              next = LLVMGetNextInstruction(next)) {
@@ -144,14 +145,16 @@ static void survey_loop(Candidate *candidate, const LoopNest *nest, const Loop *
                 continue;
             Polling polling = is_counted ? POLLS_NOT : polling_of(nest, loop, next);
             worst = polling > worst ? polling : worst;
+            keeps_no_state |= callee_role(next) == ROLE_WAIT_LOOP &&
+                              loops_innermost(nest, nest->order.items[i]) == loop;
             has_barrier |= callee_role(next) == ROLE_BARRIER;
         }
     }
     ir_build_before(lowering, loop_start(loop));
     Value desk = LLVMGetParam(candidate->function, PARAMETER_DESK);
-    if (worst == POLLS_TO_WAIT)
+    if (worst == POLLS_TO_WAIT || (keeps_no_state && !is_counted && worst < POLLS))
         candidate->obstacle = "it may spin, waiting for another thread";
-    else if (worst == POLLS)
+    else if (worst != POLLS_NOT)
         ir_call(lowering, POLL_MARK, lowering->void_type, NULL, 0);
     else if (!has_barrier && !loop->has_inner_loops && strides_over_grid(nest, loop))
         IR_CALL(lowering, "cusim_abi_gang_yield", lowering->void_type, desk);

@@ -1,0 +1,271 @@
+// Kernels that reach the corners of the loops engine. Each prints a hash of what it wrote, which
+// must be the same on every engine. A mark says why one is to run on fibers.
+#include <cstdint>
+#include <cstdio>
+#include <initializer_list>
+
+constexpr unsigned ALL = 0xffffffffu;
+constexpr int CELLS = 1 << 14, BLOCKS = 3, MOST_THREADS = 256;
+
+__device__ int rank() {
+    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
+__device__ int threads() {
+    return blockDim.x * blockDim.y * blockDim.z;
+}
+
+__device__ unsigned &own(unsigned *out) {
+    return out[blockIdx.x * threads() + rank()];
+}
+
+// ---- Lanes that must go on while others of their gang wait ----
+
+__global__ void store_and_leave(unsigned *out, const unsigned *in, int n) {
+    __shared__ unsigned cells[MOST_THREADS];
+    int t = rank();
+    for (int lap = 0; lap < n; lap++) {
+        if (in[t] % 7 == unsigned(lap)) {
+            cells[t] = 1000 + lap;
+            return;
+        }
+        cells[t] = t * lap;
+        __syncthreads();
+        unsigned next = cells[(t + 1) % threads()];
+        __syncthreads();
+        own(out) += next;
+    }
+}
+
+__global__ void barrier_in_different_laps(unsigned *out, const unsigned *in, int n) {
+    unsigned history[8] = {};
+    for (int lap = 0; lap < n; lap++) {
+        if (in[rank()] % n == unsigned(lap))
+            history[lap % 8] = __syncthreads_count(lap & 1) + lap;
+        history[in[lap] % 8] += lap;
+    }
+    for (unsigned entry : history)
+        own(out) = own(out) * 3 + entry;
+}
+
+__global__ void shuffle_at_two_places(unsigned *out, const unsigned *in, int n) {
+    unsigned value = in[rank()];
+    for (int lap = 0; lap < n; lap++) {
+        if (value & 4)
+            value = __shfl_xor_sync(ALL, value + lap, 1) * 3;
+        else
+            value = __shfl_xor_sync(ALL, value - 1, 2) + 7;
+        __syncthreads();
+    }
+    own(out) = value + __ballot_sync(ALL, value & 1);
+}
+
+// The third quarter waits for the first, which first has to meet the second.
+__global__ void chain_of_masks(unsigned *out, const unsigned *in, int) {
+    int quarter = rank() % 32 / 8;
+    unsigned value = in[rank()];
+    if (quarter < 3)
+        value = __reduce_add_sync(quarter == 2 ? 0x00ff00ff : 0x0000ffff, value);
+    if (quarter == 0)
+        value += __reduce_add_sync(0x00ff00ff, value);
+    own(out) = value;
+}
+
+__global__ void shuffle_by_tiles(unsigned *out, const unsigned *in, int n) {
+    unsigned value = in[rank()], lane = rank() % 32;
+    for (int size = 1; size <= 32; size *= 2) {
+        unsigned tile = ALL >> (32 - size) << (lane & -size);
+        value += __shfl_up_sync(tile, value, n % size, size) + __shfl_sync(tile, value, value, 32);
+        value ^= __ballot_sync(tile, value & 2) + __all_sync(tile, value & 3);
+    }
+    own(out) = value;
+}
+
+// ---- Indices that are linear only most of the time ----
+
+template <typename T> __device__ unsigned compare(T index, T bound, unsigned *cell) {
+    unsigned count = 0;
+#define WHERE(condition) \
+    if (condition)       \
+        *cell = *cell * 33 + ++count;
+    WHERE(index < bound)
+    WHERE(index <= bound)
+    WHERE(index > bound)
+    WHERE(bound <= index)
+    WHERE(index == bound)
+    WHERE(index != bound)
+    WHERE(T(index * 3) < bound)
+    return count;
+}
+
+__global__ void compare_near_wraps(unsigned *out, const unsigned *, int n) {
+    const uint64_t edges[] = {0, 1ull << 31, 1ull << 32, 1ull << 63};
+    for (uint64_t edge : edges) {
+        for (int start = -4 * n; start < n; start += n - 2) {
+            for (int gap = -2; gap < 6 * n; gap += n) {
+                uint64_t index = edge + start + threadIdx.x, bound = edge + start + gap;
+                compare(int(index), int(bound), &own(out));
+                compare(unsigned(index), unsigned(bound), &own(out));
+                compare(int64_t(index), int64_t(bound), &own(out));
+                compare(index, bound, &own(out));
+            }
+        }
+    }
+}
+
+// Only some lanes' indices are near enough to the pointer to be used.
+__global__ void index_across_wraps(unsigned *out, const unsigned *in, int n) {
+    unsigned low = threadIdx.x - n;
+    if (low < MOST_THREADS)
+        own(out) += in[low];
+    int high = int(0x80000000u - n + threadIdx.x);
+    if (high < 0)
+        own(out) += (in + (1ull << 31))[high];
+    else
+        own(out) += (in + 64 - (1ull << 31))[high];
+}
+
+__global__ void rows_and_columns(unsigned *out, const unsigned *in, int n) {
+    for (int width = -3; width < 9 * n; width += n - 3) {
+        int i = threadIdx.x + 5 * width - 40;
+        unsigned u = threadIdx.x + 3 * n;
+        own(out) += in[512 + i / width] + 3 * in[512 + i % width] + 5 * in[u % (width + 4u)];
+        own(out) ^= in[u & (width & 255)] + 3 * in[(u ^ width) & 1023] + in[u >> (width & 7)];
+        own(out) += in[(u | (width & 127)) + (u >> 5) + (u & 31) + (u & ~63)];
+    }
+}
+
+// `in` ends at the end of a page.
+__global__ void spaced_and_reversed(unsigned *out, const unsigned *in, int) {
+    const unsigned *last = in + CELLS - 1;
+    const auto *bytes = (const unsigned char *)(last + 1) - 1;
+    int back = int(threadIdx.x) - int(blockDim.x - 1);
+    own(out) = last[-int(threadIdx.x)] + 3 * last[2 * back] + 5 * last[3 * back] +
+               7 * last[4 * back] + 11 * last[9 * back] + 13 * bytes[back] + 17 * bytes[2 * back];
+}
+
+struct Particle {
+    float x, y, z;
+    short kind;
+};
+
+__global__ void move_structs(unsigned *out, const unsigned *in, int n) {
+    int i = blockIdx.x * threads() + rank();
+    if (in[i] % 64 == unsigned(n))
+        return;
+    uint4 quad = ((const uint4 *)in)[i];
+    ((uint4 *)out)[i] = {quad.y, quad.x + n, quad.w, quad.z ^ quad.x};
+    ((uint2 *)out)[2048 + i] = {quad.x, quad.z};
+    ((uint3 *)out)[2048 + i] = {quad.w, 1, quad.y};
+    ((uchar4 *)out)[9216 + i] = ((const uchar4 *)in)[i + 1];
+    ((Particle *)out)[2560 + i] = ((const Particle *)in)[i];
+}
+
+// ---- Polls that are no waits ----
+
+__global__ void retry_and_take_tickets(unsigned *out, const unsigned *in, int n) {
+    unsigned old = 0, guess;
+    do {
+        guess = old;
+        old = atomicCAS(&out[0], guess, guess + in[rank()]);
+    } while (old != guess);
+    for (unsigned job; (job = atomicAdd(&out[1], 1)) < 1000u * n;)
+        atomicAdd(&out[2 + job % 50], job);
+}
+
+// The place that it polls changes, so this is not taken for a wait; but it is one.
+__global__ void hidden_wait(unsigned *out, const unsigned *, int) {
+    __shared__ unsigned turns[2];
+    turns[0] = turns[1] = 0;
+    __syncthreads();
+    unsigned turn = threads() - 1 - rank();
+    if (turn % 16 == 0) {
+        for (int side = 0; atomicOr(&turns[side], 0) < turn; side ^= 1) {
+        }
+        own(out) = turn + 1;
+        atomicMax(&turns[0], turn + 16);
+        atomicMax(&turns[1], turn + 16);
+    }
+}
+
+__global__ void warp_synchronous(unsigned *out, const unsigned *in, int) {
+    __shared__ volatile unsigned sums[2 * MOST_THREADS];
+    int t = threadIdx.x;
+    sums[t] = in[t];
+    sums[blockDim.x + t] = 0;
+    __syncthreads();
+    if (t < 32)
+        for (int step = 32; step; step /= 2)
+            sums[t] += sums[t + step];
+    if (t == 0)
+        own(out) = sums[0];
+}
+
+// ---- Kernels for fibers ----
+
+__global__ void spins(unsigned *out, const unsigned *, int) { // on fibers: may spin
+    while (atomicCAS(&out[0], 0, 1)) {
+    }
+    atomicAdd(&out[1], 1);
+    atomicExch(&out[0], 0);
+}
+
+__device__ unsigned descend(unsigned depth) {
+    __syncthreads();
+    return depth ? descend(depth - 1) * 3 + descend(depth / 2) : rank();
+}
+
+__global__ void recurses(unsigned *out, const unsigned *, int n) { // on fibers: it recurses
+    own(out) = descend(n);
+}
+
+__global__ void large_locals(unsigned *out, const unsigned *in, int) { // on fibers: too large
+    unsigned table[8192];
+    for (int i = 0; i < 8192; i++)
+        table[i] = i * rank();
+    own(out) = table[in[rank()] % 8192];
+}
+
+typedef void (*Kernel)(unsigned *out, const unsigned *in, int n);
+
+static unsigned *in, *out;
+
+static void run(const char *name, Kernel kernel, dim3 block) {
+    cudaMemset(out, 0, CELLS * sizeof *out);
+    kernel<<<BLOCKS, block>>>(out, in, 7);
+    cudaError_t status = cudaDeviceSynchronize();
+    uint64_t hash = 0;
+    for (int i = 0; i < CELLS; i++)
+        hash = hash * 1099511628211 + out[i];
+    printf("%s (%u,%u,%u): status %d, hash %llx\n", name, block.x, block.y, block.z, status,
+           (unsigned long long)hash);
+}
+
+#define RUN(kernel, ...)             \
+    for (dim3 block : {__VA_ARGS__}) \
+    run(#kernel, kernel, block)
+#define ANY_SHAPE dim3(128), dim3(45), dim3(16, 6), dim3(5, 7, 3), dim3(1, 40)
+
+int main() {
+    cudaMallocManaged(&in, CELLS * sizeof *in);
+    cudaMallocManaged(&out, CELLS * sizeof *out);
+    for (unsigned i = 0; i < CELLS; i++)
+        in[i] = (i * 2654435761u >> 7) ^ i * 40503u;
+
+    RUN(store_and_leave, ANY_SHAPE);
+    RUN(barrier_in_different_laps, ANY_SHAPE);
+    RUN(shuffle_at_two_places, ANY_SHAPE);
+    RUN(chain_of_masks, ANY_SHAPE);
+    RUN(shuffle_by_tiles, ANY_SHAPE);
+    RUN(compare_near_wraps, ANY_SHAPE);
+    RUN(index_across_wraps, ANY_SHAPE);
+    RUN(rows_and_columns, ANY_SHAPE);
+    RUN(spaced_and_reversed, ANY_SHAPE);
+    RUN(move_structs, ANY_SHAPE);
+    RUN(retry_and_take_tickets, ANY_SHAPE);
+    RUN(hidden_wait, ANY_SHAPE);
+    RUN(warp_synchronous, dim3(64), dim3(256));
+    RUN(spins, dim3(8));
+    RUN(recurses, dim3(8));
+    RUN(large_locals, dim3(8));
+}

@@ -1,0 +1,102 @@
+"""The loops engine gives the reference engine's results, and says which kernels it leaves."""
+
+import platform
+import re
+import tempfile
+import unittest
+from pathlib import Path
+
+import support
+from programs import builds
+
+HERE = Path(__file__).resolve().parent
+GANGS = HERE / "gangs.cu"
+BASELINE, AVX512 = 0, 2
+
+
+def fallbacks(done):
+    """Why each kernel that ran on fibers did."""
+    pattern = r"^cusim: (\w+).*>>> runs on fibers.* and not on loops because (.*)$"
+    return dict(re.findall(pattern, done.stderr, re.MULTILINE))
+
+
+def run(program, **env):
+    return support.run(program, env={"CUSIM_VERBOSE": 1, "CUSIM_TIMEOUT": 300, **env})
+
+
+class Gangs(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.program = builds.built(GANGS, "-O2")
+        cls.expected = run(cls.program, CUSIM_ENGINE="threads").stdout.splitlines()
+
+    def assert_right(self, done):
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertEqual(done.stdout.splitlines(), self.expected)
+
+    def run_built_for(self, vectors):
+        with tempfile.TemporaryDirectory() as directory:
+            program = Path(directory) / "gangs"
+            env = {"CUSIM_TEST_VECTORS": vectors}
+            built = support.cusim("cc", *builds.COMMON_FLAGS, GANGS, "-o", program, env=env)
+            self.assertEqual(built.returncode, 0, built.stderr)
+            return run(program)
+
+    def test_every_kernel_ends_well_and_writes(self):
+        self.assertGreater(len(self.expected), 60)
+        for line in self.expected:
+            self.assertRegex(line, r"status 0, hash [1-9a-f]")
+
+    def test_results_are_the_reference_engines(self):
+        for workers in (1, 3):
+            with self.subTest(workers=workers):
+                self.assert_right(run(self.program, CUSIM_ENGINE="loops", CUSIM_WORKERS=workers))
+
+    def test_it_is_the_default_and_says_what_it_leaves(self):
+        marks = dict(re.findall(r"void (\w+)\(.*// on fibers: (.*)", GANGS.read_text()))
+        reasons = fallbacks(run(self.program))
+        self.assertEqual(reasons.keys(), marks.keys())
+        for kernel, reason in marks.items():
+            self.assertIn(reason, reasons[kernel])
+
+    def test_seeded_and_checked_runs_stay_on_fibers(self):
+        program = builds.built(builds.HERE / "clean" / "same_value_flag.cu", "-O2")
+        for env, reason in (({"CUSIM_SEED": 1}, "seeded"), ({"CUSIM_CHECK": "all"}, "checked")):
+            with self.subTest(reason):
+                reasons = fallbacks(run(program, CUSIM_ENGINE="loops", **env))
+                self.assertEqual(set(reasons.values()), {f"the run is {reason}"})
+
+    def test_a_build_for_any_cpu(self):
+        done = self.run_built_for(BASELINE)
+        self.assert_right(done)
+        self.assertIn("runs on loops", done.stderr)
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "other CPUs have one set of vectors")
+    def test_a_build_for_the_widest_vectors(self):
+        done = self.run_built_for(AVX512)
+        self.assert_right(done)
+        if "avx512vl" not in Path("/proc/cpuinfo").read_text():
+            self.assertNotIn("runs on loops", done.stderr)
+            self.assertIn("this CPU lacks the vector instructions", fallbacks(done)["move_structs"])
+
+
+class Programs(unittest.TestCase):
+    def test_only_kernels_that_spin_or_cooperate_are_left(self):
+        reasons = {}
+        for source in builds.sources("language"):
+            reasons.update(fallbacks(run(builds.built(source, "-O2"))))
+        self.assertEqual(
+            set(reasons.values()),
+            {"it may spin, waiting for another thread", "the launch is cooperative"},
+        )
+        spinning = {kernel for kernel, reason in reasons.items() if "spin" in reason}
+        self.assertEqual(spinning, {"keepLargest", "waitForSibling"})
+
+    def test_ids_past_32_bits(self):
+        done = run(builds.built(HERE / "huge_grid.cu", "-O2"))
+        self.assertEqual((done.returncode, done.stdout), (0, "PASS\n"), done.stderr)
+        self.assertIn("runs on loops", done.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
