@@ -132,6 +132,13 @@ class Tree(BuildCase):
                 self.assertEqual((by_nvcc.returncode, by_gcc.returncode), (69, 1))
                 self.assertIn(by_nvcc.stdout.split("error: ")[1], by_gcc.stdout)
 
+    def test_nvidias_runtime_is_not_linked_from_a_directory_that_is_named(self):
+        self.write("theirs.c", "int only_theirs(void) { return 0; }\n")
+        self.write("a.c", "int only_theirs(void);\nint main(void) { return only_theirs(); }\n")
+        self.step("nvcc", "-lib", "theirs.c", "-o", "libcudart_static.a")
+        done = self.attempt("nvcc", "a.c", "-L.", "-lcudart_static")
+        self.assertRegex(done.stdout, "undefined.*only_theirs")
+
     def test_nvcc_through_a_link(self):
         (self.scratch / "cuda").symlink_to(self.tree)
         (self.scratch / "nvcc").symlink_to("cuda/bin/nvcc")

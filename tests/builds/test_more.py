@@ -142,6 +142,27 @@ class More(BuildCase):
             )
         self.assertEqual(list(outputs), ["7\n"] * len(commands))
 
+    def test_diff_finds_nvidias_nvcc(self):
+        if not support.find_nvcc():
+            self.skipTest("nvcc is not installed")
+        self.write(
+            "a.cu",
+            "__device__ int value;\n"
+            "#ifdef __CUSIM__\n"
+            "__global__ void kernel() { value = 1111; }\n"
+            "#else\n"
+            "__global__ void kernel() { value = 2222; }\n"
+            "#endif\n"
+            "int main() {\n"
+            "    int copy;\n"
+            "    kernel<<<1, 1>>>();\n"
+            "    return cudaMemcpyFromSymbol(&copy, value, sizeof copy);\n"
+            "}\n",
+        )
+        done = self.attempt("cusim", "diff", "--reference", "ptx", "a.cu")
+        self.assertIn("1111", done.stdout)
+        self.assertIn("2222", done.stdout)
+
     def test_gcc_finds_the_toolkits_thrust(self):
         if not support.find_nvcc():
             self.skipTest("no toolkit is installed")

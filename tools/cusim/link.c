@@ -37,6 +37,8 @@ const char *link_program(const Request *request, Words objects, Words *files) {
         words_add(&command, "-shared");
     if (request->openmp)
         words_add(&command, "-fopenmp");
+    // First, so that no directory of the user's can lead to NVIDIA's libraries.
+    words_add(&command, link_toolkit_flag());
     words_extend(&command, request->host_flags);
     for (size_t i = 0; i < request->library_directories.count; i++)
         WORDS_ADD(&command, "-L", request->library_directories.items[i]);
@@ -56,8 +58,8 @@ const char *link_program(const Request *request, Words objects, Words *files) {
     if (!strstr(path_name(compiler), "++"))
         words_add(&command, "-lstdc++");
     // These add nothing to the link. CMake learns from them how to link with g++ in nvcc's place.
-    WORDS_ADD(&command, link_toolkit_flag(), "-Wl,--push-state,--as-needed", "-lcudadevrt",
-              "-lcudart_static", "-Wl,--pop-state");
+    WORDS_ADD(&command, "-Wl,--push-state,--as-needed", "-lcudadevrt", "-lcudart_static",
+              "-Wl,--pop-state");
     WORDS_ADD(&command, "-lm", "-lpthread", "-ldl", "-lrt");
 
     bool listing = files && LINKER_LISTS_INPUTS;
