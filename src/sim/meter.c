@@ -30,14 +30,31 @@ static void put(const char *text) {
         (void)!write(STDERR_FILENO, text, strlen(text));
 }
 
-// Empty while too little is known: the blocks that are running may be at any stage.
+// How far the count of blocks handed out may be ahead of those that are done. An engine may hand
+// out many at once, which shows as the count's largest step from one look to the next.
+static uint64_t track_lead(const Launch *launch, uint64_t handed_out) {
+    static struct {
+        uint64_t serial, handed_out, lead;
+    } seen = {.serial = UINT64_MAX};
+    if (seen.serial != launch->serial) {
+        seen.serial = launch->serial;
+        seen.handed_out = 0;
+        seen.lead = (uint64_t)launch->runner_count * launch->usual_residents;
+    }
+    if (handed_out - seen.handed_out > seen.lead)
+        seen.lead = handed_out - seen.handed_out;
+    seen.handed_out = handed_out;
+    return seen.lead;
+}
+
+// Empty while too little is known.
 static void estimate_rest(const Launch *launch, RunningProgress progress, char *text, size_t size) {
-    uint64_t unfinished = (uint64_t)launch->runner_count * launch->usual_residents;
+    uint64_t lead = track_lead(launch, progress.handed_out);
     *text = '\0';
-    if (progress.started == launch->block_count || progress.started < 4 * unfinished)
+    if (progress.handed_out == launch->block_count || progress.handed_out < 2 * lead)
         return;
-    double rest = progress.seconds * (double)(launch->block_count - progress.started) /
-                  (double)progress.started;
+    double done = (double)progress.handed_out - (double)lead / 2;
+    double rest = progress.seconds * ((double)launch->block_count - done) / done;
     if (rest < 100)
         snprintf(text, size, ", about %.0f s left", rest + 0.5);
     else if (rest < 100 * 60)
@@ -49,11 +66,11 @@ static void estimate_rest(const Launch *launch, RunningProgress progress, char *
 // The name comes last, since the terminal cuts off what does not fit.
 static void draw(const Launch *launch) {
     RunningProgress progress = running_progress(launch);
+    char name[REMARK_TEXT_SIZE], rest[48], line[REMARK_TEXT_SIZE + 256];
+    estimate_rest(launch, progress, rest, sizeof rest);
     if (progress.seconds < quiet_seconds)
         return;
-    char name[REMARK_TEXT_SIZE], rest[48], line[REMARK_TEXT_SIZE + 256];
     running_describe(launch, name, sizeof name);
-    estimate_rest(launch, progress, rest, sizeof rest);
     snprintf(line, sizeof line,
              SAVE_CURSOR WRAPPING_OFF ERASE_REST_OF_LINE
              "cusim: %.0f s, %s%s: %s" WRAPPING_ON RESTORE_CURSOR,

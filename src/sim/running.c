@@ -110,9 +110,10 @@ bool running_any(void) {
 
 RunningProgress running_progress(const Launch *launch) {
     RunningProgress progress = {.seconds = (double)(device_now() - launch->start_time) / 1e9,
-                                .started = smaller(launch->next_block, launch->block_count)};
-    snprintf(progress.blocks, sizeof progress.blocks, "%" PRIu64 " of %" PRIu64 " block%s started",
-             progress.started, launch->block_count, launch->block_count == 1 ? "" : "s");
+                                .handed_out = smaller(launch->next_block, launch->block_count)};
+    snprintf(progress.blocks, sizeof progress.blocks,
+             "%" PRIu64 " of %" PRIu64 " block%s handed out", progress.handed_out,
+             launch->block_count, launch->block_count == 1 ? "" : "s");
     return progress;
 }
 

@@ -27,8 +27,8 @@ bool running_any(void);
 
 typedef struct RunningProgress {
     double seconds;
-    uint64_t started; // blocks handed to a worker, which every engine counts
-    char blocks[64];  // "3 of 8 blocks started"
+    uint64_t handed_out; // to workers, which every engine counts
+    char blocks[64];     // "3 of 8 blocks handed out"
 } RunningProgress;
 
 RunningProgress running_progress(const Launch *launch);

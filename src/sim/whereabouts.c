@@ -2,12 +2,14 @@
 
 #include "sim/call_chain.h"
 #include "sim/fault.h"
+#include "sim/loops/crew.h"
 #include "sim/procfs.h"
 #include "sim/symbolize.h"
 #include "sim/thread.h"
 
 #include <errno.h>
 #include <execinfo.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -22,7 +24,7 @@ enum {
 
 typedef struct Sample {
     Fault stack;
-    bool is_cuda_thread;
+    bool has_block, has_thread;
     CusimDim3 block, thread;
     const CusimSite *latest_call; // into the simulator, or null
 } Sample;
@@ -47,6 +49,12 @@ void whereabouts_escape_fault(void) {
 
 // current_thread is stale on an idle pthread and during a switch, when the stack is not its own.
 static void identify(const Thread *self) {
+    // The loops engine runs many threads of a block at once.
+    if (current_crew) {
+        sample.block = cusim_blockIdx;
+        sample.has_block = true;
+        return;
+    }
     const char *frame = __builtin_frame_address(0);
     const Carrier *carrier = self ? self->carrier : NULL;
     if (!carrier || carrier->thread != self || self->state == THREAD_EXITED ||
@@ -55,7 +63,7 @@ static void identify(const Thread *self) {
     sample.block = self->block->index;
     sample.thread = self->index;
     sample.latest_call = self->site;
-    sample.is_cuda_thread = true;
+    sample.has_block = sample.has_thread = true;
 }
 
 static void answer(int number, siginfo_t *info, void *context) {
@@ -92,6 +100,16 @@ static bool is_new_line(Search *search, const CusimSite *site) {
     return true;
 }
 
+static ThreadName name_sampled(void) {
+    if (sample.has_thread)
+        return thread_name_at(sample.block, sample.thread);
+    ThreadName name = {"a worker"};
+    if (sample.has_block)
+        snprintf(name.text, sizeof name.text, "block (%u,%u,%u)", sample.block.x, sample.block.y,
+                 sample.block.z);
+    return name;
+}
+
 static void print_sample(Search *search) {
     const CusimSite *site = fault_find_line(&sample.stack);
     const char *relation = site ? "was" : "last called the simulator";
@@ -102,10 +120,7 @@ static void print_sample(Search *search) {
     if (!is_new_line(search, site))
         return;
     Finding notes = {0};
-    finding_add(&notes, site, "%s %s here",
-                sample.is_cuda_thread ? thread_name_at(sample.block, sample.thread).text
-                                      : "a worker",
-                relation);
+    finding_add(&notes, site, "%s %s here", name_sampled().text, relation);
     fault_add_calls(&sample.stack, &notes);
     finding_print_as_notes(&notes, true);
 }

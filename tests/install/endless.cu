@@ -38,7 +38,9 @@ __global__ void await(unsigned *) {
 
 __global__ void crawl(unsigned *) {
     begun = 1;
-    if (!released)
+    if (released)
+        return;
+    for (long long start = clock64(); clock64() - start < 1000000;)
         __nanosleep(1000000);
 }
 

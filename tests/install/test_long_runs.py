@@ -21,7 +21,9 @@ LINES = {
     for number, line in enumerate(SOURCE.read_text().splitlines(), 1)
     if (match := re.search(r"// HERE (\w+)", line))
 }
-METER = r"cusim: (\d+) s, (\d+) of 1000000 blocks started, about \d+ \w+ left: crawl<<<\(1000000,"
+METER = (
+    r"cusim: (\d+) s, (\d+) of 1000000 blocks handed out, about \d+ \w+ left: crawl<<<\(1000000,"
+)
 
 IN_C = """#include <cusim/cusim.h>
 CUSIM_KERNEL(meet) {
@@ -72,7 +74,7 @@ class Case(support.TestCase):
         stream = terminal or subprocess.PIPE
         process = subprocess.Popen(
             command,
-            env={**os.environ, "TERM": "xterm", "NO_COLOR": "1", "CUSIM_WORKERS": "2", **env},
+            env={**os.environ, "TERM": "xterm", "NO_COLOR": "1", "CUSIM_WORKERS": "1", **env},
             stdin=stream,
             stdout=stream,
             stderr=stream,
@@ -91,26 +93,28 @@ class Case(support.TestCase):
         output, errors = process.communicate("\n", timeout=120)
         return process.returncode, output, errors
 
-    def assert_in_compute(self, errors, headline):
+    def assert_in_compute(self, errors, headline, engine):
+        thread = "" if engine == "loops" else r" thread \(1,0,0\)"
         launch = re.escape("compute<<<(3,1,1), (64,1,1)>>>")
         self.assertRegex(
             errors,
             rf"^cusim: {headline} in {launch}\n"
-            rf".*:{LINES['churn']}: note: block \(2,0,0\) thread \(1,0,0\) was here\n"
+            rf".*:{LINES['churn']}: note: block \(2,0,0\){thread} was here\n"
             rf" +{LINES['churn']} \| +while .*\n"
             rf".*:{LINES['compute']}: note: called from here\n"
             rf".*:{LINES['launch']}: note: in {launch}, after [\d.]+ s, "
-            r"with 3 of 3 blocks started\n",
+            r"with 3 of 3 blocks handed out\n",
         )
 
 
 class Interrupt(Case):
     def test_it_says_where_a_kernel_computes(self):
-        for env in [*({"CUSIM_ENGINE": engine} for engine in ENGINES), {"CUSIM_CHECK": "all"}]:
-            with self.subTest(env):
-                status, _, errors = self.interrupt("compute", "plain", CUSIM_SEED="0", **env)
+        for engine, check in [*((engine, "none") for engine in ENGINES), ("fibers", "all")]:
+            with self.subTest(engine=engine, check=check):
+                env = {"CUSIM_ENGINE": engine, "CUSIM_CHECK": check}
+                status, _, errors = self.interrupt("compute", "plain", **env)
                 self.assertEqual(status, -signal.SIGINT)
-                self.assert_in_compute(errors, "interrupted")
+                self.assert_in_compute(errors, "interrupted", engine)
 
     def test_it_says_where_a_kernel_waits(self):
         for kernel in ("meet", "await"):
@@ -159,9 +163,10 @@ class Interrupt(Case):
 
 class Timeout(Case):
     def test_it_says_where(self):
-        done = run(PROGRAM, "compute", "plain", env={"CUSIM_TIMEOUT": 2})
+        done = run(PROGRAM, "compute", "plain", env={"CUSIM_TIMEOUT": 2, "CUSIM_ENGINE": "fibers"})
         self.assertEqual(done.returncode, 124)
-        self.assert_in_compute(done.stderr, "error: the program ran past its timeout of 2 s,")
+        headline = "error: the program ran past its timeout of 2 s,"
+        self.assert_in_compute(done.stderr, headline, "fibers")
 
     def test_without_line_tables_the_latest_call_serves(self):
         program = self.build(self.write("meet.c", IN_C), "-Xlinker", "--strip-debug")
@@ -194,11 +199,12 @@ class Terminal:
 class Progress(Case):
     def test_it_shows_on_a_terminal_and_nowhere_else(self):
         # Those that must stay silent start first, so they have run longest.
-        piped = self.start(PROGRAM, "crawl", "reads")
+        piped = self.start(PROGRAM, "crawl", "reads", CUSIM_ENGINE="fibers")
         self.assertEqual(piped.stdout.read(11), "running... ")
         terminals = []
-        for kind in ("dumb", "xterm", "xterm"):
-            terminals.append(Terminal(self, PROGRAM, "crawl", "reads", TERM=kind))
+        for kind, engine in [("dumb", "fibers"), ("xterm", "fibers"), ("xterm", "loops")]:
+            env = {"TERM": kind, "CUSIM_ENGINE": engine}
+            terminals.append(Terminal(self, PROGRAM, "crawl", "reads", **env))
             terminals[-1].read_until(lambda output: "running... " in output)
         dumb, interrupted, finishing = terminals
 

@@ -133,6 +133,8 @@ class Completion(Case):
             ("check --only race,le", "race,leak"),
             ("run --verbose --wo", "--workers"),
             ("gdb --check --fo", "--focus"),
+            ("diff re", "record"),
+            ("diff record --ul", "--ulp"),
             ("cc -gen", "-gen-opt-lto -gencode"),
             ("cc -rdc ", "false true"),
             # Nothing is offered where bash is to complete the name of a file.
@@ -161,6 +163,15 @@ class Doctor(Case):
         self.assertEqual(done.stderr, "")
         return done
 
+    def mock_driver(self, devices):
+        source = self.write(
+            "driver/driver.c",
+            "int cuInit(unsigned flags) { return 0; }\n"
+            f"int cuDeviceGetCount(int *count) {{ *count = {devices}; return 0; }}\n",
+        )
+        must("cc", "-shared", "-fPIC", source, "-o", source.with_name("libcuda.so.1"))
+        return source.parent
+
     def test_a_complete_machine(self):
         mocks = {
             "gdb": "echo 'GNU gdb 99.1'",
@@ -168,7 +179,8 @@ class Doctor(Case):
             "ptxas": "",
             "nvidia-smi": "echo 'GPU 0: Mock 9000 (UUID: GPU-1)'",
         }
-        done = self.examine(["c++", "as", "ld", "addr2line"], mocks)
+        driver = self.mock_driver(devices=1)
+        done = self.examine(["c++", "as", "ld", "addr2line"], mocks, LD_LIBRARY_PATH=driver)
         self.assertEqual(done.returncode, 0, done.stdout)
         for subject, pattern in {
             "clang": r"clang version \d+",
@@ -184,7 +196,8 @@ class Doctor(Case):
 
     def test_a_bare_machine(self):
         mocks = {"gdb": "echo --without-python", "c++": "echo broken >&2; exit 1"}
-        done = self.examine([], mocks, CUSIM_CACHE_DIR=self.write("file", "") / "cache")
+        cache, driver = self.write("file", "") / "cache", self.mock_driver(devices=0)
+        done = self.examine([], mocks, CUSIM_CACHE_DIR=cache, LD_LIBRARY_PATH=driver)
         self.assertEqual(done.returncode, 1)
         for subject in ("c++", "addr2line", "gdb", "GPU", "cache", "trial"):
             self.assertRegex(self.rows[subject], "^no ")

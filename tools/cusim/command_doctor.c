@@ -5,9 +5,11 @@
 #include "cccl.h"
 #include "configuration.h"
 #include "debugger.h"
+#include "diff/builds.h"
 #include "file.h"
 #include "layout.h"
 #include "process.h"
+#include "sim/vectors.h"
 #include "store.h"
 #include "toolkit.h"
 
@@ -99,21 +101,23 @@ static void examine(const char *subject, const char *found, const char *conseque
         print_lacking(subject, consequence, package);
 }
 
-// The driver's own tool also sees a GPU that is lent to a container or to WSL.
+// `cusim diff` asks the driver's library, so that decides. Its tool knows the name.
 static const char *describe_gpu(void) {
+    if (!gpu_is_present())
+        return NULL;
     const char *tool = path_find_program("nvidia-smi");
     Outcome list = tool ? ATTEMPT(tool, "--list-gpus") : (Outcome){0};
     if (!list.succeeded || !text_starts_with(list.output, "GPU "))
-        return NULL;
+        return "NVIDIA's driver has one";
     const char *line = text_split(list.output, '\n').items[0], *serial = strstr(line, " (UUID");
     return serial ? text_slice(line, serial) : line;
 }
 
 static const char *describe_vectors(void) {
 #if defined(__x86_64__)
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
-        return NULL;
-    return __builtin_cpu_supports("avx512vl") ? "AVX-512" : "AVX2";
+    static const char *const names[] = {
+        [CUSIM_VECTORS_AVX2] = "AVX2", [CUSIM_VECTORS_AVX512] = "AVX-512"};
+    return names[vectors_of_this_cpu()];
 #else
     return "Advanced SIMD";
 #endif
@@ -157,7 +161,7 @@ int command_doctor(Words arguments) {
             "to use Thrust, CUB or libcu++, name a copy with -I or CPATH", NULL);
     examine("nvcc", describe_program(toolkit_find_nvcc(), "release"),
             "only `cusim diff` needs it; it comes with NVIDIA's CUDA toolkit", NULL);
-    examine("GPU", describe_gpu(), "nvidia-smi lists none; only `cusim diff` can use one", NULL);
+    examine("GPU", describe_gpu(), "only `cusim diff` can use one, through NVIDIA's driver", NULL);
     examine("vectors", describe_vectors(), "without AVX2 and FMA, kernels run more slowly", NULL);
     examine_cache();
 

@@ -25,10 +25,13 @@ static Words choices_of(const OptionRow *row) {
     return choices;
 }
 
-static void print_rows(unsigned needs_check, const char *omitted) {
+// The heading comes before the first row, if there is one.
+static void print_rows(const char *heading, unsigned needs_check, const char *omitted) {
     for (const OptionRow *row = option_rows; row < option_rows + option_row_count; row++) {
         if ((row->traits & OPTION_NEEDS_CHECK) != needs_check || text_among(row->flag, omitted))
             continue;
+        fputs(heading, stdout);
+        heading = "";
         Words choices = choices_of(row);
         printf("  %-22s %s\n  %-22s [%s]%s\n",
                text_format("--%s %s", row->flag, row->placeholder ? row->placeholder : ""),
@@ -38,12 +41,11 @@ static void print_rows(unsigned needs_check, const char *omitted) {
 }
 
 void run_options_print(const char *omitted) {
-    print_rows(0, omitted);
+    print_rows("", 0, omitted);
     if (!text_among("schedules", omitted))
         printf("  %-22s %s\n", "--schedules N",
                "try N seeds; name those that fail or change the output");
-    puts("\nOptions of checked runs:");
-    print_rows(OPTION_NEEDS_CHECK, omitted);
+    print_rows("\nOptions of checked runs:\n", OPTION_NEEDS_CHECK, omitted);
 }
 
 // Null for a word that is no option. Exits for a near miss of one, unless nvcc knows it.
