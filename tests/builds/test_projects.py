@@ -10,6 +10,8 @@ class Projects(BuildCase):
     def setUp(self):
         super().setUp()
         self.copy_project()
+        # No flags recur often enough here to repay precompiling the headers.
+        self.env["CUSIM_CACHE_DIR"] = "/dev/null/none"
 
     def test_make(self):
         self.require("make", "g++")
