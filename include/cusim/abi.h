@@ -324,6 +324,8 @@ int cusim_abi_printf_c(const CusimSite *site, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 CUSIM_IN_KERNEL void *cusim_abi_malloc(const CusimSite *site, uint64_t size);
+CUSIM_IN_KERNEL void *cusim_abi_malloc_aligned(const CusimSite *site, uint64_t size,
+                                               uint64_t alignment);
 CUSIM_IN_KERNEL void cusim_abi_free(const CusimSite *site, void *pointer);
 
 CUSIM_IN_KERNEL __attribute__((noreturn)) void

@@ -4,6 +4,7 @@
 #include "compiler/diagnostics.h"
 #include "compiler/ir.h"
 #include "compiler/ptx/module.h"
+#include "compiler/ptx/table.h"
 #include "sim/status.h"
 
 #include <getopt.h>
@@ -75,7 +76,16 @@ static LLVMModuleRef read_module(LLVMContextRef context, const char *path) {
     return parse_module(context, bitcode);
 }
 
-static LLVMTargetMachineRef create_machine(const char *triple) {
+// An object made of PTX runs only where it was built, so it may count on this CPU's multiply-add.
+// libdevice has so many that testing for it at each would take most of the build's time.
+static const char *features_for_ptx(void) {
+    char *all = LLVMGetHostCPUFeatures();
+    bool has_fma = ptx_list_find(ptx_text(all), ',', ptx_text("+fma")) >= 0;
+    LLVMDisposeMessage(all);
+    return has_fma ? "+fma" : "";
+}
+
+static LLVMTargetMachineRef create_machine(const char *triple, const char *features) {
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
     LLVMInitializeNativeAsmParser();
@@ -83,7 +93,7 @@ static LLVMTargetMachineRef create_machine(const char *triple) {
     char *message;
     if (LLVMGetTargetFromTriple(triple, &target, &message))
         diagnose_bug("cannot compile for %s: %s", triple, message);
-    return LLVMCreateTargetMachine(target, triple, "generic", "", LLVMCodeGenLevelDefault,
+    return LLVMCreateTargetMachine(target, triple, "generic", features, LLVMCodeGenLevelDefault,
                                    LLVMRelocPIC, LLVMCodeModelDefault);
 }
 
@@ -150,7 +160,7 @@ int main(int count, char **words) {
     lowering.device =
         arguments.ptx ? create_module(&lowering) : read_module(context, arguments.device);
     lowering.host = arguments.ptx ? create_module(&lowering) : read_module(context, arguments.host);
-    lowering.machine = create_machine(LLVMGetTarget(lowering.host));
+    lowering.machine = create_machine(LLVMGetTarget(lowering.host), arguments.ptx ? features_for_ptx() : "");
     lowering.layout = LLVMGetModuleDataLayout(lowering.host);
     int status = arguments.ptx ? load_ptx(&lowering, &arguments) : EXIT_SUCCESS;
     if (status)

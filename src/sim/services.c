@@ -14,6 +14,14 @@ void *cusim_abi_malloc(const CusimSite *site, uint64_t size) {
     return pointer;
 }
 
+// A block of the heap is aligned to its size, rounded up to a power of two, or to a page.
+void *cusim_abi_malloc_aligned(const CusimSite *site, uint64_t size, uint64_t alignment) {
+    void *pointer = cusim_abi_malloc(site, size && size < alignment ? alignment : size);
+    if (alignment && (uintptr_t)pointer % alignment)
+        cusim_abi_unsupported(site, "so large an alignment on the device's heap");
+    return pointer;
+}
+
 void cusim_abi_free(const CusimSite *site, void *pointer) {
     Thread *self = thread_enter(site);
     if (!pointer || memory_release(pointer, 1u << MEMORY_HEAP) == STATUS_OK)

@@ -83,7 +83,7 @@ __global__ void accents(int *values) {
 
 __global__ void fatal(int *values) {
     values[8] = 1;              // fatal
-    asm volatile("pmevent 1;"); // unsupported
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 64;"); // unsupported
 }
 
 __global__ void strangely_named(int *values);

@@ -124,6 +124,8 @@ def choose_selector(case, rng, is_destination):
 def choose_constant(case, rng):
     if case.opcode == "cp":
         return 1 if case.has("wait_group") else 16 if case.has("cg") else rng.choice([4, 8, 16])
+    if case.opcode == "pmevent":
+        return 1
     return rng.randrange(256) if case.opcode == "lop3" else 128
 
 

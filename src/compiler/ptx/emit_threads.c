@@ -26,12 +26,28 @@ static CusimAtomicType atomic_type(const PtxType *type) {
     return real >= 0 ? reals[real] : integers[type->bits / 8][type->kind == PTX_SIGNED];
 }
 
+// Sixteen bytes travel through memory.
+static Value wide_atomic(PtxOperation *op, uint32_t how, Value address, Value operand,
+                         Value expected) {
+    Value cells[2], values[] = {operand, expected ? expected : operand};
+    for (unsigned i = 0; i < COUNT_OF(cells); i++) {
+        cells[i] = ir_add_alloca(op->lowering, op->emitter->function, LLVMTypeOf(operand));
+        LLVMBuildStore(op->builder, values[i], cells[i]);
+    }
+    PTX_RUNTIME(op, "cusim_abi_atomic_wide", op->lowering->void_type, number(op, how), address,
+                cells[0], cells[1]);
+    return LLVMBuildLoad2(op->builder, LLVMTypeOf(operand), cells[0], "");
+}
+
 Value ptx_atomic(PtxOperation *op, CusimAtomicOp how, const PtxType *type, Value address,
                  Value operand, Value expected) {
     CusimOrder order = ptx_has(op, "acquire")   ? CUSIM_ORDER_ACQUIRE
                        : ptx_has(op, "release") ? CUSIM_ORDER_RELEASE
                        : ptx_has(op, "acq_rel") ? CUSIM_ORDER_ACQUIRE_RELEASE
                                                 : CUSIM_ORDER_RELAXED;
+    if (type->bits == 128)
+        return wide_atomic(op, CUSIM_ATOMIC(how, CUSIM_TYPE_U64, ptx_scope(op), order), address,
+                           operand, expected);
     operand = as_word(op, operand);
     Value old = PTX_RUNTIME(op, "cusim_abi_atomic", op->lowering->i64,
                             number(op, CUSIM_ATOMIC(how, atomic_type(type), ptx_scope(op), order)),

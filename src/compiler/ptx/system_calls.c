@@ -24,6 +24,13 @@ static Value call_malloc(Lowering *lowering, Value function) {
                    argument(lowering, function, 0, lowering->i64));
 }
 
+static Value call_aligned_malloc(Lowering *lowering, Value function) {
+    Value size = argument(lowering, function, 0, lowering->i64);
+    return IR_CALL(lowering, "cusim_abi_malloc_aligned", lowering->pointer,
+                   ir_string(lowering, "malloc"), size,
+                   argument(lowering, function, 1, lowering->i64));
+}
+
 static Value call_free(Lowering *lowering, Value function) {
     return IR_CALL(lowering, "cusim_abi_free", lowering->void_type, ir_string(lowering, "free"),
                    argument(lowering, function, 0, lowering->pointer));
@@ -46,6 +53,7 @@ typedef struct SystemCall {
 static const SystemCall system_calls[] = {
     {"vprintf", call_vprintf, 1, 2},
     {"malloc", call_malloc, 1, 1},
+    {"__cuda_syscall_aligned_malloc", call_aligned_malloc, 1, 2},
     {"free", call_free, 0, 1},
     {"__assertfail", call_assertfail, 0, 5},
 };
