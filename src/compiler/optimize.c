@@ -70,6 +70,13 @@ void link_intrinsics(Lowering *lowering) {
 }
 
 void optimize(Lowering *lowering) {
+    // nvcc has optimised it already. What is left is to put registers into registers.
+    if (lowering->options.from_ptx) {
+        ir_run_passes(lowering, lowering->device,
+                      "function(sroa,early-cse),cgscc(inline),globaldce,"
+                      "function(sroa,early-cse,simplifycfg)");
+        return;
+    }
     if (lowering->options.debug) {
         ir_run_passes(lowering, lowering->device, "always-inline,globaldce");
         return;
