@@ -99,6 +99,14 @@ bool ir_is_variable(Value pointer) {
     return true;
 }
 
+bool ir_follows_store_in_its_block(Value load) {
+    for (Value before = LLVMGetPreviousInstruction(load); before;
+         before = LLVMGetPreviousInstruction(before))
+        if (LLVMIsAStoreInst(before) && LLVMGetOperand(before, 1) == LLVMGetOperand(load, 0))
+            return true;
+    return false;
+}
+
 unsigned ir_space_of(Value pointer) {
     return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
 }

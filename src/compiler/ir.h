@@ -47,6 +47,8 @@ const char *ir_string_at(Value pointer);
 
 // Whether it is an alloca that is only loaded and stored whole, and so a plain variable.
 bool ir_is_variable(Value pointer);
+// Whether an earlier instruction of its block stores through the same pointer.
+bool ir_follows_store_in_its_block(Value load);
 
 unsigned ir_space_of(Value pointer);
 uint64_t ir_size_of(const Lowering *lowering, Type type);

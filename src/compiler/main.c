@@ -9,6 +9,7 @@
 
 #include <getopt.h>
 #include <llvm-c/IRReader.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,7 +86,7 @@ static const char *features_for_ptx(void) {
     return has_fma ? "+fma" : "";
 }
 
-static LLVMTargetMachineRef create_machine(const char *triple, const char *features) {
+static LLVMTargetMachineRef create_machine(const char *triple, bool for_ptx) {
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
     LLVMInitializeNativeAsmParser();
@@ -93,7 +94,8 @@ static LLVMTargetMachineRef create_machine(const char *triple, const char *featu
     char *message;
     if (LLVMGetTargetFromTriple(triple, &target, &message))
         diagnose_bug("cannot compile for %s: %s", triple, message);
-    return LLVMCreateTargetMachine(target, triple, "generic", features, LLVMCodeGenLevelDefault,
+    return LLVMCreateTargetMachine(target, triple, "generic", for_ptx ? features_for_ptx() : "",
+                                   for_ptx ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault,
                                    LLVMRelocPIC, LLVMCodeModelDefault);
 }
 
@@ -124,6 +126,32 @@ static int load_ptx(Lowering *lowering, const Arguments *arguments) {
             problem);
     free(problem);
     return EXIT_UNSUPPORTED;
+}
+
+typedef struct Job {
+    Lowering *lowering;
+    const char *output;
+    int status;
+} Job;
+
+static void *run_job(void *data) {
+    Job *job = data;
+    job->status = pipeline_run(job->lowering, job->output, getenv("CUSIM_TEST_VERIFY_IR") != NULL);
+    return NULL;
+}
+
+// nvcc unrolls and inlines, and some passes recurse as deep as a function is long.
+static void run_on_large_stack(Job *job) {
+    enum { STACK_SIZE = 1 << 30 };
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    if (pthread_create(&thread, &attributes, run_job, job) == 0)
+        pthread_join(thread, NULL);
+    else
+        run_job(job);
+    pthread_attr_destroy(&attributes);
 }
 
 int main(int count, char **words) {
@@ -160,10 +188,12 @@ int main(int count, char **words) {
     lowering.device =
         arguments.ptx ? create_module(&lowering) : read_module(context, arguments.device);
     lowering.host = arguments.ptx ? create_module(&lowering) : read_module(context, arguments.host);
-    lowering.machine = create_machine(LLVMGetTarget(lowering.host), arguments.ptx ? features_for_ptx() : "");
+    lowering.machine = create_machine(LLVMGetTarget(lowering.host), arguments.ptx);
     lowering.layout = LLVMGetModuleDataLayout(lowering.host);
-    int status = arguments.ptx ? load_ptx(&lowering, &arguments) : EXIT_SUCCESS;
-    if (status)
-        return status;
-    return pipeline_run(&lowering, arguments.output, getenv("CUSIM_TEST_VERIFY_IR") != NULL);
+    Job job = {&lowering, arguments.output, arguments.ptx ? load_ptx(&lowering, &arguments) : 0};
+    if (!arguments.ptx)
+        run_job(&job);
+    else if (!job.status)
+        run_on_large_stack(&job);
+    return job.status;
 }

@@ -46,19 +46,23 @@ subdir('check')
 subdir('loops_form')
 subdir('ptx')
 
+# The part of cusim-lower that is fuzzed.
+reader_sources = ptx_sources + files(
+  'containers.c', 'diagnostics.c', 'inline_headers.c', 'inline_ptx.c', 'ir.c', 'source.c')
+
 cusim_lower = executable('cusim-lower',
   files(
-    'containers.c', 'diagnostics.c', 'exposure.c', 'ir.c', 'loops.c', 'main.c', 'pipeline.c', 'source.c',
+    'exposure.c', 'loops.c', 'main.c', 'pipeline.c',
     'versions.c',
     # The passes
     'debug_info.c',
     'arithmetic.c', 'calls.c', 'define_locals.c', 'describe.c', 'flush.c', 'fuse.c',
-    'host_symbols.c', 'inline_headers.c', 'inline_ptx.c', 'localize.c', 'memory_operations.c',
+    'host_symbols.c', 'localize.c', 'memory_operations.c',
     'nans.c', 'native_fma.c',
     'merge.c', 'optimize.c', 'positions.c', 'retarget.c', 'sites.c', 'symbols.c', 'wait_loops.c',
   ),
-  checked_form_sources, loops_form_sources, ptx_sources, embedded_intrinsics,
-  include_directories: internal_includes, dependencies: llvm_dep,
+  checked_form_sources, loops_form_sources, reader_sources, embedded_intrinsics,
+  include_directories: internal_includes, dependencies: [llvm_dep, dependency('threads')],
   build_rpath: llvm_libdir,
   install_rpath: llvm_libdir,
   install: true, install_dir: get_option('libexecdir') / 'cusim')

@@ -41,14 +41,6 @@ static bool is_store_inside(const Analysis *analysis, Value user) {
     return LLVMIsAStoreInst(user) && is_inside(analysis, user);
 }
 
-static bool follows_store_in_its_block(Value load) {
-    for (Value before = LLVMGetPreviousInstruction(load); before;
-         before = LLVMGetPreviousInstruction(before))
-        if (LLVMIsAStoreInst(before) && LLVMGetOperand(before, 1) == LLVMGetOperand(load, 0))
-            return true;
-    return false;
-}
-
 // It holds its value from before the loop, or that of one of the loop's stores.
 static void count_states(Analysis *analysis, Value variable) {
     uint64_t values = 1;
@@ -76,7 +68,7 @@ static bool sources_are_stateless(Analysis *analysis, Value value) {
     if (LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == analysis->loop->header)
         return false;
     if (LLVMIsALoadInst(value) && LLVMIsAAllocaInst(LLVMGetOperand(value, 0)) &&
-        !follows_store_in_its_block(value) &&
+        !ir_follows_store_in_its_block(value) &&
         map_mark(&analysis->carried, LLVMGetOperand(value, 0)))
         count_states(analysis, LLVMGetOperand(value, 0));
     for (int i = 0; i < LLVMGetNumOperands(value); i++)

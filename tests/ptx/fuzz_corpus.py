@@ -39,3 +39,5 @@ if __name__ == "__main__":
     directory.mkdir(parents=True, exist_ok=True)
     for number, text in enumerate(LANGUAGE + [text_of(case) for case in make_cases(4)]):
         (directory / f"seed-{number}").write_text(text)
+    for module in Path(__file__).parent.glob("modules/*.ptx"):
+        (directory / module.name).write_text(module.read_text())

@@ -1,6 +1,10 @@
 // A libFuzzer harness for the PTX reader. An input is the text of asm statements, as clang would
 // write them, separated by backquotes. They go through lower_inline_ptx, and then LLVM's verifier.
+// An input that starts with ".version" is a whole module instead.
+#include "fuzz_reader.h"
+
 #include "compiler/ir.h"
+#include "compiler/ptx/module.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
@@ -8,8 +12,6 @@
 #include <string.h>
 
 extern const char intrinsics_bitcode[], intrinsics_bitcode_end[];
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 // A context keeps every constant and string that it has seen.
 enum { RUNS_PER_CONTEXT = 20000 };
@@ -79,22 +81,54 @@ static void build_function(const char *text, const char *end) {
     LLVMBuildBr(builder, blocks[1]);
 }
 
+static void verify(void) {
+    LLVMVerifyModule(lowering.device, LLVMAbortProcessAction, NULL);
+    FOR_EACH_FUNCTION(function, lowering.device)
+        FOR_EACH_INSTRUCTION(instruction, function)
+            for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+                if (LLVMIsPoison(LLVMGetOperand(instruction, i)))
+                    abort(); // an undefined operation was folded
+}
+
+static void read_statements(const char *text, size_t size) {
+    LLVMAddGlobal(lowering.device, lowering.i32, "cell");
+    LLVMAddGlobalInAddressSpace(lowering.device, lowering.i32, "tile", SPACE_SHARED);
+    build_function(text, text + size);
+    lower_inline_ptx(&lowering);
+    verify();
+}
+
+static bool read_module(const char *data, size_t size) {
+    char *text = memcpy(allocate(size + 1, 1), data, size);
+    unsigned line;
+    lowering.host = LLVMModuleCreateWithNameInContext("", lowering.context);
+    lowering.options = (LoweringOptions){.fuse = true, .relocatable = size % 2};
+    char *problem = ptx_load_module(&lowering, text, "module.ptx", 1, &line);
+    bool is_read = !problem;
+    if (is_read)
+        verify();
+    else if (!*problem || !line)
+        abort();
+    free(problem);
+    free(text);
+    list_free_with_items(&lowering.host_symbols);
+    LLVMDisposeModule(lowering.host);
+    return is_read;
+}
+
+unsigned fuzz_modules_read;
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static const char module_start[] = ".version";
     static unsigned runs;
     if (runs++ % RUNS_PER_CONTEXT == 0)
         renew_context();
     lowering.device = LLVMModuleCreateWithNameInContext("", lowering.context);
     LLVMSetModuleDataLayout(lowering.device, lowering.layout);
-    LLVMAddGlobal(lowering.device, lowering.i32, "cell");
-    LLVMAddGlobalInAddressSpace(lowering.device, lowering.i32, "tile", SPACE_SHARED);
-    build_function((const char *)data, (const char *)data + size);
-
-    lower_inline_ptx(&lowering);
-    LLVMVerifyModule(lowering.device, LLVMAbortProcessAction, NULL);
-    FOR_EACH_INSTRUCTION(instruction, LLVMGetNamedFunction(lowering.device, "kernel"))
-        for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
-            if (LLVMIsPoison(LLVMGetOperand(instruction, i)))
-                abort(); // an undefined operation was folded
+    if (size >= strlen(module_start) && memcmp(data, module_start, strlen(module_start)) == 0)
+        fuzz_modules_read += read_module((const char *)data, size);
+    else
+        read_statements((const char *)data, size);
     LLVMDisposeModule(lowering.device);
     map_free(&lowering.strings);
     return 0;

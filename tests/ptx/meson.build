@@ -6,20 +6,21 @@ test('ptx-parser',
      suite: 'unit')
 
 foreach name, suite : {'instructions': 'kernels', 'refusals': 'kernels', 'checks': 'kernels',
-                       'support_list': 'kernels', 'toolkit': 'toolkit'}
+                       'modules': 'kernels', 'support_list': 'kernels', 'toolkit': 'toolkit',
+                       'reference': 'toolkit', 'reference_programs': 'slow'}
   test('ptx-' + name, python, args: files('test_' + name + '.py'), env: end_to_end_env,
        depends: end_to_end_depends, suite: suite, timeout: 900)
 endforeach
 
-# So that the harness keeps compiling, and the linters know how.
-static_library('fuzz_reader', 'fuzz_reader.c', include_directories: internal_includes,
-               dependencies: llvm_dep)
+test('ptx-mutations',
+     executable('test_mutations', 'test_mutations.c', 'fuzz_reader.c', embedded_intrinsics,
+                objects: cusim_lower.extract_objects(reader_sources),
+                c_args: '-DMODULES="@0@"'.format(meson.current_source_dir() / 'modules'),
+                dependencies: [unit_main, llvm_dep], build_rpath: llvm_libdir),
+     suite: 'kernels', timeout: 300)
 
 # Built on request, by clang whatever builds the rest; see docs/ptx.md.
-fuzzed_sources = [files('fuzz_reader.c'), ptx_sources, embedded_intrinsics]
-foreach name : ['containers', 'diagnostics', 'inline_headers', 'inline_ptx', 'ir', 'source']
-  fuzzed_sources += compiler_dir / name + '.c'
-endforeach
+fuzzed_sources = [files('fuzz_reader.c'), reader_sources, embedded_intrinsics]
 custom_target('fuzz-ptx', input: fuzzed_sources, output: 'fuzz-ptx', build_by_default: false,
   build_always_stale: true,
   command: [clang, common_c_args, '-std=gnu11', '-g', '-O1', '-fsanitize=fuzzer,address,undefined',

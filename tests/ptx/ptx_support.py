@@ -9,3 +9,11 @@ LANGUAGE_PROGRAM = support.ROOT / "tests/programs/features/inline_ptx.cu"
 
 # A larger number tries more combinations of each row's modifiers and types.
 CASES = ptx_cases.make_cases(int(os.environ.get("CUSIM_TEST_PTX_CASES_PER_ROW", "4")))
+
+MODULES = support.ROOT / "tests/ptx/modules"
+
+
+def record_reference(trace, *arguments):
+    """Builds and runs a program as the ptx reference alone."""
+    command = ["diff", "record", "--reference", "ptx", "-o", trace]
+    return support.cusim(*command, *arguments, timeout=600)

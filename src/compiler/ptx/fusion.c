@@ -63,7 +63,11 @@ static bool find_readers(Value store, List *loads) {
             unseen--;
         }
     }
-    return !unseen;
+    bool are_all = true;
+    FOR_EACH_USE(use, slot)
+        if (unseen && LLVMIsALoadInst(LLVMGetUser(use)))
+            are_all = are_all && ir_follows_store_in_its_block(LLVMGetUser(use));
+    return are_all;
 }
 
 // The store of a `mov` that reads this load, or null.

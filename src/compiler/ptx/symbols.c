@@ -51,7 +51,7 @@ static Value add_variable(const PtxEmitter *emitter, PtxText name,
     if (declaration->storage != PTX_SHARED_MEMORY) {
         variable = ir_add_alloca(lowering, emitter->function, type);
     } else {
-        char *symbol = format_text("%.*s", name.length, name.start);
+        char *symbol = ptx_llvm_name(name);
         variable = LLVMAddGlobalInAddressSpace(lowering->device, type, symbol, SPACE_SHARED);
         free(symbol);
         LLVMSetInitializer(variable, LLVMGetUndef(type));

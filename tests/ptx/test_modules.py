@@ -1,0 +1,144 @@
+"""Whole PTX modules run, without nvcc, and what is malformed or missing in one is named."""
+
+import unittest
+
+import support
+from ptx_support import MODULES
+
+LOWER = support.BUILD_DIR / "src/compiler/cusim-lower"
+STAND_IN = support.BUILD_DIR / "tools/ptx/libcusim-ptx.a"
+HEADER = ".version 9.0\n.target sm_90\n.address_size 64\n"
+
+CALLS = {
+    "recursion": "78 2d0 0 0",
+    "structs": "16 b 9 1f",
+    "branches": "11111111 66666666 0 ffffffff",
+    "memory": "42\n83 0 1 0",
+}
+VARIABLES = {"addresses": "102 0 1 c0200000", "from_host": "7 4d 1 0"}
+
+# 2^-24 is 33800000. ptxas 13.0 fuses the same ones for sm_90.
+FUSED = {
+    "difference": "33800000 b3800000 0 0",
+    "copied": "b3800000 0 0 0",
+    "rewritten": "33800000 0 0 0",
+    "flushing": "33800000 0 0 0",
+    "rounded": "0 0 0 0",
+    "also_stored": "0 0 3f801000 0",
+    "other_block": "0 0 0 0",
+    "left_first": "33800000 0 0 0",
+    "fewer_uses": "b3800000 0 0 0",
+    "halves": "80108010 0 0 0",
+}
+
+IN = " in the PTX instruction "
+REFUSED_WHEN_REACHED = {
+    "texture": ("/src/kernel.cu:3:5", "textures and surfaces: the PTX instruction tex.1d.v4.f32.s32"),
+    "child": (17, "dynamic parallelism: the external PTX function __cudaCDP2DeviceSynchronize"),
+    "cluster": (18, "thread block clusters: the PTX directive .explicitcluster"),
+    "no_argument": (19, f"the wrong number of arguments or results for takes_word{IN}call"),
+    "wide_argument": (20, f"the 8 bytes of wide in place of 4{IN}call"),
+    "in_register": (21, f"an argument or a result other than a .param variable{IN}call"),
+    "calls_kernel": (22, f"the kernel harmless as the target{IN}call"),
+    "no_label": (23, f"a target other than a label of the same function{IN}bra"),
+    "no_target": (24, f"the undeclared label away{IN}brx.idx"),
+    "no_table": (25, f"a table other than an earlier .branchtargets{IN}brx.idx"),
+    "driver": (26, f"the driver's own state: the special register %envreg3{IN}mov.u32"),
+}
+
+OF_X = "in the initial value of the PTX variable x"
+MALFORMED = {
+    ".entry k() { ret;": "PTX that ends where '}' should be",
+    ".entry k(.param .u32) {}": "PTX that has ')' where a name should be",
+    ".entry k() {} .entry k() {}": "a second definition of the PTX function k",
+    ".func k() {} .global .u32 k;": "a second definition of the PTX name k",
+    ".func f(.reg .u32 r) {}": "PTX parameters in registers",
+    ".func (.param .b32 a, .param .b32 b) f() {}": "a PTX function with several results",
+    ".entry k() { .global .u32 x; }": "the PTX directive .global",
+    ".alias a, b;": "the PTX directive .alias",
+    ".global .texref t;": "PTX that has '.texref' where a type should be",
+    "ret;": "PTX that has 'ret' where a directive should be",
+    ".global .u8 x[1] = {1, 2};": "more initial values than the PTX variable x holds",
+    ".global .u8 x[];": "the PTX array x, which has no length",
+    ".global .u8 x[1 << 40];": "a PTX array that is empty or larger than 2097152 KiB",
+    ".global .u8 x[2][1] = {{1}, {2}};": "nested braces in the initial value of a PTX variable",
+    ".global .f32 x = 1;": "an initial value of the wrong type for the PTX variable x",
+    ".global .u64 x = y;": f"the undeclared name y {OF_X}",
+    ".shared .u32 s; .global .u64 x = s;": f"the shared variable s {OF_X}",
+    ".global .u32 x[2] = {x};": f"part of an address {OF_X}",
+    ".global .u8 x[8] = {0xFF(x), 0};": f"part of an address {OF_X}",
+}
+BAD_HEADERS = {
+    "": "PTX that ends where .version and its number should be",
+    ".version 9.0 .target sm_90 .address_size 32": "PTX without .address_size 64",
+    ".version 9.0 .target sm_12, map_f64_to_f32": "the PTX target map_f64_to_f32",
+    HEADER + "\0": "PTX that holds a zero byte",
+}
+
+
+class Modules(support.TestCase):
+    def lower(self, module, *flags, identity=1):
+        output = self.scratch / "module.o"
+        return support.run(
+            LOWER, "--ptx", module, "--identity", identity, "--output", output, *flags
+        )
+
+    def link(self, module, *flags, identity=1):
+        done = self.lower(module, *flags, identity=identity)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        return self.build(MODULES / "host.c", "module.o", STAND_IN)
+
+    def assert_leaves(self, program, expected, **env):
+        for engine in support.ENGINES:
+            with self.subTest(engine):
+                done = support.run(program, *expected, env={"CUSIM_ENGINE": engine, **env})
+                self.assertEqual((done.returncode, done.stderr), (0, ""))
+                self.assertEqual(done.stdout, "".join(line + "\n" for line in expected.values()))
+
+    def test_calls(self):
+        self.assert_leaves(self.link(MODULES / "calls.ptx"), CALLS)
+
+    def test_variables(self):
+        for flags in ([], ["--rdc"]):
+            program = self.link(MODULES / "variables.ptx", *flags)
+            self.assert_leaves(program, VARIABLES, HAS_VARIABLES=1)
+
+    def test_fusion(self):
+        self.assert_leaves(self.link(MODULES / "fusion.ptx"), FUSED)
+        unfused = {name: "0 0 0 0" for name in FUSED if name != "also_stored"}
+        self.assert_leaves(self.link(MODULES / "fusion.ptx", "--no-fmad"), unfused)
+
+    def test_refused_when_reached(self):
+        module = MODULES / "refusals.ptx"
+        program = self.link(module)
+        self.assert_leaves(program, {"harmless": "0 0 0 0"})
+        for kernel, (place, problem) in REFUSED_WHEN_REACHED.items():
+            with self.subTest(kernel):
+                done = support.run(program, kernel, cwd=MODULES)
+                place = f"{module.name}:{place}" if isinstance(place, int) else place
+                self.assertEqual(
+                    (done.returncode, done.stderr.splitlines()[0]),
+                    (69, f"{place}: error: unsupported: cusim does not support {problem}"),
+                )
+
+    def test_malformed(self):
+        cases = [(HEADER + text, 4, problem) for text, problem in MALFORMED.items()]
+        cases += [(text, 1, problem) for text, problem in BAD_HEADERS.items()]
+        for text, line, problem in cases:
+            with self.subTest(text):
+                module = self.write("bad.ptx", text)
+                done = self.lower(module)
+                self.assertEqual(
+                    (done.returncode, done.stderr),
+                    (69, f"{module}:{line}: error: unsupported: cusim does not support {problem}\n"),
+                )
+                self.assertFalse((self.scratch / "module.o").exists())
+
+    def test_host_code_of_other_ptx(self):
+        done = support.run(self.link(self.write("empty.ptx", HEADER), identity=3))
+        self.assertEqual(done.returncode, 69)
+        self.assertIn("was linked with GPU code that it did not build", done.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
