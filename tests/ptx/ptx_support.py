@@ -13,7 +13,9 @@ CASES = ptx_cases.make_cases(int(os.environ.get("CUSIM_TEST_PTX_CASES_PER_ROW", 
 MODULES = support.ROOT / "tests/ptx/modules"
 
 
-def record_reference(trace, *arguments):
-    """Builds and runs a program as the ptx reference alone."""
+def reference_failure(trace, *arguments):
+    """Builds and runs a program as the ptx reference alone. Returns "" if it exits with 0."""
     command = ["diff", "record", "--reference", "ptx", "-o", trace]
-    return support.cusim(*command, *arguments, timeout=600)
+    done = support.cusim(*command, *arguments, timeout=600)
+    passed = done.returncode == 0 and "the program exited with" not in done.stdout
+    return "" if passed else f"status {done.returncode}: {done.stdout}{done.stderr}"

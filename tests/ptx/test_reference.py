@@ -5,7 +5,7 @@ import sys
 import unittest
 
 import support
-from ptx_support import MODULES, record_reference
+from ptx_support import MODULES, reference_failure
 
 
 class Reference(support.TestCase):
@@ -18,15 +18,10 @@ class Reference(support.TestCase):
 
     def test_several_files(self):
         sources = shutil.copytree(MODULES.parent / "reference", self.scratch / "it's é")
-        for flags, across in (
-            (["--default-stream", "per-thread"], 0),
-            (["-rdc=true", "-DLINKED", "-G"], 111),
-        ):
+        for flags in (["--default-stream", "per-thread"], ["-rdc=true", "-DLINKED", "-G"]):
             with self.subTest(flags):
                 files = [sources / "main.cu", sources / "library.cu"]
-                done = record_reference(self.scratch / "trace", *files, *flags)
-                self.assertEqual(done.returncode, 0, done.stderr)
-                self.assertIn(f"cudaSuccess 5 2 2 {across} 384\n", done.stdout)
+                self.assertEqual(reference_failure(self.scratch / "trace", *files, *flags), "")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import sys
 import unittest
 
 import support
-from ptx_support import record_reference
+from ptx_support import reference_failure
 
 # Optimising, nvcc splits a loop of `reconvergence` in two, and so its lanes too.
 PROGRAMS = {
@@ -28,9 +28,11 @@ class Programs(support.TestCase):
         for name, flags in PROGRAMS.items():
             with self.subTest(name):
                 source = support.ROOT / f"tests/programs/{name}.cu"
-                done = record_reference(self.scratch / "trace", source, "-w", *flags)
-                self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-                self.assertIn("PASS", done.stdout.splitlines())
+                self.assertEqual(reference_failure(self.scratch / "trace", source, *flags), "")
+
+    def test_failure_is_seen(self):
+        source = self.write("fails.cu", "int main() { return 1 + cudaDeviceSynchronize(); }")
+        self.assertIn("exited with 1", reference_failure(self.scratch / "trace", source))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 #include "shared.cuh"
 
 #include <cooperative_groups.h>
-#include <cstdio>
+#include <cstring>
 
 namespace cg = cooperative_groups;
 
@@ -33,7 +33,7 @@ __global__ void meet() {
 }
 
 int main() {
-    int *out, results[4] = {};
+    int *out, results[4] = {}, expected[4] = {5, 2, 2, 0};
     cudaMalloc(&out, sizeof results);
     cudaMemset(out, 0, sizeof results);
     int five = 5;
@@ -45,9 +45,9 @@ int main() {
     cudaMemcpyToSymbol(base, &five, sizeof five);
     calls = 100;
     across<<<1, 1>>>(out + 3);
+    expected[3] = 111;
 #endif
     cudaLaunchCooperativeKernel((void *)meet, 3, 128, nullptr);
     cudaError_t error = cudaMemcpy(results, out, sizeof results, cudaMemcpyDeviceToHost);
-    printf("%s %d %d %d %d %d\n", cudaGetErrorName(error), results[0], results[1], results[2],
-           results[3], complete);
+    return error ? 1 : memcmp(results, expected, sizeof results) ? 2 : complete != 3 * 128 ? 3 : 0;
 }
