@@ -81,6 +81,17 @@ INDEX_FORMS = (
     "(int)gid-settings.small+8 N%1000 N%1000 (uint16_t)N"
 )
 
+# Index arithmetic, which an engine may follow from lane to lane instead of computing it. X is such
+# an index, and K a number near which it may wrap or cross into the next row.
+STEP_FORMS = (
+    "X+K X+K X-K K-X X+X X-X X*2 X*3 X*K X<<2 X/K X%K X/32 X%32 X%48 X>>5 X>>4 X>>(K&7) X&K X&31 "
+    "X&~31 X&15 X&(K-1) X|K X|64 X^K X^32 (int)(X) (unsigned)(X) (int64_t)(X) (block&1?X:X) K*K+X"
+)
+STEP_SIZES = (
+    "settings.small settings.wrap (int)settings.wrap threads blockDim.x (block*threads+1) 1 16 40 "
+    "(settings.small+27) (settings.small*20) (settings.small+0x7fffffe0) (threadIdx.y+1) (block+1)"
+)
+
 
 @dataclass(frozen=True)
 class Place:
@@ -136,6 +147,19 @@ class Expressions:
             text = f"settled({text})"
         return f"{HALVES[type]}((float){text})" if type in HALVES else f"({type}){text}"
 
+    def index(self, depth: int = 2) -> str:
+        rng = self.rng
+        if depth == 0:
+            kept = [place.text for place in self.places if place.text[0] in "xi"]
+            return rng.choice(["tid", "gid", "(int)gid", "threadIdx.x", "lane", *kept[-4:]])
+        makers = {
+            "X": lambda: self.index(rng.randrange(depth)),
+            "K": lambda: rng.choice(STEP_SIZES.split()),
+        }
+        return (
+            f"({re.sub('[XK]', lambda match: makers[match[0]](), rng.choice(STEP_FORMS.split()))})"
+        )
+
     def load(self, type: str, depth: int) -> str:
         if type == "double" or type in HALVES:
             return self.convert(self.load("float", depth), "float", type)
@@ -144,11 +168,20 @@ class Expressions:
         if self.level < LANE or type == "float4":
             forms = "N%1000 gid" if self.level == LANE else "N%1000"
             return f"{array}[{self.pick(forms, depth=depth - 1)}]"
-        if type not in MEMBERS and self.rng.random() < 0.2:
+        if type not in MEMBERS and self.rng.random() < 0.3:
+            return self.load_if_near(array, type)
+        if type not in MEMBERS and self.rng.random() < 0.1:
             # The lanes that do not load would be far out of bounds.
             index = self.rng.choice(["tid-settings.small", "gid+settings.wrap", "40-tid"])
             return f"({index}<1000u?{array}[{index}]:{self.constant(type)})"
         return f"{array}[{self.pick(INDEX_FORMS, depth=depth - 1)}]"
+
+    def load_if_near(self, array: str, type: str) -> str:
+        """The array starts far enough on for indices on one side of a wrap to be within it."""
+        index = self.index(3)
+        start = self.rng.choice([*[0] * 6, 1 << 31, 1 << 32, -1 << 31]) - 50000
+        is_near = f"(uint64_t)((int64_t){index}-({start}LL))<100000"
+        return f"({is_near}?({array}-({start}LL))[{index}]:{self.constant(type)})"
 
     def scalar_of(self, text: str, type: str) -> tuple[str, str]:
         if type not in MEMBERS:

@@ -101,6 +101,10 @@ class Frame:
             source = Expressions(rng, (), rng.choice([level, level, BLOCK]))
             name = self.declare("uwv"[level], f"{type} $ = {source.value(type, 1)};")
             self.places.append(Place(name, type, level))
+        for _ in range(rng.randrange(3)):
+            type = rng.choice(["int", "unsigned", "int64_t", "uint64_t"])
+            name = self.declare("x", f"{type} $ = {Expressions(rng, ()).index()};")
+            self.places.append(Place(name, type, is_writable=False))
         if rng.random() < 0.4:
             type, length = self.any_type(), rng.choice([2, 3, 4, 8, 19])
             value = Expressions(rng, (Place("k", "int"),)).value(type, 1)

@@ -31,8 +31,9 @@ struct Settings {
 __constant__ unsigned constant_table[TABLE_COUNT];
 __device__ float device_table[TABLE_COUNT];
 
-#define PARAMETERS const char *raw, const float *__restrict__ reals, char *out, Settings settings
-#define ARGUMENTS raw, reals, out, settings
+#define PARAMETERS \
+    const char *raw, const float *__restrict__ reals, char *out, Settings settings, Record own
+#define ARGUMENTS raw, reals, out, settings, own
 
 // A kernel may define these more simply, where its launch has one dimension.
 #define THREAD_IN_BLOCK (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z))
@@ -106,6 +107,7 @@ template <size_t COUNT> static int launches_run(const Launch (&launches)[COUNT],
     require(cudaMallocManaged(&reals, INPUT_COUNT * sizeof *reals));
     inputs_fill((unsigned *)raw, raw_size / sizeof(unsigned), reals);
     const Settings settings = {5, 0u - 19, 0.75f, {3, -7, 100, 0, 32767, -32768, 1, 12}};
+    const Record own = {-3, 200, {1, 2, 3, 40000, 5}, 1.5f, -1};
     for (size_t i = first; i < COUNT; i++) {
         const Launch &launch = launches[i];
         require(cudaMallocManaged(&out, launch.output_size));

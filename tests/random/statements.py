@@ -8,20 +8,22 @@ atomic each.
 
 from __future__ import annotations
 
+import math
 import random
 from dataclasses import replace
 from typing import ClassVar
 
-from expressions import BLOCK, LANE, MEMBERS, SCALARS, WARP, Place
+from expressions import BLOCK, LANE, MEMBERS, SCALARS, SIZES, WARP, Place
 from frames import ALONE, WHOLE_BLOCK, Frame, Scope, Team
 from kernels import Function, Kernel, Statement
 
 BLOCK_SHAPES = [
     *[(size, 1, 1) for size in (1, 7, 31, 32, 32, 33, 48, 64, 64, 64, 65, 96, 100, 128, 256)],
     *[(8, 8, 1), (16, 4, 1), (32, 3, 1), (5, 7, 1), (1, 40, 1), (33, 2, 1), (12, 6, 1), (64, 2, 1)],
-    *[(4, 4, 4), (3, 5, 3), (8, 2, 5), (1, 1, 37), (2, 17, 2)],
+    *[(4, 4, 4), (3, 5, 3), (8, 2, 5), (1, 1, 37), (2, 17, 2), (16, 16, 1)],
 ]
 GRID_SHAPES = [(1, 1, 1), (2, 1, 1), (2, 1, 1), (3, 1, 1), (5, 1, 1), (2, 2, 1), (1, 2, 2)]
+MANY_BLOCKS = [(19, 1, 1), (3, 4, 2)]  # of a warp at most
 BINS = 16
 
 ATOMICS = [
@@ -43,6 +45,9 @@ class Writer(Frame):
         self.weights = {
             kind: weight * rng.choice([0, 1, 1, 3]) for kind, weight in self.KINDS.items()
         } | {Writer.assignment: 10, Writer.observation: 4}
+        self.knows_warps = caller.knows_warps if caller else rng.random() < 0.7
+        if not self.knows_warps:
+            self.weights |= dict.fromkeys(self.OF_WARPS, 0)
 
     def body(self, scope: Scope, most: int = 4) -> list[Statement]:
         return [self.statement(scope) for _ in range(self.rng.randint(1, most))]
@@ -70,6 +75,23 @@ class Writer(Frame):
 
     def observation(self, scope: Scope) -> str:
         return f"note(hash, {self.values(scope).value(self.rng.choice(SCALARS), 1)});"
+
+    def index_step(self, scope: Scope) -> str | None:
+        names = [place.text for place in self.places if place.text[0] == "x"]
+        if not names:
+            return None
+        name, values = self.rng.choice(names), self.values(scope)
+        step = self.rng.choice(["+= threads", "-= 7", "+= settings.wrap", f"= {values.index()}"])
+        return f"{name} {step}; note(hash, {values.load_if_near('reals', 'float')});"
+
+    def bytes_move(self, scope: Scope) -> str | None:
+        place = self.rng.choice([p for p in self.writable(scope) if p.level == LANE])
+        if place.type == "double":  # what is left of a NaN might make a number
+            return None
+        size = SIZES[place.type]
+        count = self.rng.choice([size, self.rng.randint(1, size), f"N%{size + 1}"])
+        form = self.rng.choice([f"memset(&@, N, {count});", f"memcpy(&@, raw + N%999, {count});"])
+        return self.values(scope).fill(form.replace("@", place.text), depth=0)
 
     def indirect_assignment(self, scope: Scope) -> str:
         """Through a pointer that may lead to local, shared or global memory."""
@@ -135,7 +157,7 @@ class Writer(Frame):
 
     def barrier(self, scope: Scope) -> str | None:
         if scope.team != WHOLE_BLOCK:
-            return scope.team.mask and f"__syncwarp({scope.team.mask});"
+            return self.knows_warps and scope.team.mask and f"__syncwarp({scope.team.mask});"
         form = self.rng.choice(["", "_count", "_count", "_and", "_or"])
         if not form:
             return "__syncthreads();"
@@ -177,6 +199,19 @@ class Writer(Frame):
         line = self.collect(scope, call, "unsigned", level)
         return line + " note(hash, same);" * (name == "match_all")
 
+    def meeting_apart(self, scope: Scope) -> Statement | None:
+        """Lanes meet from two places, and then go on apart."""
+        if not scope.team.mask:
+            return None
+        values, inner = self.values(scope), scope.inside(ALONE)
+        forms = ["shfl_xor_sync(@,N,N%32)", "shfl_sync(@,N,3)", "ballot_sync(@,N&1)"]
+        form = "__" + self.rng.choice(forms).replace("@", scope.team.mask)
+        first, second = (self.collect(inner, values.fill(form), "unsigned", LANE) for _ in range(2))
+        return Statement(
+            *(f"if {values.condition()} {{", self.body(inner, 1), first, self.body(inner, 2)),
+            *("} else {", second, self.body(inner, 2), "}"),
+        )
+
     def gathered_count(self, scope: Scope) -> str:
         """The total is the same whichever lanes happen to be together."""
         add = f"atomicAdd({self.output('int', 1)}, __popc(active));"
@@ -187,10 +222,12 @@ class Writer(Frame):
         if scope.team.mask != "FULL" or not scope.owned:
             return None
         array = self.rng.choice(scope.owned)
-        if scope.team == WHOLE_BLOCK and self.rng.random() < 0.7:
+        if scope.team == WHOLE_BLOCK and (self.rng.random() < 0.6 or not self.knows_warps):
             wait = "__syncthreads();"
             peers = ["(N%threads)", "(threads-1-tid)", "((tid+1)%threads)", "(tid/2)"]
             peers = [*((peer, LANE) for peer in peers), ("(U%threads)", BLOCK)]
+        elif not self.knows_warps:
+            return None
         else:
             wait = "__syncwarp();"
             peers = [("min(tid^N%32,threads-1)", LANE), ("(tid-lane)", WARP)]
@@ -345,6 +382,7 @@ class Writer(Frame):
 
         return Statement("{", [use() for _ in range(rng.randint(1, 2))], "}")
 
+    # The usual weight of each kind.
     NESTING: ClassVar = {
         branch: 6,
         loop: 6,
@@ -352,37 +390,30 @@ class Writer(Frame):
         forward_goto: 1,
         backward_goto: 0.7,
         stride_loop: 1,
-        exchange: 5,
-        subgroup: 2.5,
-        call: 1.5,
-    }
-    KINDS: ClassVar = {
-        **NESTING,
-        jump: 4,
-        early_exit: 1,
-        barrier: 3,
-        shuffle: 3,
-        vote: 3,
-        gathered_count: 0.2,
-        atomic: 1.5,
-        ticket: 0.4,
-        private_atomic: 0.7,
-        lone_store: 0.6,
-        indirect_assignment: 1,
-    }
+    } | {exchange: 5, subgroup: 2.5, meeting_apart: 0.7, call: 1.5}
+    KINDS: ClassVar = (
+        NESTING
+        | {jump: 4, early_exit: 1, barrier: 3, shuffle: 3, vote: 3, gathered_count: 0.2}
+        | {atomic: 1.5, ticket: 0.4, private_atomic: 0.7, lone_store: 0.6}
+        | {indirect_assignment: 1, index_step: 3, bytes_move: 0.7}
+    )
+    OF_WARPS = (shuffle, vote, subgroup, meeting_apart, gathered_count)
 
 
 def kernel_draw(seed: int, number: int) -> Kernel:
     """It depends on nothing but these two."""
     rng = random.Random(f"{seed}/{number}")
     block = (1024, 1, 1) if rng.random() < 0.01 else rng.choice(BLOCK_SHAPES)
-    kernel = Kernel(f"seed{seed}_kernel{number}_", rng.choice(GRID_SHAPES), block)
+    grid = rng.choice(GRID_SHAPES + MANY_BLOCKS * (math.prod(block) <= 32))
+    kernel = Kernel(f"seed{seed}_kernel{number}_", grid, block)
     function = Function("KERNEL", "__global__ void KERNEL(PARAMETERS)")
     writer = Writer(rng, kernel, function)
     total = kernel.threads * kernel.blocks
     function.declarations["dynamic"] = "extern __shared__ float4 dynamic[];"
     function.declarations["hashes"] = kernel.output_add("hashes", "unsigned", total)
     writer.variables_declare(rng.randint(2, 5))
+    if rng.random() < 0.2:
+        writer.places.append(Place("own", "Record"))
     scope = Scope(WHOLE_BLOCK, owned=tuple(writer.array_declare() for _ in range(rng.randrange(4))))
 
     if rng.random() < 0.1:
