@@ -158,6 +158,12 @@ static bool has_twin(const Lowering *lowering, Value function) {
     return found;
 }
 
+// Unrolling a loop of calls to the checker gains nothing, and makes CUB's kernels slow to compile.
+static void drop_unroll_pragma(Lowering *copy, Value instruction) {
+    if (LLVMIsATerminatorInst(instruction))
+        LLVMSetMetadata(instruction, ir_metadata_kind(copy, "llvm.loop"), NULL);
+}
+
 void add_checked_form(Lowering *lowering) {
     List hidden = {0}, functions = {0};
     FOR_EACH_GLOBAL(global, lowering->device)
@@ -178,6 +184,7 @@ void add_checked_form(Lowering *lowering) {
         become_twin(&copy, functions.items[i], &hidden);
     FOR_EACH_(alias, LLVMGetFirstGlobalAlias(copy.device), LLVMGetNextGlobalAlias)
         LLVMSetLinkage(alias, LLVMPrivateLinkage);
+    ir_visit_instructions(&copy, drop_unroll_pragma);
     promote_locals(&copy);
     for (size_t i = 0; i < functions.count; i++)
         if (!LLVMIsDeclaration(functions.items[i]))
