@@ -15,6 +15,7 @@ typedef struct Pass {
 static const Pass cuda_passes[] = {
     PASS(read_host_symbols),
     PASS(retarget),
+    PASS(define_cccl_arrays),
     PASS(inline_headers),
     // The GPU's arithmetic
     PASS(fuse_multiply_adds),
