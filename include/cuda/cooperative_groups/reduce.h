@@ -73,6 +73,21 @@ __CUSIM_DEVICE void reduce_store_async(const Group &group, T *result, T value, O
         *result = value;
 }
 
+/* These take a cuda::atomic or atomic_ref. */
+template <class Group, class Atomic, class T, class Op>
+__CUSIM_DEVICE auto reduce_store_async(const Group &group, Atomic &&result, T value, Op op)
+    -> decltype(result.store(value)) {
+    value = cooperative_groups::reduce(group, value, op);
+    if (group.thread_rank() == 0)
+        result.store(value, {});
+}
+template <class Group, class Atomic, class T, class Op>
+__CUSIM_DEVICE void reduce_update_async(const Group &group, Atomic &&result, T value, Op op) {
+    value = cooperative_groups::reduce(group, value, op);
+    if (group.thread_rank() == 0)
+        details::update(result, value, op);
+}
+
 } // namespace cooperative_groups
 #endif
 

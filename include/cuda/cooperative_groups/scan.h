@@ -53,6 +53,13 @@ __CUSIM_DEVICE T exclusive(const tile_operations<Size, true> &, T value, Op &op)
     return rank_in_block() % Size < 32 ? in_warp : lane() ? op(in_warp, before) : before;
 }
 
+/* The last thread has the group's total. All get what the atomic held before it. */
+template <class Group, class Atomic, class T, class Op>
+__CUSIM_DEVICE T update_by_last(const Group &group, Atomic &atomic, T total, Op &op) {
+    unsigned last = group.size() - 1;
+    return group.shfl(group.thread_rank() == last ? update(atomic, total, op) : total, last);
+}
+
 } // namespace details
 
 template <class Group, class T, class Op = plus<T>>
@@ -62,6 +69,19 @@ __CUSIM_DEVICE T inclusive_scan(const Group &group, T value, Op op = {}) {
 template <class Group, class T, class Op = plus<T>>
 __CUSIM_DEVICE T exclusive_scan(const Group &group, T value, Op op = {}) {
     return details::exclusive(group, value, op);
+}
+
+/* These carry on from a cuda::atomic or atomic_ref, and leave the new total in it. */
+template <class Group, class Atomic, class T, class Op = plus<T>>
+__CUSIM_DEVICE T inclusive_scan_update(const Group &group, Atomic &&atomic, T value, Op op = {}) {
+    T scanned = details::inclusive(group, value, op);
+    return op(details::update_by_last(group, atomic, scanned, op), scanned);
+}
+template <class Group, class Atomic, class T, class Op = plus<T>>
+__CUSIM_DEVICE T exclusive_scan_update(const Group &group, Atomic &&atomic, T value, Op op = {}) {
+    T scanned = details::exclusive(group, value, op);
+    T total = group.thread_rank() ? op(scanned, value) : value;
+    return op(details::update_by_last(group, atomic, total, op), scanned);
 }
 
 } // namespace cooperative_groups

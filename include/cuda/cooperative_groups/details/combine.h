@@ -30,6 +30,16 @@ template <unsigned Size, class T> __CUSIM_DEVICE T gather_warps(T value, unsigne
     return exchange(value, across_warps{Size, sender, lane() % (Size / 32)});
 }
 
+/* Combines `value` into a cuda::atomic or atomic_ref, and returns what that held. The empty braces
+ * are memory_order_relaxed, which spares every program libcu++'s headers. */
+template <class Atomic, class T, class Op>
+__CUSIM_DEVICE T update(Atomic &atomic, T value, Op &op) {
+    T old = atomic.load({});
+    while (!atomic.compare_exchange_weak(old, op(old, value), {})) {
+    }
+    return old;
+}
+
 } // namespace details
 } // namespace cooperative_groups
 
