@@ -1,1 +1,3 @@
-#error "cusim does not support the driver API"
+/* cusim lacks the driver API, and so the types of its entry points. CUB includes this all the same.
+ */
+#include "cuda.h"

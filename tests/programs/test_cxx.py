@@ -138,7 +138,7 @@ class BuiltIns(support.TestCase):
             "a.cu",
             """#include <cooperative_groups.h>
             __global__ void first() { cooperative_groups::this_cluster(); }
-            __global__ void second() { __cluster_barrier_wait(); }
+            __global__ void second() { __clusterDim(); }
             """,
         )
         done = support.cusim("cc", "-c", "a.cu", cwd=self.scratch)

@@ -31,10 +31,10 @@
 
 #if defined(__CUDA__) && __cplusplus >= 201103L
 #include "../../cusim/abi.h"
-#define __CUSIM_NO_DEVICE_CALL(name, feature)                           \
-    extern "C++" template <class __Result = void, class... __Arguments> \
-    static __CUSIM_DEVICE __Result name(__Arguments...) {               \
-        cusim_abi_unsupported(nullptr, feature " (" #name ")");         \
+#define __CUSIM_NO_DEVICE_CALL(name, feature)                          \
+    extern "C++" template <class __Result = int, class... __Arguments> \
+    static __CUSIM_DEVICE __Result name(__Arguments...) {              \
+        cusim_abi_unsupported(nullptr, feature " (" #name ")");        \
     }
 #endif
 

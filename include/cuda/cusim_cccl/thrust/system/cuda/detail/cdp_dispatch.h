@@ -6,10 +6,19 @@
 #include_next <thrust/system/cuda/detail/cdp_dispatch.h>
 
 #ifdef __CUDA_ARCH__
+#ifndef __CUSIM_CDP_DISPATCH_H__
+#define __CUSIM_CDP_DISPATCH_H__
+/* Takes whatever the branch returns, a list in braces too. */
+struct __cusim_discarded {
+    template <class... Values> __cusim_discarded(Values &&...) {}
+};
+#endif
+
 #undef THRUST_CDP_DISPATCH
 #define THRUST_CDP_DISPATCH(on_host, on_device) \
-    (void)[&] __host__() {                      \
+    (void)[&] __host__()->__cusim_discarded {   \
         NV_IF_TARGET(NV_ANY_TARGET, on_host);   \
+        return {};                              \
     };                                          \
     NV_IF_TARGET(NV_ANY_TARGET, on_device)
 #endif
