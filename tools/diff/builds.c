@@ -47,9 +47,10 @@ const char *build_with_cusim(const Subject *subject, const char *architecture) {
     if (!subject->architecture)
         request.architecture = (Architecture){.number = (unsigned)strtoul(architecture, NULL, 10)};
     const char *recorder = layout_require(layout()->recorder_library);
-    Words wraps = wrap_flags("cusim_abi_register cusim_abi_clock cusim__submit "
-                             "cusim__resident_blocks __cudaOccupancyBestBlockSize "
-                             "__cudaPushCallConfiguration __cudaPushCallConfiguration_ptsz");
+    Words wraps =
+        wrap_flags("cusim_abi_register cusim_abi_clock cusim_abi_gang_clock cusim__submit "
+                   "cusim__resident_blocks __cudaOccupancyBestBlockSize "
+                   "__cudaPushCallConfiguration __cudaPushCallConfiguration_ptsz");
     WORDS_ADD(&request.link_arguments, "-Wl,--whole-archive", recorder, "-Wl,--no-whole-archive",
               for_compiler_driver(wraps));
     words_add(&request.link_files, recorder);
@@ -72,15 +73,26 @@ Words nvcc_recorder_arguments(const char *source, const char *object) {
     return arguments;
 }
 
-static void add_each(Words *words, const char *flag, Words values) {
-    for (size_t i = 0; i < values.count; i++)
-        WORDS_ADD(words, flag, values.items[i]);
+// nvcc runs its tools through a shell, with each word in double quotes.
+static const char *inert(const char *word) {
+    if (strpbrk(word, "$`"))
+        fail(EXIT_USAGE, "nvcc would have a shell expand the $ or ` in %s", word);
+    return word;
+}
+
+// nvcc splits these values at commas.
+static void add_each(Words *words, const char *flag, Words paths) {
+    for (size_t i = 0; i < paths.count; i++)
+        WORDS_ADD(words, flag, words_join(text_split(inert(paths.items[i]), ','), "\\,"));
 }
 
 static Words nvcc_flags(const Subject *subject, const char *c_api) {
     const Request *request = &subject->request;
+    for (size_t i = 0; i < request->sources.count; i++)
+        inert(request->sources.items[i]);
     Words flags = {0};
-    words_extend(&flags, subject->portable_flags);
+    for (size_t i = 0; i < subject->portable_flags.count; i++)
+        words_add(&flags, inert(subject->portable_flags.items[i]));
     if (request->host_compiler)
         WORDS_ADD(&flags, "-ccbin", request->host_compiler);
     add_each(&flags, "-I", request->include_directories);
@@ -111,6 +123,8 @@ static void run_nvcc(const char *nvcc, Words arguments) {
 }
 
 const char *build_with_nvcc(const Subject *subject, const char *nvcc, Reference reference) {
+    for (size_t i = 0; i < subject->request.sources.count; i++)
+        inert(realpath(subject->request.sources.items[i], NULL));
     environment_leave();
     const char *recorder = scratch_path("recorder.o"), *output = scratch_path("with-nvcc");
     Words arguments = nvcc_recorder_arguments(

@@ -182,7 +182,7 @@ void bundle_write(const char *directory, const char *name, Words target, Words a
     Subject *subjects = memory_resize(NULL, count * sizeof *subjects);
     for (size_t i = 0; i < count; i++) {
         const char *own = name ? name : path_without_suffix(path_name(sources.items[i]));
-        if (!*own || strchr(".-", *own) || strchr(own, '/'))
+        if (!*own || strchr(".-", *own) || strpbrk(own, "/$`"))
             fail(EXIT_USAGE, "a program cannot be named '%s'; give --name a plain file name", own);
         if (words_contain(names, own))
             fail(EXIT_USAGE, "two programs would be named %s; add one of them apart, with --name",

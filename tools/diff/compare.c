@@ -1,5 +1,7 @@
 #include "compare.h"
 
+#include "stretch.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -27,15 +29,19 @@ static const char *shape_of(const Event *launch) {
                        launch->shared_bytes ? text_format(", %" PRIu64, launch->shared_bytes) : "");
 }
 
-Difference comparer_describe(const Comparer *comparer, DifferenceKind kind, bool in_launch) {
+Difference comparer_describe(const Comparer *comparer, DifferenceKind kind, const Event *call) {
     const Trace *own = comparer->pairs.own;
+    // Calls are compared once the launch after them has been read.
+    bool is_ahead = call && own->launches > comparer->outcome.launches;
+    const Event *launch = is_ahead ? &own->previous_launch : &own->launch;
     return (Difference){
         .kind = kind,
-        .launch = own->launches,
-        .in_launch = in_launch,
-        .kernel = text_format("%s", *own->launch.name ? own->launch.name : "an unknown kernel"),
-        .shape = shape_of(&own->launch),
-        .site = in_launch ? own->launch.place.site : own->event.place.site,
+        .launch = own->launches - is_ahead,
+        .in_launch = !call,
+        .kernel =
+            text_format("%s", launch->name && *launch->name ? launch->name : "an unknown kernel"),
+        .shape = shape_of(launch),
+        .site = (call ? call : launch)->place.site,
     };
 }
 
@@ -46,12 +52,14 @@ void comparer_report(Comparer *comparer, const Difference *difference) {
         comparer->given->each(comparer->given, difference);
 }
 
-static void compare_codes(Comparer *comparer, DifferenceKind kind, const char *function,
-                          uint32_t own, uint32_t reference) {
-    if (own == reference || (kind == DIFFERENCE_CODE && reference == ERROR_RUNTIME_UNLOADING))
+// `call` is null for a launch.
+static void compare_codes(Comparer *comparer, const Event *call, const char *function, uint32_t own,
+                          uint32_t reference) {
+    bool is_exit = call && call->kind == EVENT_END;
+    if (own == reference || (!is_exit && reference == ERROR_RUNTIME_UNLOADING))
         return;
     Difference difference =
-        comparer_describe(comparer, kind, comparer->pairs.own->event.kind == EVENT_FINISH);
+        comparer_describe(comparer, is_exit ? DIFFERENCE_EXIT : DIFFERENCE_CODE, call);
     difference.bits[OWN] = own;
     difference.bits[REFERENCE] = reference;
     difference.deeds[OWN] = difference.deeds[REFERENCE] = text_format("%s", function);
@@ -74,85 +82,90 @@ static const char *deed_of(const Event *event) {
 }
 
 static void part_ways(Comparer *comparer, const Event *own, const Event *reference) {
+    compare_deferred(comparer);
     bool died = own->kind == EVENT_BROKEN || reference->kind == EVENT_BROKEN;
-    const Trace *trace = comparer->pairs.own;
+    bool in_launch =
+        own->kind != EVENT_CALL && comparer->pairs.own->launches > comparer->outcome.launches;
     Difference difference = comparer_describe(comparer, died ? DIFFERENCE_BREAK : DIFFERENCE_PATH,
-                                              trace->launches > comparer->outcome.launches);
+                                              in_launch ? NULL : own);
+    Event named = *reference;
+    if (own->kind == EVENT_LAUNCH && named.kind == EVENT_LAUNCH &&
+        symbol_is_named(named.name, own->name))
+        named.name = own->name;
     difference.deeds[OWN] = deed_of(own);
-    difference.deeds[REFERENCE] = deed_of(reference);
+    difference.deeds[REFERENCE] = deed_of(&named);
     comparer_report(comparer, &difference);
 }
 
-// In C, a copy to or from a variable is a plain copy, after a check of its size.
-static bool is_copy_of_symbol(const Comparer *comparer, const Event *reference) {
-    return comparer->given->kernels_in_c && reference->kind == EVENT_CALL &&
-           text_ends_with(reference->name, "Symbol");
+static bool launches_match(const Event *own, const Event *reference) {
+    return memcmp(own->grid, reference->grid, sizeof own->grid) == 0 &&
+           memcmp(own->block, reference->block, sizeof own->block) == 0 &&
+           own->shared_bytes == reference->shared_bytes &&
+           (!*own->name || !*reference->name || text_equal(own->name, reference->name) ||
+            symbol_is_named(reference->name, own->name));
 }
 
-static bool events_match(const Comparer *comparer, const Event *own, const Event *reference) {
-    if (own->kind != reference->kind || own->kind == EVENT_BROKEN)
-        return false;
-    if (own->kind == EVENT_LAUNCH)
-        return memcmp(own->grid, reference->grid, sizeof own->grid) == 0 &&
-               memcmp(own->block, reference->block, sizeof own->block) == 0 &&
-               own->shared_bytes == reference->shared_bytes &&
-               (!*own->name || !*reference->name || text_equal(own->name, reference->name) ||
-                symbol_is_named(reference->name, own->name));
-    if (own->allocated && reference->allocated &&
-        own->allocated->size != reference->allocated->size)
-        return false;
-    return text_equal(own->name, reference->name) ||
-           (is_copy_of_symbol(comparer, reference) && !reference->code &&
-            text_equal(own->name, "cudaMemcpy"));
-}
-
-// Inline functions in the two sets of headers ask the device different questions.
-static bool needs_no_match(const Comparer *comparer, const Event *event, bool is_reference) {
-    if (is_reference && comparer->given->kernels_in_c &&
-        (event->is_query || (event->code && is_copy_of_symbol(comparer, event))))
-        return true;
-    return event->is_query && !event->code;
-}
-
-static void compare_events(Comparer *comparer, const Event *own, const Event *reference) {
-    if (own->kind == EVENT_CALL) {
+// Up to the next launch or the end. False if the two have parted ways.
+static bool compare_calls(Comparer *comparer, Stretch stretches[SIDE_COUNT]) {
+    stretch_read(&stretches[OWN], comparer->pairs.own, false);
+    stretch_read(&stretches[REFERENCE], comparer->pairs.reference, comparer->given->kernels_in_c);
+    stretches_match(&stretches[OWN], &stretches[REFERENCE]);
+    const Event *strays[SIDE_COUNT] = {NULL, stretch_first_stray(&stretches[REFERENCE])};
+    for (size_t i = 0; i < stretches[OWN].count && !strays[OWN]; i++) {
+        const StretchCall *call = &stretches[OWN].calls[i];
+        const Event *own = &call->event;
+        if (!call->partner) {
+            strays[OWN] = call->is_optional ? NULL : own;
+            continue;
+        }
         comparer->outcome.calls++;
         if (own->allocated)
-            pairs_get(&comparer->pairs, own->allocated)->reference = reference->allocated;
-        compare_codes(comparer, DIFFERENCE_CODE, own->name, own->code, reference->code);
-    } else if (own->kind == EVENT_FINISH) {
-        comparer->outcome.launches++;
-        compare_codes(comparer, DIFFERENCE_CODE, "cudaLaunchKernel", own->code, reference->code);
-        if (!own->code && !reference->code)
-            compare_codes(comparer, DIFFERENCE_CODE, "kernel", own->fault, reference->fault);
-        if (!own->code && !reference->code && !own->fault && !reference->fault)
-            compare_memory(comparer);
-    } else if (own->kind == EVENT_END) {
-        compare_deferred(comparer);
-        compare_codes(comparer, DIFFERENCE_EXIT, "", own->code, reference->code);
+            pairs_get(&comparer->pairs, own->allocated)->reference = call->partner->allocated;
+        compare_codes(comparer, own, own->name, own->code, call->partner->code);
     }
+    if (strays[OWN] || strays[REFERENCE])
+        part_ways(comparer, strays[OWN] ? strays[OWN] : &comparer->pairs.own->event,
+                  strays[REFERENCE] ? strays[REFERENCE] : &comparer->pairs.reference->event);
+    return !strays[OWN] && !strays[REFERENCE];
+}
+
+// False if there is nothing after it to compare.
+static bool compare_launch(Comparer *comparer) {
+    const Event *own = &comparer->pairs.own->event, *reference = &comparer->pairs.reference->event;
+    if (own->kind == EVENT_END && reference->kind == EVENT_END) {
+        compare_deferred(comparer);
+        compare_codes(comparer, own, "", own->code, reference->code);
+        return false;
+    }
+    if (own->kind == EVENT_LAUNCH && reference->kind == EVENT_LAUNCH &&
+        launches_match(own, reference)) {
+        trace_next(comparer->pairs.own);
+        trace_next(comparer->pairs.reference);
+    }
+    if (own->kind != EVENT_FINISH || reference->kind != EVENT_FINISH) {
+        part_ways(comparer, own, reference);
+        return false;
+    }
+    comparer->outcome.launches++;
+    compare_codes(comparer, NULL, "cudaLaunchKernel", own->code, reference->code);
+    if (!own->code && !reference->code)
+        compare_codes(comparer, NULL, "kernel", own->fault, reference->fault);
+    if (!own->code && !reference->code && !own->fault && !reference->fault)
+        compare_memory(comparer);
+    return true;
+}
+
+static bool wants_more(const Comparer *comparer) {
+    return comparer->given->each || !comparer->outcome.first.kind;
 }
 
 static void compare_runs(Comparer *comparer) {
-    Trace *own_trace = comparer->pairs.own, *reference_trace = comparer->pairs.reference;
-    const Event *own = trace_next(own_trace), *reference = trace_next(reference_trace);
-    while (comparer->given->each || !comparer->outcome.first.kind) {
-        if (events_match(comparer, own, reference)) {
-            compare_events(comparer, own, reference);
-            if (own->kind == EVENT_END)
-                return;
-            trace_next(own_trace);
-            trace_next(reference_trace);
-        } else if (needs_no_match(comparer, reference, true)) {
-            trace_next(reference_trace);
-        } else if (needs_no_match(comparer, own, false)) {
-            trace_next(own_trace);
-        } else {
-            compare_deferred(comparer);
-            part_ways(comparer, own, reference);
-            return;
-        }
+    Stretch stretches[SIDE_COUNT] = {0};
+    while (compare_calls(comparer, stretches) && wants_more(comparer) && compare_launch(comparer) &&
+           wants_more(comparer)) {
     }
+    stretch_release(&stretches[OWN]);
+    stretch_release(&stretches[REFERENCE]);
 }
 
 Outcome compare(const Comparison *comparison) {

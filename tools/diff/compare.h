@@ -37,7 +37,8 @@ typedef struct Difference {
 
 typedef struct Outcome {
     Difference first;
-    uint64_t in_its_buffer; // elements that differ there after that launch
+    uint64_t in_its_buffer;        // elements that differ there after that launch
+    uint64_t widest_in_its_buffer; // in ulps
     uint32_t other_buffers;
     uint32_t launches, calls;
     uint64_t tolerated, ignored, timed; // elements that differ, and do not count
@@ -46,7 +47,8 @@ typedef struct Outcome {
 
 typedef struct Comparison {
     const char *paths[SIDE_COUNT];
-    const Trace *survey; // of cusim's trace
+    const Trace *survey;    // of cusim's trace
+    const char *executable; // cusim's
     SourceInfo *info;
     Rules rules;
     bool kernels_in_c;
@@ -71,8 +73,8 @@ typedef struct Comparer {
     Outcome outcome;
 } Comparer;
 
-// Its place in the run is filled in.
-Difference comparer_describe(const Comparer *comparer, DifferenceKind kind, bool in_launch);
+// Its place in the run is filled in: that of cusim's call, or if that is null, of its launch.
+Difference comparer_describe(const Comparer *comparer, DifferenceKind kind, const Event *call);
 void comparer_report(Comparer *comparer, const Difference *difference);
 
 // Once both traces have finished a launch that worked.

@@ -18,7 +18,7 @@ typedef struct Scan {
     View view;
     Leeway leeway;
     Difference first;
-    uint64_t count;
+    uint64_t count, widest;
 } Scan;
 
 bool runs_differ_at(Trace *const runs[2], uint32_t buffer, uint64_t offset, size_t size) {
@@ -131,8 +131,11 @@ static const char *describe_pointee(Pairs *pairs, int side, uint64_t address) {
 static void note_difference(Scan *scan, const Type *type, uint64_t offset,
                             const uint64_t bits[SIDE_COUNT]) {
     Comparer *comparer = scan->comparer;
+    uint64_t ulps = type_is_real(type) ? real_ulps_between(type, bits[OWN], bits[REFERENCE]) : 0;
+    if (ulps > scan->widest)
+        scan->widest = ulps;
     if (!scan->count++)
-        scan->first = comparer_describe(comparer, DIFFERENCE_ELEMENT, true);
+        scan->first = comparer_describe(comparer, DIFFERENCE_ELEMENT, NULL);
     else if (!comparer->given->each)
         return;
     Difference difference = scan->first;
@@ -217,8 +220,8 @@ static void scan_pages(Scan *scan) {
 }
 
 static void buffer_mark_judged(Buffer *buffer) {
-    for (size_t i = 0; i < buffer->page_count; i++)
-        buffer->pages[i].at[MOMENT_JUDGED] = buffer->pages[i].at[MOMENT_NOW];
+    for (Page *page = buffer->pages; page && page < buffer->pages + buffer->page_count; page++)
+        page->at[MOMENT_JUDGED] = page->at[MOMENT_BEFORE] = page->at[MOMENT_NOW];
 }
 
 static bool launch_changed(const Buffer *buffer) {
@@ -249,6 +252,7 @@ static void tally(Outcome *found, const Scan *scan) {
     if (!found->first.kind || (scan->first.was_there_before && !found->first.was_there_before)) {
         found->first = scan->first;
         found->in_its_buffer = scan->count;
+        found->widest_in_its_buffer = scan->widest;
     }
 }
 
@@ -292,6 +296,7 @@ void compare_memory(Comparer *comparer) {
     if (found.first.kind && !comparer->outcome.first.kind) {
         comparer->outcome.first = found.first;
         comparer->outcome.in_its_buffer = found.in_its_buffer;
+        comparer->outcome.widest_in_its_buffer = found.widest_in_its_buffer;
         comparer->outcome.other_buffers = found.other_buffers;
     }
 }

@@ -166,7 +166,7 @@ static void index_abbreviations(Reader *reader, Cursor cursor) {
 
 static void read_entries(Reader *reader, Cursor cursor, Cursor end) {
     Dwarf *dwarf = &reader->dwarf;
-    for (uint32_t depth = 0; cursor < end;) {
+    for (uint32_t depth = 0, function_depth = UINT32_MAX; cursor < end;) {
         Entry entry = {.position = (uint64_t)(cursor - reader->info), .depth = depth};
         uint64_t code = take_variable(&cursor);
         if (!code) {
@@ -175,6 +175,9 @@ static void read_entries(Reader *reader, Cursor cursor, Cursor end) {
         }
         Cursor abbreviation = reader->by_code[code % MAX_ABBREVIATIONS];
         entry.tag = (uint16_t)take_variable(&abbreviation);
+        entry.is_local = depth > function_depth;
+        if (!entry.is_local)
+            function_depth = entry.tag == TAG_FUNCTION ? depth : UINT32_MAX;
         depth += *abbreviation++;
         for (uint64_t attribute; (attribute = take_variable(&abbreviation));) {
             Value value;

@@ -40,6 +40,7 @@ typedef struct Entry {
     uint32_t depth;
     uint16_t tag;
     uint8_t encoding;
+    bool is_local;                     // to a function
     bool is_declaration, is_irregular; // the second marks a bit field or a virtual base
     const void *meaning;               // for the reader's own use
 } Entry;

@@ -1,10 +1,7 @@
-# What reads and compares traces. The tests link it too.
-diff_reader_sources = files(
-  'compare.c', 'compare_memory.c', 'dwarf.c', 'executable.c', 'report.c', 'rules.c',
-  'source_info.c', 'trace.c', 'type.c', 'views.c',
-)
-diff_sources = diff_reader_sources + files(
-  'builds.c', 'bundle.c', 'recording.c', 'subject.c', 'verdict.c',
+diff_sources = files(
+  'builds.c', 'bundle.c', 'compare.c', 'compare_memory.c', 'dwarf.c', 'executable.c', 'lines.c',
+  'recording.c', 'report.c', 'rules.c', 'source_info.c', 'stretch.c', 'subject.c', 'trace.c',
+  'type.c', 'verdict.c', 'views.c',
 )
 
 # It becomes part of the user's program. Its calls must be tail calls and have no lines, so that

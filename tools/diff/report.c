@@ -1,5 +1,7 @@
 #include "report.h"
 
+#include "lines.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -29,7 +31,7 @@ void report_reference(const Trace *reference, const char *path) {
 }
 
 static const char *place_of(const Comparison *comparison, uint64_t site) {
-    const char *line = source_info_locate(comparison->info, site);
+    const char *line = line_of_call(comparison->executable, site);
     return line ? text_format("%s: ", line) : "";
 }
 
@@ -105,17 +107,11 @@ static const char *likely_cause(const Difference *difference, const Request *req
     double closeness = type->size == 8 ? 1e-10 : type->size == 4 ? 1e-4 : 2e-2;
     if (ulps > 4 && fabs(own - reference) > closeness * fabs(reference))
         return NULL;
-    const char *accepted = text_format("--ulp %" PRIu64 " accepts it", ulps);
     if (request->fast_math)
-        return text_format("-use_fast_math, whose functions, divisions and square roots a GPU only "
-                           "approximates; %s",
-                           accepted);
+        return "-use_fast_math, whose functions, divisions and square roots a GPU only approximates";
     if (request->fuse && text_equal(request->fuse, "false"))
-        return text_format(
-            "a math function, which CUDA does not require to be correctly rounded; %s", accepted);
-    return text_format("a multiply-add that only one side fuses, or a math function that rounds "
-                       "differently; -fmad=false rules out the first, and %s",
-                       accepted);
+        return "a math function, which CUDA does not require to be correctly rounded";
+    return "a multiply-add that only one side fuses, or a math function that rounds differently; -fmad=false rules out the first";
 }
 
 static void explain_element(const Outcome *outcome, Order order, const Request *request) {
@@ -164,6 +160,8 @@ static void print_element(const Comparison *comparison, const Outcome *outcome) 
            buffer->size, kinds[buffer->kind], *place ? " from here" : "");
     if (outcome->in_its_buffer)
         printf(", where %s", counted(outcome->in_its_buffer, "element differs", "elements differ"));
+    if (outcome->in_its_buffer > 1 && outcome->widest_in_its_buffer)
+        printf(", by up to %s", counted(outcome->widest_in_its_buffer, "ulp", "ulps"));
     if (outcome->other_buffers)
         printf("; %s too",
                counted(outcome->other_buffers, "other buffer differs", "other buffers differ"));
@@ -237,7 +235,7 @@ void report_list_entry(const Comparison *comparison, const Difference *differenc
                 difference->launch, difference->kernel, difference->view.name,
                 element_path(difference, false), bits[OWN], bits[REFERENCE]);
     } else if (difference->kind == DIFFERENCE_CODE) {
-        const char *line = source_info_locate(comparison->info, difference->site);
+        const char *line = line_of_call(comparison->executable, difference->site);
         fprintf(comparison->list, "call\t%" PRIu32 "\t%s\t%s\t%" PRIu64 "\t%" PRIu64 "\n",
                 difference->launch, difference->deeds[OWN], line ? line : "?:0", bits[OWN],
                 bits[REFERENCE]);

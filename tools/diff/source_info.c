@@ -1,35 +1,29 @@
 #include "source_info.h"
 
 #include "cusim/abi.h"
-#include "cusim/layout.h"
-#include "cusim/process.h"
 #include "dwarf.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdlib.h>
 
-// A kernel's parameters, or the line of a call.
+// A kernel's parameters, once they are known.
 typedef struct Memo {
     struct Memo *next;
     uint64_t address;
     const char *name;
-    const void *answer;
+    const Type *answer;
 } Memo;
 
 struct SourceInfo {
-    const char *path;
     Dwarf dwarf;
     Symbol *variables;
-    Memo *kernels, *lines;
+    Memo *kernels;
 };
 
 SourceInfo *source_info_read(const char *executable) {
     Bytes content = executable_map(executable);
     SourceInfo *info = memory_resize(NULL, sizeof *info);
-    *info = (SourceInfo){.path = executable,
-                         .dwarf = dwarf_read(content),
-                         .variables = executable_variables(content)};
+    *info = (SourceInfo){.dwarf = dwarf_read(content), .variables = executable_variables(content)};
     return info;
 }
 
@@ -39,7 +33,7 @@ static Memo *memo_find(Memo *memo, uint64_t address, const char *name) {
     return memo;
 }
 
-static const void *memo_add(Memo **list, uint64_t address, const char *name, const void *answer) {
+static const Type *memo_add(Memo **list, uint64_t address, const char *name, const Type *answer) {
     Memo *memo = memory_resize(NULL, sizeof *memo);
     *memo = (Memo){*list, address, text_format("%s", name), answer};
     *list = memo;
@@ -205,9 +199,19 @@ const Type *source_info_variable_type(SourceInfo *info, const Buffer *variable) 
     if (!info)
         return NULL;
     const Entry *entry = entry_at_address(info->dwarf, TAG_VARIABLE, variable->place.symbol);
-    if (!entry)
-        entry = entry_at_address(info->dwarf, TAG_VARIABLE, variable->place.site);
-    return declared_type(info->dwarf, entry);
+    if (entry)
+        return declared_type(info->dwarf, entry);
+    // A managed variable has no address there.
+    for (size_t i = 0; i < info->dwarf.count; i++) {
+        entry = &info->dwarf.entries[i];
+        if (entry->tag != TAG_VARIABLE || entry->address || entry->is_local || !entry->name ||
+            !text_equal(entry->name, variable->name))
+            continue;
+        const Type *type = declared_type(info->dwarf, entry);
+        if (type && type->size == variable->size)
+            return type;
+    }
+    return NULL;
 }
 
 // ---- Names ----
@@ -264,34 +268,4 @@ const Symbol *source_info_find_c_variable(const SourceInfo *info, const char *sy
             same_essence(own->name, symbol))
             return own;
     return NULL;
-}
-
-// ---- Lines ----
-
-static const char *line_of_call(const char *executable, uint64_t site) {
-    if (!path_find_program("addr2line"))
-        return NULL;
-    Words command = {0};
-    WORDS_ADD(&command, "addr2line", "-i", "-e", executable, text_format("%#" PRIx64, site - 1));
-    const char *log = scratch_path("lines");
-    if (process_wait(process_start(command, log)) != 0)
-        return NULL;
-    const char *here = text_format("%s/", realpath(".", NULL));
-    Words frames = text_split(file_read(log).data, '\n');
-    for (size_t i = 0; i < frames.count; i++) {
-        const char *frame = frames.items[i], *colon = strrchr(frame, ':');
-        unsigned long line = colon ? strtoul(colon + 1, NULL, 10) : 0;
-        if (!line || text_starts_with(frame, layout()->headers) || path_is_system(frame))
-            continue;
-        frame += text_starts_with(frame, here) ? strlen(here) : 0;
-        return text_format("%s:%lu", text_slice(frame, colon), line);
-    }
-    return NULL;
-}
-
-const char *source_info_locate(SourceInfo *info, uint64_t site) {
-    if (!info || !site)
-        return NULL;
-    const Memo *memo = memo_find(info->lines, site, "");
-    return memo ? memo->answer : memo_add(&info->lines, site, "", line_of_call(info->path, site));
 }

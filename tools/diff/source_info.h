@@ -25,7 +25,4 @@ bool source_info_variable_is(const SourceInfo *info, const Buffer *variable, con
 const Symbol *source_info_find_c_variable(const SourceInfo *info, const char *symbol,
                                           uint64_t size);
 
-// "FILE:LINE" of the program's own call that returns there, or null.
-const char *source_info_locate(SourceInfo *info, uint64_t site);
-
 #endif

@@ -18,9 +18,6 @@ typedef struct TraceFile {
     uint64_t size, position, checksum;
     bool verifies, in_launch;
     Place place;
-    unsigned char *arguments, *launch_arguments;
-    size_t arguments_size;
-    char *launch_name;
     unsigned char record[RECORD_HEADER + TRACE_MAX_PAYLOAD];
     struct {
         uint64_t place;
@@ -115,7 +112,7 @@ Trace *trace_open(const char *path) {
     TraceFile *file = calloc(1, sizeof *file);
     if (!file)
         fail(EXIT_BUILD_FAILED, "out of memory");
-    *trace = (Trace){.path = path, .file = file, .launch.name = ""};
+    *trace = (Trace){.path = path, .file = file};
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
         broken(trace, copy_of("is not a regular file"));
@@ -126,6 +123,11 @@ Trace *trace_open(const char *path) {
         read_header(trace);
     }
     return trace;
+}
+
+static void launch_release(Event *launch) {
+    free((void *)launch->name);
+    free((void *)launch->arguments);
 }
 
 void trace_close(Trace *trace) {
@@ -141,11 +143,11 @@ void trace_close(Trace *trace) {
     TraceFile *file = trace->file;
     if (file->stream)
         fclose(file->stream);
-    void *blocks[] = {file->arguments,   file->launch_arguments,
-                      file->launch_name, file,
-                      trace->buffers,    trace->facts.items,
-                      trace->answers,    trace->mappings,
-                      trace->problem,    trace};
+    launch_release(&trace->launch);
+    launch_release(&trace->previous_launch);
+    void *blocks[] = {file,           trace->buffers,  trace->facts.items,
+                      trace->answers, trace->mappings, trace->problem,
+                      trace};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         free(blocks[i]);
 }
@@ -236,27 +238,17 @@ static bool read_launch(Trace *trace, Fields *fields) {
     for (int i = 0; i < 6; i++)
         (i < 3 ? event.grid : event.block)[i % 3] = take_u32(fields);
     event.shared_bytes = take_u64(fields);
-    free(file->launch_name);
-    free(file->launch_arguments);
-    event.name = file->launch_name = copy_of(take_text(fields));
-    event.arguments = file->launch_arguments = file->arguments;
-    event.arguments_size = file->arguments_size;
-    file->arguments = NULL;
-    file->arguments_size = 0;
+    event.name = copy_of(take_text(fields));
+    size_t size = event.arguments_size = (size_t)(fields->end - fields->next);
+    event.arguments = memcpy(memory_resize(NULL, size + 1), fields->next, size);
+    fields->next = fields->end;
+    launch_release(&trace->previous_launch);
+    trace->previous_launch = trace->launch;
     trace->launch = trace->event = event;
     for (Buffer *buffer = trace->first_live; buffer; buffer = buffer->next_live)
         for (size_t i = 0; buffer->changed && i < buffer->page_count; i++)
             buffer->pages[i].at[MOMENT_BEFORE] = buffer->pages[i].at[MOMENT_NOW];
     return ++trace->launches != 0;
-}
-
-static void read_place(TraceFile *file, Fields *fields) {
-    file->place.site = take_u64(fields);
-    file->place.symbol = take_u64(fields);
-    file->arguments_size = (size_t)(fields->end - fields->next);
-    file->arguments = memory_resize(file->arguments, file->arguments_size + 1);
-    memcpy(file->arguments, fields->next, file->arguments_size);
-    fields->next = fields->end;
 }
 
 static void read_answer(Trace *trace, Fields *fields) {
@@ -300,7 +292,8 @@ static bool read_fields(Trace *trace, uint32_t kind, Fields *fields) {
         trace->event = (Event){.kind = EVENT_END, .name = "", .code = take_u32(fields)};
         return !file->in_launch;
     case RECORD_PLACE:
-        read_place(file, fields);
+        file->place.site = take_u64(fields);
+        file->place.symbol = take_u64(fields);
         return true;
     case RECORD_MAPPING:
         trace->mappings = grown(trace->mappings, trace->mapping_count, sizeof(AddressRange));
@@ -372,6 +365,16 @@ const char *trace_fact(const Trace *trace, const char *name) {
         if (text_equal(trace->facts.items[i], name))
             return trace->facts.items[i + 1];
     return NULL;
+}
+
+Bytes launch_next_argument(const Event *launch, size_t *position) {
+    Fields fields = {launch->arguments + *position, launch->arguments + launch->arguments_size,
+                     false};
+    size_t size = take_u32(&fields);
+    if (fields.overrun || size > (size_t)(fields.end - fields.next))
+        return (Bytes){0};
+    *position += sizeof(uint32_t) + size;
+    return (Bytes){(char *)fields.next, size};
 }
 
 // ---- Memory ----

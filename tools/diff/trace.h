@@ -3,6 +3,7 @@
 #ifndef CUSIM_DIFF_TRACE_H
 #define CUSIM_DIFF_TRACE_H
 
+#include "cusim/file.h"
 #include "cusim/text.h"
 #include "recorder/trace_format.h"
 
@@ -45,7 +46,7 @@ typedef enum EventKind {
     EVENT_BROKEN, // the trace's `problem` says why
 } EventKind;
 
-// What it points to lasts until the trace's next event, or for a launch, until the next launch.
+// What it points to lasts until the trace's next event, or for a launch, for one launch more.
 typedef struct Event {
     EventKind kind;
     const char *name;
@@ -56,7 +57,7 @@ typedef struct Event {
     Buffer *allocated;
     uint32_t grid[3], block[3];
     uint64_t shared_bytes;
-    const unsigned char *arguments; // each is a uint32_t size and that many bytes
+    const unsigned char *arguments;
     size_t arguments_size;
 } Event;
 
@@ -76,7 +77,7 @@ typedef struct Trace {
     const char *path;
     char *problem; // completes a sentence that starts with the path; null if there is none
     bool is_cut_short;
-    Event event, launch;
+    Event event, launch, previous_launch;
     uint32_t launches;
     Buffer **buffers; // by number, less one
     Buffer *first_live, *last_live;
@@ -101,6 +102,9 @@ bool trace_reach(Trace *trace, uint32_t launch);
 
 // Null if it has none of that name.
 const char *trace_fact(const Trace *trace, const char *name);
+
+// `position` starts at 0. The data is null after the last.
+Bytes launch_next_argument(const Event *launch, size_t *position);
 
 // False unless all those bytes had been recorded by then.
 bool trace_read(Trace *trace, const Buffer *buffer, Moment moment, uint64_t offset, size_t size,

@@ -122,6 +122,7 @@ int verdict_reach(const Subject *subject, const Recording *reference, const Trac
     SourceInfo *info = source_info_read(trial.executable);
     trial.settings = trace_device_settings(survey, subject, info);
     trial.comparison = (Comparison){.paths[REFERENCE] = reference->path,
+                                    .executable = trial.executable,
                                     .info = info,
                                     .rules = rules,
                                     .kernels_in_c = subject->kernels_in_c};

@@ -101,18 +101,52 @@ static void view_through_arguments(Pairs *pairs) {
     const Type *parameters = source_info_parameters(pairs->info, launch);
     size_t at = 0;
     for (size_t i = 0; parameters && i < parameters->member_count; i++) {
-        if (launch->arguments_size - at < sizeof(uint32_t))
-            return;
-        size_t size = xxh_load(launch->arguments + at, sizeof(uint32_t));
-        at += sizeof(uint32_t);
-        if (size > launch->arguments_size - at)
-            return;
+        Bytes argument = launch_next_argument(launch, &at);
         const Member *parameter = &parameters->members[i];
         bool is_unnamed = !*parameter->name && launch->place.symbol;
         Step step = {NULL, is_unnamed ? text_format("parameter%zu", i + 1) : parameter->name};
-        if (parameter->type && parameter->type->size == size)
-            note_pointers_in(pairs, parameter->type, launch->arguments + at, &step, true);
-        at += size;
+        if (parameter->type && parameter->type->size == argument.size)
+            note_pointers_in(pairs, parameter->type, (unsigned char *)argument.data, &step, true);
+    }
+}
+
+static void buffer_forget_judgement(Buffer *buffer) {
+    for (size_t i = 0; i < buffer->page_count; i++)
+        buffer->pages[i].at[MOMENT_JUDGED] = 0;
+    buffer->changed = true;
+}
+
+static void pair_by_role(Pairs *pairs, uint64_t own_address, uint64_t reference_address) {
+    const Buffer *own = trace_find_buffer(pairs->own, own_address);
+    Buffer *reference = own ? trace_find_buffer(pairs->reference, reference_address) : NULL;
+    if (!reference || own->kind == BUFFER_VARIABLE || own->kind != reference->kind ||
+        own->size != reference->size ||
+        own_address - own->base != reference_address - reference->base)
+        return;
+    Pair *pair = pairs_get(pairs, own);
+    for (Pair *other = pairs->items; !pair->is_settled && other < pairs->items + pairs->count;
+         other++) {
+        if (other == pair || other->reference != reference || other->is_settled)
+            continue;
+        other->reference = pair->reference;
+        pair->reference = reference;
+        buffer_forget_judgement(pair->own);
+        buffer_forget_judgement(other->own);
+    }
+    pair->is_settled |= pair->reference == reference;
+}
+
+// Host compilers evaluate arguments in different orders, so buffers of one size may have been
+// allocated in different orders too. What they are first passed as settles which is which.
+static void pair_through_arguments(Pairs *pairs) {
+    for (size_t own_position = 0, reference_position = 0;;) {
+        Bytes own = launch_next_argument(&pairs->own->launch, &own_position);
+        Bytes reference = launch_next_argument(&pairs->reference->launch, &reference_position);
+        if (!own.data || own.size != reference.size)
+            return;
+        for (size_t at = 0; at + sizeof(uint64_t) <= own.size; at += sizeof(uint64_t))
+            pair_by_role(pairs, xxh_load((unsigned char *)own.data + at, sizeof(uint64_t)),
+                         xxh_load((unsigned char *)reference.data + at, sizeof(uint64_t)));
     }
 }
 
@@ -152,6 +186,7 @@ static void pair_variable(Pairs *pairs, Pair *pair) {
 }
 
 void pairs_update(Pairs *pairs) {
+    pair_through_arguments(pairs);
     view_through_arguments(pairs);
     for (Buffer *own = pairs->own->first_live; own; own = own->next_live) {
         Pair *pair = pairs_get(pairs, own);

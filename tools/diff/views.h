@@ -18,6 +18,7 @@ typedef struct Pair {
     View *views;             // in the order of their offsets
     size_t view_count;
     uint32_t viewed_in;          // the launch
+    bool is_settled;             // by a launch that received both
     bool needs_following;        // for the pointers that are stored in it
     struct Difference *deferred; // until its type is known
 } Pair;

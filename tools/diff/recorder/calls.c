@@ -21,7 +21,7 @@ PRIVATE void own_call_begin(void) {
 PRIVATE cudaError_t own_call_end(cudaError_t error) {
     if (error) {
         cudaGetLastError();
-        if (error_before_own_call && error_before_own_call != error)
+        if (error_before_own_call)
             displaced_error = error_before_own_call;
     }
     return error;
@@ -105,7 +105,7 @@ PRIVATE cudaError_t call_leave(const Call *call, cudaError_t error) {
     if (call->kind != CALL_LAUNCHES && (call->kind != CALL_POLLS || error != cudaErrorNotReady)) {
         recorder_lock();
         memory_was_written |= call->kind == CALL_WRITES;
-        side_record_place(call->site, NULL, NULL);
+        side_record_place(call->site, NULL);
         record_begin(RECORD_CALL);
         record_u32(error);
         record_u32(call->kind == CALL_ASKS || call->kind == CALL_POLLS);
@@ -190,12 +190,14 @@ PRIVATE void launch_begin(const Call *call, const void *kernel, dim3 grid, dim3 
         buffers_record_changes(memory_was_written);
         memory_was_written = variables_were_reset = false;
     }
-    side_record_place(call->site, kernel, arguments);
+    side_record_place(call->site, kernel);
     record_begin(RECORD_LAUNCH);
     uint32_t shape[] = {grid.x, grid.y, grid.z, block.x, block.y, block.z};
     record_bytes(shape, sizeof shape);
     record_u64(shared_bytes);
     record_text(side_kernel_name(kernel));
+    if (arguments)
+        side_record_arguments(kernel, arguments);
     record_end();
 }
 

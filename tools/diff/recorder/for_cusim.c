@@ -71,41 +71,36 @@ PRIVATE void side_note_handle(const void *handle, const void *kernel) {
     (void)handle, (void)kernel;
 }
 
-static void place_begin(const void *first, const void *second) {
+static void record_place(const void *first, const void *second) {
     record_begin(RECORD_PLACE);
     record_u64(first ? (uintptr_t)first - load_address : 0);
     record_u64(second ? (uintptr_t)second - load_address : 0);
+    record_end();
 }
 
-static void record_argument(const void *bytes, uint32_t size) {
-    record_u32(size);
-    record_bytes(bytes, size);
-}
-
-PRIVATE void side_record_place(const void *site, const void *kernel, void **arguments) {
+PRIVATE void side_record_place(const void *site, const void *kernel) {
     if (kernel && !launches_left--)
         _exit(0);
-    const CusimKernel *found = kernel_find(kernel);
-    if (found && configured_at) {
+    if (kernel && configured_at) {
         site = configured_at;
         configured_at = NULL;
     }
-    if (found && found == c_kernel) {
-        place_begin(site, NULL);
-        record_argument(arguments, found->parameter_bytes);
-    } else {
-        place_begin(site, kernel);
-        for (uint32_t i = 0; found && arguments && i < found->parameter_count && arguments[i]; i++)
-            record_argument(arguments[i], found->parameters[i].size);
-    }
-    record_end();
+    record_place(site, kernel == c_kernel ? NULL : kernel);
+}
+
+// Those of a kernel in C are one struct, and `arguments` is that.
+PRIVATE void side_record_arguments(const void *kernel, void **arguments) {
+    const CusimKernel *found = kernel_find(kernel);
+    if (found && found == c_kernel)
+        record_sized(arguments, found->parameter_bytes);
+    for (uint32_t i = 0; found && i < found->parameter_count && arguments[i]; i++)
+        record_sized(arguments[i], found->parameters[i].size);
 }
 
 static void variable_add(const char *name, const void *shadow, void *address, size_t size) {
-    if (!shadow || !size || buffer_find(address))
+    if (!size || buffer_find(address))
         return;
-    place_begin(address, shadow);
-    record_end();
+    record_place(address, shadow);
     buffer_add(BUFFER_VARIABLE, address, size, name, true);
 }
 
@@ -114,7 +109,9 @@ PRIVATE void side_add_variables(bool after_reset) {
         const CusimVariable *variable = module->record->variables;
         for (uint32_t i = 0; (after_reset || !module->added) && i < module->record->variable_count;
              i++, variable++)
-            variable_add(variable->name, variable->host_shadow, variable->address, variable->size);
+            if (variable->host_shadow || !variable->read_only)
+                variable_add(variable->name, variable->host_shadow, variable->address,
+                             variable->size);
         module->added = true;
     }
     for (Answer *answer = answers; answer < answers + answer_count; answer++) {
@@ -257,10 +254,17 @@ WRAP(CusimStatus, cusim__resident_blocks,
 }
 
 // What changes between a run with this skew and one without was computed from the time.
-WRAP(uint64_t, cusim_abi_clock, (const CusimSite *site)) {
+static uint64_t clock_observe(uint64_t now) {
     clock_was_read = true;
-    uint64_t now = __real_cusim_abi_clock(site);
     return clock_is_skewed ? 3 * now + 0x0101010101010101 : now;
+}
+
+WRAP(uint64_t, cusim_abi_clock, (const CusimSite *site)) {
+    return clock_observe(__real_cusim_abi_clock(site));
+}
+
+WRAP(uint64_t, cusim_abi_gang_clock, (const CusimSite *site)) {
+    return clock_observe(__real_cusim_abi_gang_clock(site));
 }
 
 // ---- The recording ----

@@ -15,11 +15,12 @@
 #include <malloc.h>
 #include <signal.h>
 
-enum { EXIT_TIMED_OUT = 124, ATTRIBUTE_LIMIT = 256 };
+enum { EXIT_TIMED_OUT = 124, ATTRIBUTE_LIMIT = 256, MAX_PARAMETER_BYTES = 1 << 15 };
 
 typedef struct Registered {
     struct Registered *next;
-    const void *key; // a kernel's host function or handle, or a variable's shadow
+    const void *key;      // a kernel's host function or handle, or a variable's shadow
+    const void *function; // a kernel's on the host
     const char *name;
     size_t size;
     void **module; // only of a managed variable, whose shadow holds its address
@@ -52,7 +53,7 @@ WRAP_PRIVATE(void, __cudaRegisterFunction,
              (void **module, const char *function, char *device_function, const char *name,
               int thread_limit, void *thread, void *block, void *block_shape, void *grid_shape,
               int *warp_size)) {
-    registry_add(&kernels, (Registered){.key = function, .name = name});
+    registry_add(&kernels, (Registered){.key = function, .function = function, .name = name});
     __real___cudaRegisterFunction(module, function, device_function, name, thread_limit, thread,
                                   block, block_shape, grid_shape, warp_size);
 }
@@ -82,19 +83,36 @@ WRAP_PRIVATE(cudaError_t, __cudaGetKernel, (void **handle, const void *kernel)) 
     return error;
 }
 
-PRIVATE const char *side_kernel_name(const void *kernel) {
+static Registered kernel_find(const void *kernel) {
     pthread_mutex_lock(&registry_lock);
     const Registered *found = kernels;
     while (found && found->key != kernel)
         found = found->next;
     pthread_mutex_unlock(&registry_lock);
-    return found ? found->name : "";
+    return found ? *found : (Registered){.name = ""};
+}
+
+PRIVATE const char *side_kernel_name(const void *kernel) {
+    return kernel_find(kernel).name;
 }
 
 PRIVATE void side_note_handle(const void *handle, const void *kernel) {
-    const char *name = side_kernel_name(kernel);
-    if (side_kernel_name(handle) != name)
-        registry_add(&kernels, (Registered){.key = handle, .name = name});
+    Registered entry = kernel_find(kernel);
+    entry.key = handle;
+    if (kernel_find(handle).function != entry.function)
+        registry_add(&kernels, entry);
+}
+
+// The sizes are known from CUDA 12.4 on. Without them, buffers are paired only by their order.
+PRIVATE void side_record_arguments(const void *kernel, void **arguments) {
+    const void *function = kernel_find(kernel).function;
+    for (size_t i = 0; function && __real_cudaFuncGetParamInfo && i < MAX_PARAMETER_BYTES; i++) {
+        size_t offset = 0, size = 0;
+        if (OWN(__real_cudaFuncGetParamInfo(function, i, &offset, &size)) || !size ||
+            offset + size > MAX_PARAMETER_BYTES || !arguments[i])
+            break;
+        record_sized(arguments[i], size);
+    }
 }
 
 char __cudaInitModule(void **module) WEAK;
@@ -107,7 +125,11 @@ static void *variable_address(const Registered *variable) {
     void *const volatile *shadow = variable->key;
     if (!*shadow && __cudaInitModule)
         __cudaInitModule(variable->module);
-    return *shadow;
+    // A reset of the device may have left it dangling.
+    struct cudaPointerAttributes attributes;
+    bool exists = *shadow && !OWN(cudaPointerGetAttributes(&attributes, *shadow)) &&
+                  attributes.type != cudaMemoryTypeUnregistered;
+    return exists ? *shadow : NULL;
 }
 
 PRIVATE void side_add_variables(bool after_reset) {
@@ -122,13 +144,13 @@ PRIVATE void side_add_variables(bool after_reset) {
 }
 
 // Only libcusim has this, so a recording cannot pass for a GPU's by any mistake in its build.
-extern int cusim_abi_has_x86_fma WEAK;
+void cusim_abi_register(const void *module) WEAK;
 
 PRIVATE const char *side_name(void) {
 #ifdef __CUSIM__
     return "cusim";
 #else
-    return &cusim_abi_has_x86_fma ? "ptx" : "gpu";
+    return cusim_abi_register ? "ptx" : "gpu";
 #endif
 }
 
@@ -224,8 +246,8 @@ PRIVATE void side_adjust_properties(void *properties) {
     (void)properties;
 }
 
-PRIVATE void side_record_place(const void *site, const void *kernel, void **arguments) {
-    (void)site, (void)kernel, (void)arguments;
+PRIVATE void side_record_place(const void *site, const void *kernel) {
+    (void)site, (void)kernel;
 }
 
 PRIVATE void side_finish(void) {}

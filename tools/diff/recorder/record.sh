@@ -19,6 +19,8 @@ version=$("$nvcc" --version | sed -n 's/.*, V\([0-9.]*\).*/\1/p')
 
 CDPATH='' cd -- "$(dirname -- "$0")" || exit 2
 bundle=$PWD
+# nvcc would have a shell expand them.
+case $(pwd -P) in *[\$\`]*) stop "move this folder to a path that has no \$ or \`" ;; esac
 build_only=false
 if [ "${1:-}" = --build-only ]; then
     build_only=true

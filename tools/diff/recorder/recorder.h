@@ -55,6 +55,7 @@ PRIVATE void record_bytes(const void *bytes, size_t size);
 PRIVATE void record_u32(uint32_t value);
 PRIVATE void record_u64(uint64_t value);
 PRIVATE void record_text(const char *text);
+PRIVATE void record_sized(const void *bytes, size_t size);
 PRIVATE void record_end(void);
 PRIVATE void record_fact(const char *name, const char *value);
 
@@ -96,7 +97,8 @@ PRIVATE void side_finish(void);
 PRIVATE void side_add_variables(bool after_reset);
 PRIVATE const char *side_kernel_name(const void *kernel);
 PRIVATE void side_note_handle(const void *handle, const void *kernel);
-PRIVATE void side_record_place(const void *site, const void *kernel, void **arguments);
+PRIVATE void side_record_place(const void *site, const void *kernel);
+PRIVATE void side_record_arguments(const void *kernel, void **arguments);
 
 // The reference records `value`, its own answer. cusim's side gives the reference's, if it has it.
 PRIVATE int64_t side_answer(Question question, const void *kernel, uint64_t a, uint64_t b,

@@ -112,6 +112,11 @@ PRIVATE void record_text(const char *text) {
     record_bytes("", 1);
 }
 
+PRIVATE void record_sized(const void *bytes, size_t size) {
+    record_u32((uint32_t)size);
+    record_bytes(bytes, size);
+}
+
 PRIVATE void record_end(void) {
     uint32_t payload = (uint32_t)(record_size - RECORD_HEADER);
     memcpy(record + sizeof(uint32_t), &payload, sizeof payload);
