@@ -1,0 +1,145 @@
+"""The ways in which cusim diff builds a program: kernels in C, several files, and bundles."""
+
+import re
+import shutil
+import unittest
+from pathlib import Path
+
+import traces
+from support import BUILD_DIR, ROOT, TestCase, cusim, find_nvcc, run
+from test_planted import PROGRAMS, place
+
+CALLS = ROOT / "tools" / "diff" / "recorder" / "calls.def"
+# Those that CUDA 13 no longer has.
+GONE = {"cudaThreadExit", "cudaThreadSynchronize", "cudaGetDeviceProperties_v2"}
+
+MAIN = """
+#include "../common.cuh"
+#include <tally.cuh>
+static __device__ int hidden;
+static __global__ void step(int *out) { out[0] = ++hidden + bump(FORCED + SLIP); }
+int main() {
+    int *out, zero = 0;
+    cudaMalloc(&out, 8);
+    cudaMemset(out, 0, 8);
+    cudaMemcpyToSymbol(hidden, &zero, sizeof zero);
+    cudaLaunchConfig_t config = {1, 1};
+    cudaLaunchKernelEx(&config, step, out);
+    step<<<1, 1>>>(out);
+    return cudaStreamSynchronize(0);
+}
+"""
+TALLY = """
+#include <tally.cuh>
+static __device__ int hidden;
+__device__ int bump(int amount) {
+#ifdef __CUSIM__
+    hidden += hidden > 0;
+#endif
+    hidden += amount;
+    return 0;
+}
+"""
+
+
+class Builds(TestCase):
+    def write_project(self):
+        """Returns its sources and flags."""
+        self.write("common.cuh", "")
+        self.write("forced.h", "#define FORCED 1\n")
+        self.write("head, it's é/tally.cuh", "__device__ int bump(int amount);\n")
+        self.write("it's é/main.cu", MAIN)
+        self.write("it's é/tally.cu", TALLY)
+        sources = ["it's é/main.cu", "it's é/tally.cu", "-I", "head, it's é"]
+        flags = ["-include", "forced.h", "-DSLIP=2", "-rdc=true", "--default-stream=per-thread"]
+        return sources + flags
+
+    def test_kernels_in_c(self):
+        for case, text in {
+            "element": place("kernels.c", "launch") + "error: difference: launch 1, scale<<<",
+            "variable": "total[2] (i32) differs",
+            "call": place("kernels.c", "call") + "error: difference: cudaFree returns different",
+            "none": "agrees with the reference on 1 launch",
+        }.items():
+            with self.subTest(case):
+                done = cusim("diff", "--reference", "ptx", "kernels.c", "--", case, cwd=PROGRAMS)
+                self.assertIn(text, done.stdout, done.stderr)
+                self.assertEqual(done.returncode, case != "none")
+
+    def test_several_files(self):
+        words = self.write_project()
+        done = cusim("diff", "record", "--reference=ptx", *words, "-o", "t", cwd=self.scratch)
+        self.assertIn("recorded 2 launches in t", done.stdout, done.stderr)
+        done = cusim("diff", "--reference", "t", *words, cwd=self.scratch)
+        self.assertRegex(
+            done.stdout, r"launch 2, step<<<.*: hidden\[0\] \(u32\) differs\n.* 7 .*\n.* 6 "
+        )
+        self.write("common.cuh", "\n")
+        self.assertIn(
+            "other source", cusim("diff", "--reference=t", *words, cwd=self.scratch).stderr
+        )
+
+    def test_a_reference_that_dies_leaves_the_old_trace(self):
+        old = self.write("t", "old")
+        source = self.write("a.c", "#include <stdlib.h>\nint main(void) { abort(); }\n")
+        done = cusim("diff", "record", "--reference", "ptx", source, "-o", old)
+        self.assertIn("did not run to its end", done.stderr)
+        self.assertEqual((done.returncode, old.read_text()), (1, "old"))
+
+    def test_a_bundle_builds_with_nvcc(self):
+        for words in (["--name", "two files", *self.write_project()], [PROGRAMS / "kernels.c"]):
+            done = cusim("diff", "bundle", *words, "-o", "made", cwd=self.scratch)
+            self.assertEqual(done.returncode, 0, done.stderr)
+        bundle = Path(shutil.move(self.scratch / "made", self.scratch / "it's moved"))
+        shutil.rmtree(self.scratch / "it's é")
+        done = run(bundle / "record.sh", "--build-only", env={"NVCC": find_nvcc()}, timeout=600)
+        self.assertEqual(done.stdout, "kernels: built\ntwo files: built\n", done.stderr)
+
+        # Each wrapper has found NVIDIA's function, and the program calls the wrappers.
+        program = bundle / "programs" / "two files" / "program"
+        missing = re.findall(r" w (\w*cuda\w*)", run("nm", program).stdout)
+        self.assertEqual({name for name in missing if "_pt" not in name[-5:]}, GONE)
+        code = run("objdump", "-d", "--disassemble=main", program).stdout
+        self.assertIn("<__wrap_cudaMemset_ptds>", code)
+        self.assertNotRegex(code, r"<cuda\w+>")
+
+        # With a GPU there is a trace of it, and with none there is no trace.
+        trace = self.scratch / "t"
+        done = run(program, env={"CUSIM_RECORD_TO": trace})
+        if done.returncode == 0:
+            self.assertEqual(traces.facts(traces.read(trace))["reference"], "gpu")
+        else:
+            self.assertIn("there is no GPU to record on", done.stderr)
+            self.assertEqual(list(self.scratch.glob("t*")), [])
+
+    def test_a_bundle_that_cusim_records_is_no_reference(self):
+        source, stand_in = PROGRAMS / "kernels.c", BUILD_DIR / "tools" / "cuda" / "bin" / "nvcc"
+        cusim("diff", "bundle", source, "-o", self.scratch, "--", "a 'b'", "$c")
+        done = run(self.scratch / "record.sh", env={"NVCC": stand_in}, timeout=600)
+        self.assertEqual(done.stdout, "kernels: recorded traces/kernels.trace\n", done.stderr)
+        trace = self.scratch / "traces" / "kernels.trace"
+        self.assertEqual(traces.facts(traces.read(trace))["arguments"], r"'a '\''b'\''' '$c'")
+        self.assertIn("which is no reference", cusim("diff", "--reference", trace, source).stderr)
+
+    def test_wrappers_have_the_types_of_nvidias_functions(self):
+        unchecked = "|".join([*GONE, "__cudaLaunchKernel"])
+        rows = re.sub(rf".*, ({unchecked}),.*", "", CALLS.read_text())
+        source = self.write(
+            "types.c",
+            "#include <cuda_runtime_api.h>\n#define HOOKED CALL\n"
+            "#define CALL(symbols, name, kind, count, types, ...) _Static_assert("
+            "__builtin_types_compatible_p(__typeof__(name), cudaError_t types), #name);\n" + rows,
+        )
+        done = run(find_nvcc(), "-c", source, cwd=self.scratch)
+        self.assertEqual(done.returncode, 0, done.stderr)
+
+    def test_every_function_of_the_runtime_is_recorded(self):
+        header = (ROOT / "include" / "cuda" / "cuda_runtime_api.h").read_text()
+        declared = set(re.findall(r"^cudaError_t (cuda\w+)\(", header, re.MULTILINE))
+        self.assertGreater(len(declared), 100)
+        self.assertEqual(declared - set(re.findall(r"\w+", CALLS.read_text())), set())
+
+
+if __name__ == "__main__":
+    traces.require_nvcc()
+    unittest.main()
