@@ -29,14 +29,19 @@ static Block *take_storage(void) {
 Block *block_take(Runner *runner) {
     Block *block = take_storage();
     block->runner = runner;
-    CusimDim3 size = runner->launch->block;
+    CusimDim3 size = runner->launch->block, index = {0};
     for (uint32_t rank = 0; rank < runner->launch->block_threads; rank++) {
         block->threads[rank] = (Thread){
             .block = block,
             .warp = &block->warps[rank / WARP_SIZE],
-            .index = {rank % size.x, rank / size.x % size.y, rank / size.x / size.y},
+            .index = index,
             .lane_bit = 1u << rank % WARP_SIZE,
         };
+        if (++index.x == size.x) {
+            index.x = 0;
+            index.y = index.y + 1 < size.y ? index.y + 1 : 0;
+            index.z += !index.y;
+        }
     }
     return block;
 }

@@ -262,7 +262,31 @@ static void store_whole(Gang *gang, const Access *access, Value old) {
     unaligned(LLVMBuildStore(gang->builder, reversed ? reverse(gang, stored) : stored, first));
 }
 
-void widen_store(Gang *gang, Value store) {
+static void store_scattered(Gang *gang, Value store) {
+    put_on_desk(gang, vector_of(gang, LLVMGetOperand(store, 0)), DESK(gang, values));
+    uint64_t size = ir_size_of(gang->lowering, access_type(store));
+    call_scattered(gang, "cusim_abi_gang_store", access_address(store),
+                   ir_i32(gang->lowering, (uint32_t)size), NULL);
+}
+
+static void store_together(Gang *gang, const StoreGroup *group) {
+    Access access = describe_access(gang, group->members[0]);
+    Ways ways = {0};
+    if (way_begin(gang, &ways, access.whole)) {
+        Value contents = store_group_contents(gang, group);
+        note_access(gang, access.address, access.step);
+        unaligned(LLVMBuildStore(gang->builder, contents, element_address(gang, &access, 0)));
+        way_end(gang, &ways, NULL);
+    }
+    if (way_begin(gang, &ways, NULL)) {
+        for (unsigned i = 0; i < group->count; i++)
+            store_scattered(gang, group->members[i]);
+        way_end(gang, &ways, NULL);
+    }
+    ways_join(gang, &ways);
+}
+
+static void store_alone(Gang *gang, Value store) {
     Access access = describe_access(gang, store);
     Value old = LLVMGetOperand(store, 0);
     bool is_regular = !access.step || access.step == access.size || access.step == -access.size;
@@ -274,12 +298,20 @@ void widen_store(Gang *gang, Value store) {
     if (can_mask(gang, &access) && way_begin(gang, &ways, access.guard))
         way_end(gang, &ways, move_masked(gang, &access, vector_of(gang, old)));
     if (way_begin(gang, &ways, NULL)) {
-        put_on_desk(gang, vector_of(gang, old), DESK(gang, values));
-        call_scattered(gang, "cusim_abi_gang_store", access.address,
-                       ir_i32(gang->lowering, (uint32_t)access.size), NULL);
+        store_scattered(gang, store);
         way_end(gang, &ways, NULL);
     }
     ways_join(gang, &ways);
+}
+
+void widen_store(Gang *gang, Value store) {
+    StoreGroup *group = &gang->stores;
+    if (!group->count && !store_group_find(gang, store, group)) {
+        store_alone(gang, store);
+    } else if (store == group->last) {
+        store_together(gang, group);
+        group->count = 0;
+    }
 }
 
 void widen_atomic(Gang *gang, Value call) {

@@ -37,3 +37,42 @@ Type access_type(Value load_or_store) {
     return LLVMTypeOf(LLVMIsAStoreInst(load_or_store) ? LLVMGetOperand(load_or_store, 0)
                                                       : load_or_store);
 }
+
+enum { MOST_TERMS = 8 };
+
+typedef struct Sum {
+    Value origin;
+    int64_t offset;
+    struct {
+        Value index;
+        int64_t scale;
+    } terms[MOST_TERMS];
+    unsigned count;
+} Sum;
+
+static void add_term(void *context, Value index, int64_t scale) {
+    Sum *sum = context;
+    if (sum->count < MOST_TERMS) {
+        sum->terms[sum->count].index = index;
+        sum->terms[sum->count].scale = scale;
+    }
+    sum->count++;
+}
+
+static Sum sum_of(const Lowering *lowering, Value address) {
+    Sum sum = {.origin = address};
+    for (; LLVMIsAGetElementPtrInst(sum.origin); sum.origin = LLVMGetOperand(sum.origin, 0))
+        sum.offset += offset_visit(lowering, sum.origin, add_term, &sum);
+    return sum;
+}
+
+bool address_distance(const Lowering *lowering, Value from, Value to, int64_t *distance) {
+    Sum a = sum_of(lowering, from), b = sum_of(lowering, to);
+    if (a.origin != b.origin || a.count != b.count || a.count > MOST_TERMS)
+        return false;
+    for (unsigned i = 0; i < a.count; i++)
+        if (a.terms[i].index != b.terms[i].index || a.terms[i].scale != b.terms[i].scale)
+            return false;
+    *distance = (int64_t)((uint64_t)b.offset - (uint64_t)a.offset);
+    return true;
+}

@@ -73,6 +73,9 @@ int64_t offset_visit(const Lowering *lowering, Value address,
 // What a pointer was made from by offsets and casts.
 Value address_origin(Value pointer);
 
+// False unless they differ by a constant.
+bool address_distance(const Lowering *lowering, Value from, Value to, int64_t *distance);
+
 Value access_address(Value load_or_store);
 Type access_type(Value load_or_store);
 

@@ -24,6 +24,14 @@ typedef struct Station {
     Value lanes;              // an alloca of those that wait to enter
 } Station;
 
+enum { MOST_GROUPED_STORES = 4 };
+
+typedef struct StoreGroup {
+    Value members[MOST_GROUPED_STORES]; // in the order of their addresses
+    unsigned count;
+    Value last; // to be made
+} StoreGroup;
+
 typedef struct Gang {
     Candidate *candidate;
     Lowering *lowering;
@@ -34,8 +42,9 @@ typedef struct Gang {
     Station *stations;   // and one more, for the exit
     Map values, inboxes; // of values.c and of widen.c
 
-    size_t at;    // the node being built
-    Value active; // its lanes, as an i32; never none
+    size_t at;         // the node being built
+    Value active;      // its lanes, as an i32; never none
+    StoreGroup stores; // put off until the last of them, if there are any
 } Gang;
 
 #define BUILD(gang, operation, ...) LLVMBuild##operation((gang)->builder, __VA_ARGS__, "")
@@ -126,6 +135,10 @@ void widen_store(Gang *gang, Value store);
 void widen_atomic(Gang *gang, Value call);
 // Element sources[lane] of `vector`, for each active lane.
 Value permute_lanes(Gang *gang, Value vector, Value sources);
+
+// store_groups.c. Nothing else touches memory between the members of a group.
+bool store_group_find(const Gang *gang, Value first, StoreGroup *group);
+Value store_group_contents(Gang *gang, const StoreGroup *group);
 
 // meetings.c
 void widen_barrier(Gang *gang, Value call);

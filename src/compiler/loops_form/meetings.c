@@ -60,19 +60,21 @@ void widen_poll(Gang *gang) {
     note_active(gang);
 }
 
+static Value constant(Gang *gang, int64_t value) {
+    return splat_integer(gang, gang->lowering->i32, value);
+}
+
 // Values travel as 64-bit words, but most are half that.
 static Value narrowest_value(Gang *gang, Value call) {
     Value word = LLVMGetOperand(call, WARP_VALUE);
+    if (LLVMIsNull(word))
+        return constant(gang, 0);
     bool is_narrow =
         LLVMIsAZExtInst(word) && LLVMGetIntTypeWidth(LLVMTypeOf(LLVMGetOperand(word, 0))) <= 32;
     if (!is_narrow)
         return vector_of(gang, word);
     return BUILD(gang, ZExtOrBitCast, vector_of(gang, LLVMGetOperand(word, 0)),
                  wide_type(gang, gang->lowering->i32));
-}
-
-static Value constant(Gang *gang, int64_t value) {
-    return splat_integer(gang, gang->lowering->i32, value);
 }
 
 // As warp_source_lane. It is a constant if the operands are.
@@ -187,27 +189,37 @@ static Value do_alone(Gang *gang, Value call, Value values) {
                : vote(gang, op, vector_of(gang, members), splat(gang, ballot));
 }
 
+// Returns `same` if one value does for all lanes.
+static uint32_t pass_operand(Gang *gang, Value call, unsigned index, Value field, uint32_t same) {
+    Value old = LLVMGetOperand(call, index);
+    bool is_alike = is_uniform(&gang->shapes, old);
+    put_on_desk(gang, is_alike ? scalar_of(gang, old) : vector_of(gang, old), field);
+    return is_alike ? same : 0;
+}
+
 // Leaves `active` as the lanes that go on.
 static Value ask_runtime(Gang *gang, Value call, Value values, Type result) {
     Lowering *lowering = gang->lowering;
-    Type words = wide_type(gang, lowering->i64);
-    put_on_desk(gang, vector_of(gang, LLVMGetOperand(call, WARP_MEMBERS)), DESK(gang, members));
-    put_on_desk(gang, BUILD(gang, ZExtOrBitCast, values, words), DESK(gang, values));
+    Type word = LLVMGetElementType(LLVMTypeOf(values));
+    uint32_t how = warp_op_of(call) | (word == lowering->i32 ? CUSIM_GANG_NARROW_VALUES : 0);
+    put_on_desk(gang, values, DESK(gang, values));
+    how |= pass_operand(gang, call, WARP_MEMBERS, DESK(gang, members), CUSIM_GANG_SAME_MEMBERS);
     if (warp_op_of(call) >= CUSIM_WARP_SHUFFLE_INDEX) {
-        put_on_desk(gang, vector_of(gang, LLVMGetOperand(call, WARP_OFFSET)), DESK(gang, offsets));
-        put_on_desk(gang, vector_of(gang, LLVMGetOperand(call, WARP_CONTROL)),
-                    DESK(gang, controls));
+        how |= pass_operand(gang, call, WARP_OFFSET, DESK(gang, offsets), CUSIM_GANG_SAME_OFFSETS);
+        how |=
+            pass_operand(gang, call, WARP_CONTROL, DESK(gang, controls), CUSIM_GANG_SAME_CONTROLS);
     }
     Value others = other_lanes(gang);
     gang->active = keep_lanes(
         gang, IR_CALL(lowering, "cusim_abi_gang_warp", lowering->i32, desk_of(gang), gang->active,
-                      others, LLVMGetOperand(call, CALL_SITE), LLVMGetOperand(call, WARP_OP)));
+                      others, LLVMGetOperand(call, CALL_SITE), ir_i32(lowering, how)));
     note_active(gang);
     if (!is_uniform(&gang->shapes, call))
-        return BUILD(gang, TruncOrBitCast, take_values(gang, words), wide_type(gang, result));
+        return BUILD(gang, TruncOrBitCast, take_values(gang, LLVMTypeOf(values)),
+                     wide_type(gang, result));
     Value lane = lowest_lane(gang, gang->active);
-    Value cell = BUILD(gang, GEP2, lowering->i64, DESK(gang, values), &lane, 1);
-    return BUILD(gang, TruncOrBitCast, BUILD(gang, Load2, lowering->i64, cell), result);
+    Value cell = BUILD(gang, GEP2, word, DESK(gang, values), &lane, 1);
+    return BUILD(gang, TruncOrBitCast, BUILD(gang, Load2, word, cell), result);
 }
 
 void widen_warp_operation(Gang *gang, Value call) {

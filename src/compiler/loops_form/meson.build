@@ -4,5 +4,5 @@ loops_form_sources = files(
   'spins.c',
   # From that to the code of a gang
   'accesses.c', 'by_lanes.c', 'conditions.c', 'flow.c', 'linear.c', 'meetings.c', 'operations.c', 'shapes.c',
-  'values.c', 'vectors.c', 'widen.c',
+  'store_groups.c', 'values.c', 'vectors.c', 'widen.c',
   '../../sim/vectors.c')

@@ -97,8 +97,6 @@ static void end(Crew *crew) {
     block_return_all(&crew->runner.spare);
 }
 
-static Crew *_Atomic spare_crew;
-
 // A stack cannot be copied or replaced while it is in use, so fibers come here to have that done.
 static void serve_fibers(Crew *crew) {
     fiber_transfer(crew->home, engine_take_carrier(&loops_engine, crew->launch->stack_size));
@@ -113,13 +111,12 @@ static void serve_fibers(Crew *crew) {
 }
 
 void loops_run(Launch *launch) {
-    Crew *crew = atomic_exchange(&spare_crew, NULL);
+    static _Thread_local Crew *crew; // workers are never ended
     if (!crew)
         crew = report_unless_allocated(aligned_alloc(_Alignof(Crew), sizeof(Crew)));
     begin(crew, launch);
     serve_fibers(crew);
     end(crew);
-    free(atomic_exchange(&spare_crew, crew));
 }
 
 static void fiber_main(void *carrier) {

@@ -31,7 +31,11 @@ typedef struct CusimGangDesk {
         uint64_t wide[CUSIM_GANG_LANES];
         int32_t index[CUSIM_GANG_LANES];
     } addresses;
-    uint64_t values[CUSIM_GANG_LANES], expected[CUSIM_GANG_LANES];
+    union {
+        uint64_t values[CUSIM_GANG_LANES];
+        uint32_t narrow_values[CUSIM_GANG_LANES];
+    };
+    uint64_t expected[CUSIM_GANG_LANES];
     uint32_t members[CUSIM_GANG_LANES], offsets[CUSIM_GANG_LANES], controls[CUSIM_GANG_LANES];
 } CusimGangDesk;
 
@@ -60,6 +64,14 @@ struct CusimLoopsForm {
     uint32_t flags;
 };
 
+// Added to a CusimWarpOp, for cusim_abi_gang_warp. They keep small the code that calls it.
+enum {
+    CUSIM_GANG_NARROW_VALUES = 1 << 8, // `values` are packed at 4 bytes each
+    CUSIM_GANG_SAME_MEMBERS = 1 << 9,  // only the first of `members` is set, and it is every lane's
+    CUSIM_GANG_SAME_OFFSETS = 1 << 10,
+    CUSIM_GANG_SAME_CONTROLS = 1 << 11
+};
+
 // There must be no other lanes. A null site is a barrier that matches any.
 void cusim_abi_gang_barrier(CusimGangDesk *desk, uint32_t active, const CusimSite *site);
 
@@ -67,7 +79,7 @@ void cusim_abi_gang_barrier(CusimGangDesk *desk, uint32_t active, const CusimSit
 uint32_t cusim_abi_gang_part(CusimGangDesk *desk, uint32_t active, uint32_t others);
 // Takes `members`, `values`, and for a shuffle `offsets` and `controls`. Results are in `values`.
 uint32_t cusim_abi_gang_warp(CusimGangDesk *desk, uint32_t active, uint32_t others,
-                             const CusimSite *site, CusimWarpOp op);
+                             const CusimSite *site, uint32_t how);
 // For each lap of a loop that is not thought to wait for other threads, but might.
 uint32_t cusim_abi_gang_poll(CusimGangDesk *desk, uint32_t active, uint32_t others);
 

@@ -112,19 +112,25 @@ void cusim_abi_gang_barrier(CusimGangDesk *desk, uint32_t active, const CusimSit
     }
 }
 
-static void join_operation(Crew *crew, uint32_t active, const CusimSite *site, CusimWarpOp op) {
+static void join_operation(Crew *crew, uint32_t active, const CusimSite *site, uint32_t how) {
     const CusimGangDesk *desk = &crew->desk;
+    CusimWarpOp op = (CusimWarpOp)(how & 0xff);
     Warp *warp = gang_warp(crew, crew->current);
     FOR_EACH_LANE(thread, warp, active) {
-        uint32_t lane = lane_of(thread), mask = desk->members[lane];
+        uint32_t lane = lane_of(thread),
+                 mask = desk->members[how & CUSIM_GANG_SAME_MEMBERS ? 0 : lane];
         thread->site = site;
         if (UNLIKELY(!(mask & thread->lane_bit)))
             mask = warp_report_missing_caller(crew_bind(crew, lane), mask);
         thread->state = THREAD_AT_WARP_OP;
-        warp_join(thread, op, mask, desk->values[lane],
-                  op < CUSIM_WARP_SHUFFLE_INDEX
-                      ? 0
-                      : warp_source_lane(op, lane, desk->offsets[lane], desk->controls[lane]));
+        uint32_t source = lane;
+        if (op >= CUSIM_WARP_SHUFFLE_INDEX)
+            source =
+                warp_source_lane(op, lane, desk->offsets[how & CUSIM_GANG_SAME_OFFSETS ? 0 : lane],
+                                 desk->controls[how & CUSIM_GANG_SAME_CONTROLS ? 0 : lane]);
+        warp_join(thread, op, mask,
+                  how & CUSIM_GANG_NARROW_VALUES ? desk->narrow_values[lane] : desk->values[lane],
+                  source);
     }
     if (crew->quorum != crew->live)
         wake_finished(crew, warp);
@@ -139,11 +145,11 @@ static uint32_t first_group(const Warp *warp, uint32_t waiting) {
 }
 
 uint32_t cusim_abi_gang_warp(CusimGangDesk *desk, uint32_t active, uint32_t others,
-                             const CusimSite *site, CusimWarpOp op) {
+                             const CusimSite *site, uint32_t how) {
     Crew *crew = crew_of(desk);
     const Warp *warp = gang_warp(crew, crew->current);
     crew_note_exits(crew, crew->current, active | others);
-    join_operation(crew, active, site, op);
+    join_operation(crew, active, site, how);
     for (uint32_t waiting; (waiting = crew->current->lanes & warp->at_op);) {
         uint32_t group = first_group(warp, waiting);
         if (group != crew->current->lanes) {
@@ -156,8 +162,12 @@ uint32_t cusim_abi_gang_warp(CusimGangDesk *desk, uint32_t active, uint32_t othe
             crew_release(crew);
         crew_pass_turn(crew);
     }
-    FOR_EACH_LANE(thread, warp, crew->current->lanes & active)
-        desk->values[lane_of(thread)] = thread->value;
+    FOR_EACH_LANE(thread, warp, crew->current->lanes & active) {
+        if (how & CUSIM_GANG_NARROW_VALUES)
+            desk->narrow_values[lane_of(thread)] = (uint32_t)thread->value;
+        else
+            desk->values[lane_of(thread)] = thread->value;
+    }
     return crew->current->lanes;
 }
 

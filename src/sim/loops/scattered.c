@@ -23,23 +23,31 @@ ALWAYS_INLINE void note_access(CusimGangDesk *desk, const char *base, int64_t sc
     atomic_signal_fence(memory_order_seq_cst);
 }
 
-ALWAYS_INLINE void move_one(CusimGangDesk *desk, char *base, int64_t scale, size_t size,
-                            bool stores, uint32_t lane) {
-    char *cell = address_of(desk, base, scale, lane), *value = (char *)desk->values + lane * size;
+ALWAYS_INLINE void move_one(CusimGangDesk *desk, char *cell, size_t size, bool stores,
+                            uint32_t lane) {
+    char *value = (char *)desk->values + lane * size;
     memcpy(stores ? cell : value, stores ? value : cell, size);
 }
 
+// A load may have to wait until the addresses of all earlier stores are known. So those of a batch
+// are found first, or each lane would wait for the one before.
+enum { BATCH = 8, WHOLE_BATCH = (1 << BATCH) - 1 };
+#define FOR_EACH_IN_BATCH(i) _Pragma("GCC unroll 8") for (uint32_t i = 0; (i) < BATCH; (i)++)
+
 ALWAYS_INLINE void move_lanes(CusimGangDesk *desk, uint32_t active, char *base, int64_t scale,
                               size_t size, bool stores) {
-    enum { BATCH = 8, WHOLE_BATCH = (1 << BATCH) - 1 };
     uint32_t first = 0;
     for (; (active & WHOLE_BATCH) == WHOLE_BATCH; active >>= BATCH, first += BATCH) {
-#pragma GCC unroll 8
-        for (uint32_t lane = 0; lane < BATCH; lane++)
-            move_one(desk, base, scale, size, stores, first + lane);
+        char *cells[BATCH];
+        FOR_EACH_IN_BATCH(i)
+            cells[i] = address_of(desk, base, scale, first + i);
+        FOR_EACH_IN_BATCH(i)
+            move_one(desk, cells[i], size, stores, first + i);
     }
-    for (; active; active &= active - 1)
-        move_one(desk, base, scale, size, stores, first + (uint32_t)__builtin_ctz(active));
+    for (; active; active &= active - 1) {
+        uint32_t lane = first + (uint32_t)__builtin_ctz(active);
+        move_one(desk, address_of(desk, base, scale, lane), size, stores, lane);
+    }
 }
 
 // Each call passes constants, so that each gets a loop of its own.
@@ -76,20 +84,28 @@ void cusim_abi_gang_store(CusimGangDesk *desk, uint32_t active, char *base, int6
     move(desk, active, base, scale, size, true);
 }
 
-// The commonest atomic. It stops at the first cell that is not plainly in shared memory, and
-// returns the lanes that are left.
-static uint32_t count_in_shared(Crew *crew, uint32_t active, char *base, int64_t scale) {
-    CusimGangDesk *desk = &crew->desk;
-    const char *shared = desk->shared;
-    for (; active; active &= active - 1) {
-        uint32_t lane = (uint32_t)__builtin_ctz(active), old;
-        char *cell = address_of(desk, base, scale, lane);
-        uintptr_t offset = (uintptr_t)cell - (uintptr_t)shared;
-        if (UNLIKELY(offset >= SHARED_WINDOW_SIZE || offset % sizeof old))
+// The commonest atomic, for whole batches of an array in shared memory. Returns the lanes left.
+static uint32_t count_in_shared(CusimGangDesk *desk, uint32_t active, char *base) {
+    enum { REACH = 1 << 16 }; // in cells
+    _Static_assert(REACH * sizeof(uint32_t) <= SHARED_GUARD_SIZE, "past the window is the guard");
+    if ((uintptr_t)base - (uintptr_t)desk->shared >= SHARED_WINDOW_SIZE ||
+        (uintptr_t)base % sizeof(uint32_t))
+        return active;
+    uint32_t *cells = (uint32_t *)base;
+    for (uint32_t first = 0; first < WARP_SIZE && (active >> first & WHOLE_BATCH) == WHOLE_BATCH;
+         first += BATCH) {
+        uint32_t indices[BATCH], all = 0;
+        FOR_EACH_IN_BATCH(i)
+            all |= indices[i] = (uint32_t)desk->addresses.index[first + i];
+        if (all >= REACH)
             break;
-        memcpy(&old, cell, sizeof old);
-        memcpy(cell, &(uint32_t){old + (uint32_t)desk->values[lane]}, sizeof old);
-        desk->values[lane] = old;
+        uint64_t *values = &desk->values[first];
+        FOR_EACH_IN_BATCH(i) {
+            uint32_t old = cells[indices[i]];
+            cells[indices[i]] = old + (uint32_t)values[i];
+            values[i] = old;
+        }
+        active &= ~((uint32_t)WHOLE_BATCH << first);
     }
     return active;
 }
@@ -134,13 +150,31 @@ static void update_cell(Crew *crew, uint32_t lanes, uint32_t how, void *cell, un
         desk->values[__builtin_ctz(rest)] = seen[__builtin_ctz(rest)];
 }
 
+static void count_in_cell(Crew *crew, uint32_t lanes, uint32_t *cell) {
+    uint64_t *values = crew->desk.values;
+    uint32_t total = 0, old;
+    for (uint32_t rest = lanes; rest; rest &= rest - 1)
+        total += (uint32_t)values[__builtin_ctz(rest)];
+    if (shared_holds(crew->block, cell))
+        old = (*cell += total) - total;
+    else
+        old = __atomic_fetch_add(cell, total, __ATOMIC_SEQ_CST);
+    for (uint32_t rest = lanes; rest; rest &= rest - 1) {
+        uint32_t operand = (uint32_t)values[__builtin_ctz(rest)];
+        values[__builtin_ctz(rest)] = old;
+        old += operand;
+    }
+}
+
 void cusim_abi_gang_atomic(CusimGangDesk *desk, uint32_t active, char *base, int64_t scale,
                            uint32_t how, const CusimSite *site) {
     Crew *crew = crew_of(desk);
     CusimAtomicType type = (CusimAtomicType)(how >> 8 & 0xff);
     note_access(desk, base, scale);
-    if ((how & 0xff) == CUSIM_ATOMIC_ADD && (type == CUSIM_TYPE_I32 || type == CUSIM_TYPE_U32))
-        active = count_in_shared(crew, active, base, scale);
+    bool counts =
+        (how & 0xff) == CUSIM_ATOMIC_ADD && (type == CUSIM_TYPE_I32 || type == CUSIM_TYPE_U32);
+    if (counts && scale == sizeof(uint32_t))
+        active = count_in_shared(desk, active, base);
     for (unsigned size = active ? atomic_type_size(type) : 0; active;) {
         uint32_t lane = (uint32_t)__builtin_ctz(active);
         char *cell = address_of(desk, base, scale, lane);
@@ -149,7 +183,10 @@ void cusim_abi_gang_atomic(CusimGangDesk *desk, uint32_t active, char *base, int
             atomics_fail_misaligned(current_thread, cell, size);
         }
         uint32_t lanes = lanes_at_cell(desk, active, base, scale, cell);
-        update_cell(crew, lanes, how, cell, size);
+        if (counts)
+            count_in_cell(crew, lanes, (uint32_t *)cell);
+        else
+            update_cell(crew, lanes, how, cell, size);
         active &= ~lanes;
     }
 }
