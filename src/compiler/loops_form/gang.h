@@ -57,6 +57,7 @@ Value scalar_of(Gang *gang, Value old);
 Value lane_zero_of(Gang *gang, Value old); // the scalar, as an integer
 Value guard_of(Gang *gang, Value old);
 Value vector_of(Gang *gang, Value old);
+Value line_of(Gang *gang, Value old); // the vector, if the guard holds
 // The type of a part, or null if that value has no such part of its own.
 Type type_of_part(const Gang *gang, Value old, Part part);
 Value part_of(Gang *gang, Value old, Part part, Value like);

@@ -146,11 +146,22 @@ static Value find_base(Line *line, Value old) {
     return BUILD(gang, Add, line->base, ir_i64(gang->lowering, (uint64_t)offset));
 }
 
+// They cost too much to be recomputed at each use.
+static void define_quotients(Gang *gang, Value old, Value guard) {
+    Ways ways = {0};
+    if (way_begin(gang, &ways, guard))
+        way_end(gang, &ways, line_of(gang, old));
+    if (way_begin(gang, &ways, NULL)) {
+        widen_operation(gang, old);
+        way_end(gang, &ways, vector_of(gang, old));
+    }
+    value_define(gang, old, PART_VECTOR, ways_join(gang, &ways));
+}
+
 void widen_linear(Gang *gang, Value old) {
     Line line = {.gang = gang};
     value_define(gang, old, PART_SCALAR, find_base(&line, old));
     value_define(gang, old, PART_GUARD, line.guard);
-    // It costs too much to be recomputed at each use.
     if (is_division(LLVMGetInstructionOpcode(old)))
-        widen_operation(gang, old);
+        define_quotients(gang, old, line.guard);
 }

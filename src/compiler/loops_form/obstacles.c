@@ -1,12 +1,8 @@
-// Decides whether a flattened kernel can have a loops form, and of what width.
+// Decides whether a flattened kernel can have a loops form.
 #include "compiler/loops_form/callees.h"
 
-enum {
-    // Widened code is many times the size, and takes as much longer to build.
-    MOST_INSTRUCTIONS = 8000,
-    // A row of a two-dimensional block is usually this long, or a multiple of it.
-    ROW_WIDTH = 16,
-};
+// Widened code is many times the size, and takes as much longer to build.
+enum { MOST_INSTRUCTIONS = 8000 };
 
 // The address of a function is that of its plain form, which this module does not have.
 static bool names_function(Value constant) {
@@ -59,9 +55,6 @@ void survey_calls(Candidate *candidate) {
         if (++size > MOST_INSTRUCTIONS)
             candidate->obstacle = "it is too large";
     }
-    bool has_rows = LLVMGetFirstUse(LLVMGetParam(function, PARAMETER_Y));
-    candidate->width =
-        has_rows && !(candidate->flags & CUSIM_LOOPS_KNOWS_LANES) ? ROW_WIDTH : CUSIM_GANG_LANES;
 }
 
 static bool is_number(Type type) {

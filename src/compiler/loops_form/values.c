@@ -58,6 +58,12 @@ Value guard_of(Gang *gang, Value old) {
                                 : LLVMConstInt(gang->lowering->i1, kind != SHAPE_VARYING, false);
 }
 
+Value line_of(Gang *gang, Value old) {
+    Value base = lane_zero_of(gang, old);
+    return BUILD(gang, Add, splat(gang, base),
+                 lane_steps(gang, LLVMTypeOf(base), shape_of(&gang->shapes, old).step));
+}
+
 typedef struct Recomputing {
     Gang *gang;
     Map done;
@@ -70,10 +76,8 @@ static Value recompute(void *context, Value old) {
     Shape shape = shape_of(&gang->shapes, old);
     if (shape.kind == SHAPE_UNIFORM)
         return splat(gang, scalar_of(gang, old));
-    if (shape.kind == SHAPE_LINEAR) {
-        Value base = lane_zero_of(gang, old);
-        return BUILD(gang, Add, splat(gang, base), lane_steps(gang, LLVMTypeOf(base), shape.step));
-    }
+    if (shape.kind == SHAPE_LINEAR)
+        return line_of(gang, old);
     Value vector = map_get(&recomputing->done, old);
     if (!vector)
         vector = find_part(gang, old, PART_VECTOR);

@@ -28,22 +28,24 @@ const char *loops_obstacle(const Launch *launch) {
         return form->obstacle;
     if (form->vectors > vectors_of_this_cpu())
         return "this CPU lacks the vector instructions of the one that built it";
-    if ((form->flags & CUSIM_LOOPS_CONVERGES) && warps_span_rows(launch->block))
-        return "it uses __activemask or volatile, and its warps span rows of the block";
+    if ((form->flags & CUSIM_LOOPS_CONVERGES) && !(form->flags & CUSIM_LOOPS_SPANS_ROWS) &&
+        warps_span_rows(launch->block))
+        return "it uses __activemask or volatile, and its warps span rows that it cannot tell apart";
     return NULL;
 }
 
 static void form_gangs(Crew *crew) {
     const Launch *launch = crew->launch;
     bool by_warps = crew->form->flags & CUSIM_LOOPS_KNOWS_LANES;
+    bool by_ranks = crew->form->flags & CUSIM_LOOPS_SPANS_ROWS;
     uint32_t count = 0;
     for (uint32_t rank = 0, size; rank < launch->block_threads; rank += size) {
         CusimDim3 index = crew->block->threads[rank].index;
         uint32_t first_lane = by_warps ? rank % WARP_SIZE : 0;
         size = crew->form->width - first_lane;
-        if (size > launch->block.x - index.x)
-            size = launch->block.x - index.x;
-        index.x -= first_lane;
+        uint32_t rest = by_ranks ? launch->block_threads - rank : launch->block.x - index.x;
+        size = size < rest ? size : rest;
+        index.x = by_ranks ? rank : index.x - first_lane;
         crew->gangs[count++] = (Gang){
             .first_lanes = (uint32_t)(((uint64_t)1 << size) - 1) << first_lane,
             .rank = rank - first_lane,

@@ -1,10 +1,10 @@
 // The contract between a kernel's loops form and the engine that runs it. It is versioned with
 // cusim/abi.h.
 //
-// The loops form runs a *gang*: up to 32 threads that are neighbours in one row of a block, in
-// lockstep, each in a lane of the CPU's vectors. Sets of lanes are bit masks. In every call below,
-// `active` are the lanes that make the call and `others` those that have not exited but are at
-// some other place in the kernel.
+// The loops form runs a *gang*: up to 32 threads that are neighbours in a block, usually in one
+// row, in lockstep, each in a lane of the CPU's vectors. Sets of lanes are bit masks. In every call
+// below, `active` are the lanes that make the call and `others` those that have not exited but are
+// at some other place in the kernel.
 //
 // If the active lanes must wait, the others must not, so the engine may *split* the gang. The call
 // then returns twice, as fork does, each time with the lanes that this copy is to go on with.
@@ -50,10 +50,11 @@ typedef enum CusimVectors {
 } CusimVectors;
 
 enum {
-    CUSIM_LOOPS_WAITS = 1,       // it makes calls that let other gangs run
-    CUSIM_LOOPS_KNOWS_LANES = 2, // a thread's lane in its gang must be its lane in its warp
-    CUSIM_LOOPS_CONVERGES = 4,   // and each warp must be a single gang
-    CUSIM_LOOPS_MIXES_BLOCKS = 8 // it needs nothing of its block but the index
+    CUSIM_LOOPS_WAITS = 1,        // it makes calls that let other gangs run
+    CUSIM_LOOPS_KNOWS_LANES = 2,  // a thread's lane in its gang must be its lane in its warp
+    CUSIM_LOOPS_CONVERGES = 4,    // and each warp must be a single gang
+    CUSIM_LOOPS_MIXES_BLOCKS = 8, // it needs nothing of its block but the index
+    CUSIM_LOOPS_SPANS_ROWS = 16   // a gang is a whole warp, and x is the rank of lane 0
 };
 
 struct CusimLoopsForm {
