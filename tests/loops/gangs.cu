@@ -83,7 +83,7 @@ __global__ void shuffle_by_tiles(unsigned *out, const unsigned *in, int n) {
 
 // It cannot tell rows apart, so each part of a row is a gang, and these meet.
 __global__ void shuffle_across_rows(unsigned *out, const unsigned *in, int n) {
-    unsigned value = in[threadIdx.x];
+    unsigned value = in[threadIdx.x + 1];
     for (int lap = 0; lap < n; lap++)
         value = value * 3 + __shfl_down_sync(ALL, value, lap + 5) + __ballot_sync(ALL, value & 8);
     atomicAdd(&out[threadIdx.x], value);
@@ -181,6 +181,12 @@ __global__ void retry_and_take_tickets(unsigned *out, const unsigned *in, int n)
         atomicAdd(&out[2 + job % 50], job);
 }
 
+__global__ void exchange_until_told(unsigned *out, const unsigned *in, int n) {
+    unsigned sum = 0;
+    for (int lap = 0; lap < n && in[lap + rank()] % 5; lap++)
+        sum += atomicExch(&own(out), lap + sum + 1);
+}
+
 // The place that it polls changes, so this is not taken for a wait; but it is one.
 __global__ void hidden_wait(unsigned *out, const unsigned *, int) {
     __shared__ unsigned turns[2];
@@ -272,6 +278,7 @@ int main() {
     RUN(spaced_and_reversed, ANY_SHAPE);
     RUN(move_structs, ANY_SHAPE);
     RUN(retry_and_take_tickets, ANY_SHAPE);
+    RUN(exchange_until_told, ANY_SHAPE);
     RUN(hidden_wait, ANY_SHAPE);
     RUN(warp_synchronous, dim3(64), dim3(256));
     RUN(spins, dim3(8));

@@ -18,11 +18,6 @@ static LLVMIntPredicate swapped(LLVMIntPredicate predicate) {
     return swaps[predicate];
 }
 
-// A part of a condition may be poison where the rest makes it not matter.
-static Value frozen(Gang *gang, Value flag) {
-    return LLVMIsAConstantInt(flag) ? flag : BUILD(gang, Freeze, flag);
-}
-
 static bool match_comparison(const Gang *gang, Value condition, Comparison *found) {
     if (!LLVMIsAICmpInst(condition))
         return false;
@@ -103,7 +98,7 @@ static Value compare_vectors(Gang *gang, const Comparison *comparison) {
 
 static Value compare(Gang *gang, const Comparison *comparison) {
     Ways ways = {0};
-    if (way_begin(gang, &ways, frozen(gang, is_in_order(gang, comparison))))
+    if (way_begin(gang, &ways, is_in_order(gang, comparison)))
         way_end(gang, &ways, BUILD(gang, Freeze, run_of(gang, comparison)));
     if (way_begin(gang, &ways, NULL))
         way_end(gang, &ways, compare_vectors(gang, comparison));
@@ -131,7 +126,8 @@ static bool has_comparison(const Gang *gang, Value condition, unsigned depth) {
 static Value find_lanes(Gang *gang, Value condition, unsigned depth) {
     Comparison comparison;
     if (is_uniform(&gang->shapes, condition)) {
-        Value flag = frozen(gang, scalar_of(gang, condition));
+        // It may be poison where the rest of the condition makes it not matter.
+        Value flag = BUILD(gang, Freeze, scalar_of(gang, condition));
         return BUILD(gang, SExt, flag, gang->lowering->i32);
     }
     if (!has_comparison(gang, condition, depth))

@@ -44,10 +44,19 @@ static bool is_carried(const Search *search, Value value) {
     return LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == search->loop->header;
 }
 
-// A phi within a lap may stand for a branch on what memory held.
-static bool may_tell_of_memory(const Search *search, Value value) {
-    return LLVMIsALoadInst(value) || (LLVMIsAPHINode(value) && !is_carried(search, value)) ||
+static bool is_load(const Search *search, Value value) {
+    (void)search;
+    return LLVMIsALoadInst(value);
+}
+
+// A phi within a lap may stand for a branch on what a poll gave.
+static bool may_tell_of_others(const Search *search, Value value) {
+    return (LLVMIsAPHINode(value) && !is_carried(search, value)) ||
            (LLVMIsACallInst(value) && callee_role(value) != ROLE_COMPUTES);
+}
+
+static bool may_tell_of_memory(const Search *search, Value value) {
+    return is_load(search, value) || may_tell_of_others(search, value);
 }
 
 static bool is_grid_size(const Search *search, Value value) {
@@ -62,17 +71,24 @@ static bool leaves(const LoopNest *nest, const Loop *loop, Value branch) {
     return false;
 }
 
-static bool is_only_counted(const LoopNest *nest, const Loop *loop) {
-    bool has_exit = false;
+typedef struct Exits {
+    bool on_count, on_load, on_other_threads;
+} Exits;
+
+static Exits find_exits(const LoopNest *nest, const Loop *loop) {
+    Exits exits = {0};
     for (size_t i = loop->first; i < loop->end; i++) {
         Value branch = LLVMGetBasicBlockTerminator(nest->order.items[i]);
         if (!leaves(nest, loop, branch))
             continue;
-        if (depends_on(nest, loop, branch, may_tell_of_memory))
-            return false;
-        has_exit |= depends_on(nest, loop, branch, is_carried);
+        if (depends_on(nest, loop, branch, may_tell_of_others))
+            exits.on_other_threads = true;
+        else if (depends_on(nest, loop, branch, is_load))
+            exits.on_load = true;
+        if (depends_on(nest, loop, branch, is_carried))
+            exits.on_count = true;
     }
-    return has_exit;
+    return exits;
 }
 
 typedef enum Polling {
@@ -134,30 +150,53 @@ static bool strides_over_grid(const LoopNest *nest, const Loop *loop) {
     return false;
 }
 
-static void survey_loop(Candidate *candidate, const LoopNest *nest, const Loop *loop) {
-    Lowering *lowering = candidate->lowering;
-    Polling worst = POLLS_NOT;
-    bool has_barrier = false, keeps_no_state = false, is_counted = is_only_counted(nest, loop);
+typedef struct Body {
+    Polling polling;
+    bool has_barrier, has_other_polls, keeps_no_state;
+} Body;
+
+static Body read_body(const LoopNest *nest, const Loop *loop) {
+    Body body = {0};
     for (size_t i = loop->first; i < loop->end; i++) {
-        for (Value next = LLVMGetFirstInstruction(nest->order.items[i]); next;
+        BasicBlock block = nest->order.items[i];
+        for (Value next = LLVMGetFirstInstruction(block); next;
              next = LLVMGetNextInstruction(next)) {
             if (!LLVMIsACallInst(next))
                 continue;
-            Polling polling = is_counted ? POLLS_NOT : polling_of(nest, loop, next);
-            worst = polling > worst ? polling : worst;
-            keeps_no_state |= callee_role(next) == ROLE_WAIT_LOOP &&
-                              loops_innermost(nest, nest->order.items[i]) == loop;
-            has_barrier |= callee_role(next) == ROLE_BARRIER;
+            Polling polling = polling_of(nest, loop, next);
+            Role role = callee_role(next);
+            body.polling = polling > body.polling ? polling : body.polling;
+            body.has_barrier |= role == ROLE_BARRIER;
+            body.has_other_polls |= polling != POLLS_NOT && role != ROLE_ATOMIC;
+            body.keeps_no_state |= role == ROLE_WAIT_LOOP && loops_innermost(nest, block) == loop;
         }
     }
+    return body;
+}
+
+// What an atomic gives could reach a load that ends the loop only by way of other threads.
+static Polling judge_loop(Body body, Exits exits) {
+    if (exits.on_count && !exits.on_other_threads) {
+        if (!exits.on_load)
+            return POLLS_NOT;
+        if (!body.has_barrier && !body.has_other_polls && !body.keeps_no_state)
+            return body.polling == POLLS_NOT ? POLLS_NOT : POLLS;
+    }
+    return body.keeps_no_state && body.polling < POLLS ? POLLS_TO_WAIT : body.polling;
+}
+
+static void survey_loop(Candidate *candidate, const LoopNest *nest, const Loop *loop) {
+    Lowering *lowering = candidate->lowering;
+    Body body = read_body(nest, loop);
+    Polling polling = judge_loop(body, find_exits(nest, loop));
     ir_build_before(lowering, loop_start(loop));
-    Value desk = LLVMGetParam(candidate->function, PARAMETER_DESK);
-    if (worst == POLLS_TO_WAIT || (keeps_no_state && !is_counted && worst < POLLS))
+    if (polling == POLLS_TO_WAIT)
         candidate->obstacle = "it may spin, waiting for another thread";
-    else if (worst != POLLS_NOT)
+    else if (polling != POLLS_NOT)
         ir_call(lowering, POLL_MARK, lowering->void_type, NULL, 0);
-    else if (!has_barrier && !loop->has_inner_loops && strides_over_grid(nest, loop))
-        IR_CALL(lowering, "cusim_abi_gang_yield", lowering->void_type, desk);
+    else if (!body.has_barrier && !loop->has_inner_loops && strides_over_grid(nest, loop))
+        IR_CALL(lowering, "cusim_abi_gang_yield", lowering->void_type,
+                LLVMGetParam(candidate->function, PARAMETER_DESK));
     else
         return;
     candidate->flags |= CUSIM_LOOPS_WAITS;

@@ -41,7 +41,7 @@ bool way_begin(Gang *gang, Ways *ways, Value condition) {
     if (condition && !LLVMIsAConstantInt(condition)) {
         BasicBlock taken = new_block(gang);
         ways->otherwise = new_block(gang);
-        branch(gang, condition, ODDS_LIKELY, taken, ways->otherwise);
+        branch(gang, BUILD(gang, Freeze, condition), ODDS_LIKELY, taken, ways->otherwise);
         build_at(gang, taken);
     }
     return true;
@@ -132,19 +132,19 @@ static Value inbox_slot(Gang *gang, Value phi, Part part) {
 // So that what a node has read, or will never read, is not kept alive round a loop.
 static void empty_inboxes(Gang *gang, const Node *node) {
     FOR_EACH_PHI(phi, node->block)
-    for (Part part = 0; part < PART_COUNT; part++)
-        if (inbox_slot(gang, phi, part))
-            LLVMBuildStore(gang->builder, LLVMGetPoison(type_of_part(gang, phi, part)),
-                           inbox_slot(gang, phi, part));
+        for (Part part = 0; part < PART_COUNT; part++)
+            if (inbox_slot(gang, phi, part))
+                LLVMBuildStore(gang->builder, LLVMGetPoison(type_of_part(gang, phi, part)),
+                               inbox_slot(gang, phi, part));
 }
 
 static void read_inboxes(Gang *gang, const Node *node) {
     FOR_EACH_PHI(phi, node->block)
-    for (Part part = 0; part < PART_COUNT; part++)
-        if (inbox_slot(gang, phi, part))
-            value_define(
-                gang, phi, part,
-                BUILD(gang, Load2, type_of_part(gang, phi, part), inbox_slot(gang, phi, part)));
+        for (Part part = 0; part < PART_COUNT; part++)
+            if (inbox_slot(gang, phi, part))
+                value_define(
+                    gang, phi, part,
+                    BUILD(gang, Load2, type_of_part(gang, phi, part), inbox_slot(gang, phi, part)));
     empty_inboxes(gang, node);
 }
 
