@@ -44,18 +44,16 @@ static void tame_division(Lowering *lowering, Value division) {
         return;
     ir_build_before(lowering, division);
     LLVMOpcode opcode = LLVMGetInstructionOpcode(division);
-    Value by_zero = LLVMBuildICmp(builder, LLVMIntEQ, divisor, zero, DIVISOR_IS_ZERO_NAME),
-          avoid = by_zero;
-    if (opcode == LLVMSDiv || opcode == LLVMSRem) {
-        Value lowest =
-            LLVMBuildShl(builder, ones, LLVMConstInt(type, width_of(division) - 1, false), "");
-        Value overflows =
-            LLVMBuildAnd(builder, LLVMBuildICmp(builder, LLVMIntEQ, divisor, ones, ""),
-                         LLVMBuildICmp(builder, LLVMIntEQ, dividend, lowest, ""), "");
-        avoid = LLVMBuildOr(builder, by_zero, overflows, "");
-    }
-    Value safe = LLVMBuildSelect(builder, avoid, LLVMConstInt(type, 1, false), divisor, "");
+    Value by_zero = LLVMBuildICmp(builder, LLVMIntEQ, divisor, zero, DIVISOR_IS_ZERO_NAME);
+    // The test leaves out the dividend, so that a divisor which all threads share stays shared.
+    Value negates = opcode == LLVMSDiv || opcode == LLVMSRem
+                        ? LLVMBuildICmp(builder, LLVMIntEQ, divisor, ones, "")
+                        : LLVMConstNull(lowering->i1);
+    Value safe = LLVMBuildSelect(builder, LLVMBuildOr(builder, by_zero, negates, ""),
+                                 LLVMConstInt(type, 1, false), divisor, "");
     Value result = LLVMBuildBinOp(builder, opcode, dividend, safe, "");
+    if (opcode == LLVMSDiv)
+        result = LLVMBuildSelect(builder, negates, LLVMBuildNeg(builder, result, ""), result, "");
     ir_replace(division, LLVMBuildSelect(builder, by_zero, ones, result, ""));
 }
 

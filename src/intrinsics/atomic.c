@@ -72,9 +72,8 @@ static float float_flush(float x) {
 }
 
 static float float_add(float a, float b, bool in_shared) {
-    if (in_shared)
-        return cusim_op_fadd_rn(a, b);
-    return float_flush(cusim_op_fadd_rn(float_flush(a), float_flush(b)));
+    return in_shared ? float_settle(a + b)
+                     : float_flush(float_settle(float_flush(a) + float_flush(b)));
 }
 
 static uint64_t value_add(CusimAtomicType type, bool in_shared, uint64_t a, uint64_t b) {
@@ -117,6 +116,8 @@ static uint64_t mbarrier_settle(uint64_t state) {
 
 uint64_t atomic_combine(CusimAtomicOp op, CusimAtomicType type, bool in_shared, uint64_t old,
                         uint64_t operand, uint64_t expected) {
+    if (op == CUSIM_ATOMIC_ADD && type == CUSIM_TYPE_F32) // by far the commonest that come here
+        return value_add(CUSIM_TYPE_F32, in_shared, old, operand);
     old &= type_mask(type);
     operand &= type_mask(type);
     switch (op) {

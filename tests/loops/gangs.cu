@@ -143,6 +143,16 @@ __global__ void rows_and_columns(unsigned *out, const unsigned *in, int n) {
     }
 }
 
+__global__ void clamped_indices(unsigned *out, const unsigned *in, int n) {
+    for (int shift = -9 * n; shift < 9 * n; shift += n) {
+        int i = threadIdx.x + shift, width = 10 * n;
+        own(out) +=
+            in[min(max(i, 0), width)] + 3 * in[min(unsigned(i), 99u)] + 5 * in[max(width - i, n)];
+        own(out) ^= in[i < 0 ? i + width : i] + 3 * in[i > n ? i : width] +
+                    5 * in[shift & 1 ? n : i + width];
+    }
+}
+
 // `in` ends at the end of a page.
 __global__ void spaced_and_reversed(unsigned *out, const unsigned *in, int) {
     const unsigned *last = in + CELLS - 1;
@@ -275,6 +285,7 @@ int main() {
     RUN(compare_near_wraps, ANY_SHAPE);
     RUN(index_across_wraps, ANY_SHAPE);
     RUN(rows_and_columns, ANY_SHAPE);
+    RUN(clamped_indices, ANY_SHAPE);
     RUN(spaced_and_reversed, ANY_SHAPE);
     RUN(move_structs, ANY_SHAPE);
     RUN(retry_and_take_tickets, ANY_SHAPE);

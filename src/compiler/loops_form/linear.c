@@ -119,16 +119,53 @@ static Value combine(Line *line, Value old) {
 
 static Value choose(Line *line, Value select) {
     Gang *gang = line->gang;
-    Value condition = scalar_of(gang, LLVMGetOperand(select, 0));
-    Value yes = LLVMGetOperand(select, 1), no = LLVMGetOperand(select, 2);
-    require(line, BUILD(gang, Select, condition, guard_of(gang, yes), guard_of(gang, no)));
-    return BUILD(gang, Select, condition, lane_zero_of(gang, yes), lane_zero_of(gang, no));
+    Value condition = LLVMGetOperand(select, 0), all_true, all_false;
+    if (is_uniform(&gang->shapes, condition)) {
+        all_true = scalar_of(gang, condition);
+        all_false = BUILD(gang, Not, all_true);
+    } else {
+        Value lanes = lanes_where(gang, condition);
+        all_true = BUILD(gang, ICmp, LLVMIntEQ, lanes, gang->active);
+        all_false = BUILD(gang, IsNull, lanes);
+    }
+    Value yes = LLVMGetOperand(select, SELECT_TRUE), no = LLVMGetOperand(select, SELECT_FALSE);
+    if (shape_of(&gang->shapes, yes).step != shape_of(&gang->shapes, no).step) {
+        bool expects_true = likely_arm(&gang->shapes, select) == SELECT_TRUE;
+        require(line, expects_true ? all_true : all_false);
+        return operand_base(line, expects_true ? yes : no);
+    }
+    require(line, BUILD(gang, Or, all_true, all_false));
+    require(line, BUILD(gang, Select, all_true, guard_of(gang, yes), guard_of(gang, no)));
+    return BUILD(gang, Select, all_true, lane_zero_of(gang, yes), lane_zero_of(gang, no));
+}
+
+// No lane is clamped if neither end of the gang is, and the index does not wrap between them.
+static Value clamp(Line *line, Value call) {
+    Gang *gang = line->gang;
+    unsigned stepping = shape_of(&gang->shapes, LLVMGetOperand(call, 1)).step != 0;
+    Value index = LLVMGetOperand(call, stepping), function = ir_callee(call);
+    Value first = operand_base(line, index),
+          bound = operand_base(line, LLVMGetOperand(call, !stepping));
+    Value last = BUILD(gang, Add, first, span_of(gang, index, LLVMTypeOf(first)));
+    Type type = LLVMGlobalGetValueType(function);
+    Value base = BUILD(gang, Call2, type, function, ((Value[]){first, bound}), 2);
+    int64_t step = shape_of(&gang->shapes, index).step;
+    if (!step)
+        return base;
+    Value end = BUILD(gang, Call2, type, function, ((Value[]){last, bound}), 2);
+    require(line, BUILD(gang, ICmp, LLVMIntEQ, base, first));
+    require(line, BUILD(gang, ICmp, LLVMIntEQ, end, last));
+    require(line, BUILD(gang, ICmp, ir_name_starts(function, "llvm.s") ? LLVMIntSLT : LLVMIntULT,
+                        step > 0 ? first : last, step > 0 ? last : first));
+    return first;
 }
 
 static Value find_base(Line *line, Value old) {
     Gang *gang = line->gang;
+    if (ir_calls(old, "cusim_abi_lane"))
+        return ir_i32(gang->lowering, 0);
     if (LLVMIsACallInst(old))
-        return ir_i32(gang->lowering, 0); // the lane itself
+        return clamp(line, old);
     if (LLVMIsABinaryOperator(old))
         return combine(line, old);
     if (LLVMIsASelectInst(old))

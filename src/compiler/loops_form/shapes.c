@@ -131,6 +131,42 @@ static Shape of_binary(const Shapes *shapes, Value instruction) {
                                                : part_of_index(shapes, opcode, a, right);
 }
 
+unsigned likely_arm(const Shapes *shapes, Value select) {
+    return is_uniform(shapes, LLVMGetOperand(select, SELECT_FALSE)) ? SELECT_TRUE : SELECT_FALSE;
+}
+
+// A comparison of indices is likely to come out the same in every lane.
+static Shape of_select(const Shapes *shapes, Value select) {
+    Value condition = LLVMGetOperand(select, 0);
+    Shape yes = shape_of(shapes, LLVMGetOperand(select, SELECT_TRUE));
+    Shape no = shape_of(shapes, LLVMGetOperand(select, SELECT_FALSE));
+    if (yes.kind == SHAPE_VARYING || no.kind == SHAPE_VARYING)
+        return varying;
+    if (is_uniform(shapes, condition) && yes.step == no.step)
+        return either(yes, no);
+    if (!is_uniform(shapes, condition) &&
+        (!LLVMIsAICmpInst(condition) ||
+         shape_of(shapes, LLVMGetOperand(condition, 0)).kind == SHAPE_VARYING ||
+         shape_of(shapes, LLVMGetOperand(condition, 1)).kind == SHAPE_VARYING))
+        return varying;
+    return guarded(uniform, likely_arm(shapes, select) == SELECT_TRUE ? yes.step : no.step);
+}
+
+// An index that is clamped is likely to be within its bounds.
+static Shape of_clamp(const Shapes *shapes, Value call) {
+    Shape a = shape_of(shapes, LLVMGetOperand(call, 0)),
+          b = shape_of(shapes, LLVMGetOperand(call, 1));
+    return a.step && b.step ? varying : guarded(sum(a, b, 1), a.step + b.step);
+}
+
+static bool is_clamp(const Shapes *shapes, Value call) {
+    static const char *const names[] = {"llvm.smin.", "llvm.smax.", "llvm.umin.", "llvm.umax."};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (ir_name_starts(ir_callee(call), names[i]))
+            return can_step(shapes->candidate->lowering, LLVMTypeOf(call));
+    return false;
+}
+
 // Some operand is not uniform.
 static Shape of_arithmetic(const Shapes *shapes, Value instruction) {
     const Lowering *lowering = shapes->candidate->lowering;
@@ -151,9 +187,7 @@ static Shape of_arithmetic(const Shapes *shapes, Value instruction) {
     case LLVMFreeze:
         return shape_of(shapes, first);
     case LLVMSelect:
-        return is_uniform(shapes, first) ? either(shape_of(shapes, LLVMGetOperand(instruction, 1)),
-                                                  shape_of(shapes, LLVMGetOperand(instruction, 2)))
-                                         : varying;
+        return of_select(shapes, instruction);
     case LLVMGetElementPtr: {
         AddressShape address = {shapes, shape_of(shapes, first)};
         offset_visit(lowering, instruction, add_index, &address);
@@ -196,7 +230,9 @@ static Shape of_call(const Shapes *shapes, Value call) {
     case ROLE_CLOCK:
         return uniform;
     case ROLE_COMPUTES:
-        return has_uniform_operands(shapes, call) ? uniform : varying;
+        if (has_uniform_operands(shapes, call))
+            return uniform;
+        return is_clamp(shapes, call) ? of_clamp(shapes, call) : varying;
     default:
         return varying;
     }

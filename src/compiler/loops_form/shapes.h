@@ -35,6 +35,10 @@ static inline bool is_uniform(const Shapes *shapes, Value value) {
 // Of a value that is not uniform: whether it is threadIdx.x or the lane, which never wrap.
 bool is_small_index(Value value);
 
+// The operand that a select is expected to give, if the two differ in step.
+enum { SELECT_TRUE = 1, SELECT_FALSE };
+unsigned likely_arm(const Shapes *shapes, Value select);
+
 // An `or` of operands with no bit in common is one too.
 bool is_addition(Value instruction);
 
