@@ -93,6 +93,17 @@ STEP_SIZES = (
 )
 
 
+class Dice(random.Random):
+    """One kernel's. Kernels of plain types build faster, and leave an engine more to infer."""
+
+    def __init__(self, seed: str) -> None:
+        super().__init__(seed)
+        self.palette = self.choice([SCALARS, ["int", "unsigned"], ["int", "float", "int64_t"]])
+
+    def scalar(self) -> str:
+        return self.choice(self.palette)
+
+
 @dataclass(frozen=True)
 class Place:
     """Something to read. In its text, N and U stand for expressions, as they do in the forms."""
@@ -104,7 +115,7 @@ class Place:
 
 
 class Expressions:
-    def __init__(self, rng: random.Random, places: tuple[Place, ...], level: int = LANE) -> None:
+    def __init__(self, rng: Dice, places: tuple[Place, ...], level: int = LANE) -> None:
         self.rng, self.level = rng, level
         self.places = tuple(place for place in places if place.level <= level)
 
@@ -243,7 +254,7 @@ class Expressions:
         if depth <= 0 or draw < 0.15:
             return self.leaf(type, min(depth, 0))
         if draw < 0.25:
-            source = rng.choice(SCALARS)
+            source = rng.scalar()
             return self.convert(self.value(source, depth - 1), source, type)
         if draw < 0.32:
             return self.choice(type, depth)
@@ -267,4 +278,4 @@ class Expressions:
             return f"({self.pick(forms, depth=0)})"
         if draw < 0.75:
             return f"({self.pick('N%3!=0 N%2==0 N%5<2 (N&4)==0', depth=depth)})"
-        return f"({self.pick('A<B A>=B A>B A!=B !(A<=B)', rng.choice(SCALARS), depth - 1)})"
+        return f"({self.pick('A<B A>=B A>B A!=B !(A<=B)', rng.scalar(), depth - 1)})"

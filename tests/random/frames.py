@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import itertools
-import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from expressions import BLOCK, LANE, MEMBERS, SCALARS, SIZES, WARP, Expressions, Place
+from expressions import BLOCK, LANE, MEMBERS, SCALARS, SIZES, WARP, Dice, Expressions, Place
 from kernels import Function, Kernel
 
 SHARED_LIMIT = 40_000
@@ -51,17 +50,21 @@ class Scope:
     owned: tuple[Array, ...] = ()
     visible: tuple[Place, ...] = ()  # counters, and the elements of other threads
     jumps: tuple[tuple[str, Team], ...] = ()  # each may be taken only by its whole team
+    repeats: bool = False  # it is within a loop
+
+    def looping(self) -> Scope:
+        return replace(self, repeats=True)
 
     def inside(self, team: Team, *jumps: str, visible: tuple[Place, ...] = ()) -> Scope:
         outer = tuple(jump for jump in self.jumps if jump[0] not in jumps)
         jumps = (*outer, *((jump, team) for jump in jumps))
-        return Scope(team, self.depth + 1, self.owned, self.visible + visible, jumps)
+        return Scope(team, self.depth + 1, self.owned, self.visible + visible, jumps, self.repeats)
 
 
 class Frame:
     """Declares things in one function, as its statements come to need them."""
 
-    def __init__(self, rng: random.Random, kernel: Kernel, function: Function, caller=None) -> None:
+    def __init__(self, rng: Dice, kernel: Kernel, function: Function, caller=None) -> None:
         self.rng, self.kernel, self.function, self.is_kernel = rng, kernel, function, not caller
         self.numbers = caller.numbers if caller else itertools.count()
         self.nesting = caller.nesting + 1 if caller else 0
@@ -92,12 +95,12 @@ class Frame:
         return name
 
     def any_type(self) -> str:
-        return self.rng.choice(SCALARS if self.rng.random() < 0.85 else list(MEMBERS))
+        return self.rng.scalar() if self.rng.random() < 0.85 else self.rng.choice(list(MEMBERS))
 
     def variables_declare(self, count: int) -> None:
         rng = self.rng
         for level in [LANE] * count + [BLOCK, WARP, rng.choice([BLOCK, WARP])]:
-            type = self.any_type() if level == LANE else rng.choice(["int", rng.choice(SCALARS)])
+            type = self.any_type() if level == LANE else rng.choice(["int", rng.scalar()])
             source = Expressions(rng, (), rng.choice([level, level, BLOCK]))
             name = self.declare("uwv"[level], f"{type} $ = {source.value(type, 1)};")
             self.places.append(Place(name, type, level))

@@ -9,11 +9,10 @@ atomic each.
 from __future__ import annotations
 
 import math
-import random
 from dataclasses import replace
 from typing import ClassVar
 
-from expressions import BLOCK, LANE, MEMBERS, SCALARS, SIZES, WARP, Place
+from expressions import BLOCK, LANE, MEMBERS, SIZES, WARP, Dice, Place
 from frames import ALONE, WHOLE_BLOCK, Frame, Scope, Team
 from kernels import Function, Kernel, Statement
 
@@ -37,7 +36,7 @@ SHUFFLED_TYPES = ["int", "int", "unsigned", "float", "float", "double", "int64_t
 class Writer(Frame):
     """Writes one function. Each method that takes only a scope makes one kind of statement."""
 
-    def __init__(self, rng: random.Random, kernel: Kernel, function: Function, caller=None) -> None:
+    def __init__(self, rng: Dice, kernel: Kernel, function: Function, caller=None) -> None:
         super().__init__(rng, kernel, function, caller)
         self.closing: list[Statement] = []  # for the kernel's end
         self.budget = 0  # of statements, after which none nests
@@ -74,7 +73,7 @@ class Writer(Frame):
         return f"{text} {operator} {values.value(type, self.rng.randint(0, 2))};"
 
     def observation(self, scope: Scope) -> str:
-        return f"note(hash, {self.values(scope).value(self.rng.choice(SCALARS), 1)});"
+        return f"note(hash, {self.values(scope).value(self.rng.scalar(), 1)});"
 
     def index_step(self, scope: Scope) -> str | None:
         names = [place.text for place in self.places if place.text[0] == "x"]
@@ -145,8 +144,9 @@ class Writer(Frame):
         return f"atomicAdd(&{drawn}[{draw} % 64], 1);"
 
     def private_atomic(self, scope: Scope) -> str | None:
+        """A loop that keeps asking one cell would be taken to spin, and be left to fibers."""
         arrays = [array for array in scope.owned if array.type in ("int", "unsigned", "float")]
-        if not arrays:
+        if not arrays or scope.repeats:
             return None
         array = self.rng.choice(arrays)
         forms = "atomicAdd(@,A) atomicExch(@,A)" + " atomicCAS(@,*@,A)" * (array.type != "float")
@@ -212,8 +212,11 @@ class Writer(Frame):
             *("} else {", second, self.body(inner, 2), "}"),
         )
 
-    def gathered_count(self, scope: Scope) -> str:
+    def gathered_count(self, scope: Scope) -> str | None:
         """The total is the same whichever lanes happen to be together."""
+        row = self.kernel.block[0]
+        if row % 32 and row != self.kernel.threads:  # loops would leave this to fibers
+            return None
         add = f"atomicAdd({self.output('int', 1)}, __popc(active));"
         return f"{{ unsigned active = __activemask(); if (lane == __ffs(active) - 1) {add} }}"
 
@@ -257,7 +260,7 @@ class Writer(Frame):
             lanes = rng.choice([0xFFFF, 0xFFFF0000, 0xAAAAAAAA, 1, rng.getrandbits(32)])
             start = f"{mask} = {outer} & {lanes:#x}u; if ({lanes:#x}u >> lane & 1) {{"
         elif form == "loop":
-            left = self.counter()
+            left, inner = self.counter(), inner.looping()
             ballot = f"{mask} = __ballot_sync({mask}, {left} > 0)"
             first = f"{mask} = {outer}, {left} = {values.fill('N%4')}"
             start = f"for ({first}; {ballot}, {left} > 0; {left}--) {{"
@@ -294,7 +297,7 @@ class Writer(Frame):
         return Statement(*parts, "}")
 
     def loop(self, scope: Scope) -> Statement:
-        rng = self.rng
+        rng, scope = self.rng, scope.looping()
         team, values = self.split(scope)
         limit = values.pick("N%4 N%5 3 N%3+1", depth=0)
         i = self.counter(rng.choice(["int", "int", "unsigned", "uint8_t", "int64_t"]))
@@ -323,6 +326,7 @@ class Writer(Frame):
 
     def backward_goto(self, scope: Scope) -> Statement:
         """Half of these loops have a second entry, which makes them irreducible."""
+        scope = scope.looping()
         team, values = self.split(scope)
         top, middle, i = self.name("top"), self.name("middle"), self.counter()
         entry = f" if {values.condition()} goto {middle};" * (self.rng.random() < 0.5)
@@ -342,7 +346,7 @@ class Writer(Frame):
         first, stride = ("gid", "blocks * threads") if is_grid else ("tid", "threads")
         element = f"{results}[{i}]" if is_grid else f"{results}[block * {count} + {i}]"
         visible = (Place(i, index_type, LANE, False), Place(f"reals[{i}]", "float", LANE, False))
-        inner = scope.inside(ALONE, "break", "continue", visible=visible)
+        inner = scope.looping().inside(ALONE, "break", "continue", visible=visible)
         limit = f"{count - 5} + settings.small"
         return Statement(
             f"for ({index_type} {i} = {first}; {i} < {limit}; {i} += {stride}) {{",
@@ -402,7 +406,7 @@ class Writer(Frame):
 
 def kernel_draw(seed: int, number: int) -> Kernel:
     """It depends on nothing but these two."""
-    rng = random.Random(f"{seed}/{number}")
+    rng = Dice(f"{seed}/{number}")
     block = (1024, 1, 1) if rng.random() < 0.01 else rng.choice(BLOCK_SHAPES)
     grid = rng.choice(GRID_SHAPES + MANY_BLOCKS * (math.prod(block) <= 32))
     kernel = Kernel(f"seed{seed}_kernel{number}_", grid, block)
