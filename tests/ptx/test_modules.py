@@ -33,7 +33,10 @@ FUSED = {
 
 IN = " in the PTX instruction "
 REFUSED_WHEN_REACHED = {
-    "texture": ("/src/kernel.cu:3:5", "textures and surfaces: the PTX instruction tex.1d.v4.f32.s32"),
+    "texture": (
+        "/src/kernel.cu:3:5",
+        "textures and surfaces: the PTX instruction tex.1d.v4.f32.s32",
+    ),
     "child": (17, "dynamic parallelism: the external PTX function __cudaCDP2DeviceSynchronize"),
     "cluster": (18, "thread block clusters: the PTX directive .explicitcluster"),
     "no_argument": (19, f"the wrong number of arguments or results for takes_word{IN}call"),
@@ -130,7 +133,10 @@ class Modules(support.TestCase):
                 done = self.lower(module)
                 self.assertEqual(
                     (done.returncode, done.stderr),
-                    (69, f"{module}:{line}: error: unsupported: cusim does not support {problem}\n"),
+                    (
+                        69,
+                        f"{module}:{line}: error: unsupported: cusim does not support {problem}\n",
+                    ),
                 )
                 self.assertFalse((self.scratch / "module.o").exists())
 

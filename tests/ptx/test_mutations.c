@@ -22,6 +22,7 @@ typedef struct Span {
 
 // From a random place, out to the nearest of `ends` on each side.
 static Span choose_span(const Text *text, const char *ends, unsigned *seed) {
+    ck_assert_uint_gt(text->size, 0);
     size_t start = (size_t)rand_r(seed) % text->size, end = start + 1;
     while (start && !strchr(ends, text->bytes[start - 1]))
         start--;
@@ -58,7 +59,7 @@ START_TEST(mutants_are_read_or_refused) {
         for (int changes = 1 + i % 3; changes; changes--)
             mutate(&text, &original, &seed);
         if (i % 16 == 0)
-            text.size = (size_t)rand_r(&seed) % text.size;
+            text.size = choose_span(&text, " ", &seed).start;
         LLVMFuzzerTestOneInput((const uint8_t *)text.bytes, text.size);
     }
     // Both the parser's errors and the translation were reached.

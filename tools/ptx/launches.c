@@ -40,13 +40,14 @@ OF_STREAM(cudaStreamGetPriority, (cudaStream_t stream, int *priority), priority)
 OF_STREAM(cudaStreamIsCapturing, (cudaStream_t stream, enum cudaStreamCaptureStatus *status),
           status)
 OF_STREAM(cudaStreamSetAttribute,
-          (cudaStream_t stream, cudaStreamAttrID id, const cudaStreamAttrValue *value), id, value)
+          (cudaStream_t stream, cudaStreamAttrID attr, const cudaStreamAttrValue *value), attr,
+          value)
 
-#define LAUNCH(suffix)                                                                      \
-    TWIN(__cudaLaunchKernel, suffix, cudaLaunchKernel##suffix,                              \
-         (const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes, \
-          cudaStream_t stream),                                                             \
-         (kernel, grid, block, arguments, shared_bytes, stream))
+#define LAUNCH(suffix)                                                                     \
+    TWIN(__cudaLaunchKernel, suffix, cudaLaunchKernel##suffix,                             \
+         (const void *kernel, dim3 grid, dim3 block, void **arguments, size_t sharedBytes, \
+          cudaStream_t stream),                                                            \
+         (kernel, grid, block, arguments, sharedBytes, stream))
 LAUNCH()
 LAUNCH(_ptsz)
 // NOLINTEND(readability-redundant-declaration)

@@ -179,6 +179,11 @@ __global__ void special_registers() {
     EXPECT(U32("%%warpid") == rank / 32 && U32("%%nwarpid") >= 32 &&
            U32("%%smid") < U32("%%nsmid"));
     EXPECT(U32("%%dynamic_smem_size") == 48 && U32("%%total_smem_size") >= 48);
+    // Only a cooperative launch has a workspace, and a block's own lies apart from its variables.
+    extern __shared__ char dynamic_bytes[];
+    EXPECT(U32("%%envreg1") == 0 && U32("%%envreg2") == 0);
+    EXPECT(U32("%%reserved_smem_offset_1") - (unsigned)__cvta_generic_to_shared(dynamic_bytes) >=
+           48);
 
     uint3 size;
     asm("mov.v4.u32 {%0, %1, %2, _}, %%ntid;" : "=r"(size.x), "=r"(size.y), "=r"(size.z));
