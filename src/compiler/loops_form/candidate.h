@@ -44,13 +44,10 @@ typedef struct Candidate {
 // flatten.c: one optimised function for each candidate, with everything inlined.
 void flatten_candidates(Lowering *copy, const List *candidates);
 
-// obstacles.c: what rules a kernel out, and the flags of one that is not.
+// obstacles.c: what rules a kernel out, and the width and flags of one that is not.
 void survey_calls(Candidate *candidate);
 void survey_types(Candidate *candidate);
 bool type_can_widen(Type type);
-
-// rows.c
-void choose_gangs(Candidate *candidate);
 
 // spins.c
 void survey_loops(Candidate *candidate);

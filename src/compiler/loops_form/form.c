@@ -109,10 +109,8 @@ static void call_runtime_directly(const Lowering *copy) {
 static void build_forms(Lowering *copy, const List *candidates) {
     flatten_candidates(copy, candidates);
     run_step(candidates, survey_calls);
-    run_step(candidates, choose_gangs);
     run_step(candidates, choose_instructions);
-    ir_run_passes(copy, copy->device,
-                  "function(early-cse,lower-switch,fix-irreducible,loop-simplify)");
+    ir_run_passes(copy, copy->device, "function(lower-switch,fix-irreducible,loop-simplify)");
     run_step(candidates, survey_loops);
     run_step(candidates, split_accesses);
     run_step(candidates, spread_locals);

@@ -42,6 +42,9 @@ typedef struct Gang {
     Station *stations;   // and one more, for the exit
     Map values, inboxes; // of values.c and of widen.c
 
+    // From the desk, if a gang may span rows.
+    Value first_rank, is_in_one_row;
+
     size_t at;         // the node being built
     Value active;      // its lanes, as an i32; never none
     StoreGroup stores; // put off until the last of them, if there are any

@@ -1,6 +1,6 @@
 loops_form_sources = files(
   # From a kernel to the code of one thread
-  'addresses.c', 'callees.c', 'flatten.c', 'form.c', 'locals.c', 'obstacles.c', 'rows.c', 'scalars.c',
+  'addresses.c', 'callees.c', 'flatten.c', 'form.c', 'locals.c', 'obstacles.c', 'scalars.c',
   'spins.c',
   # From that to the code of a gang
   'accesses.c', 'by_lanes.c', 'conditions.c', 'flow.c', 'linear.c', 'meetings.c', 'operations.c', 'shapes.c',

@@ -1,4 +1,4 @@
-// Decides whether a flattened kernel can have a loops form.
+// Decides whether a flattened kernel can have a loops form, and how its gangs are made up.
 #include "compiler/loops_form/callees.h"
 
 // Widened code is many times the size, and takes as much longer to build.
@@ -40,6 +40,20 @@ static void survey_call(Candidate *candidate, Value call) {
         candidate->flags &= ~(unsigned)CUSIM_LOOPS_MIXES_BLOCKS;
 }
 
+// Usually a gang lies within one row of its block, so threadIdx.x is linear and the rest are
+// uniform. But a kernel that knows its lanes needs whole warps, and if it tells rows apart, that is
+// then only likely.
+static void choose_gangs(Candidate *candidate) {
+    // A row of a two-dimensional block is usually this long, or a multiple of it.
+    enum { ROW_WIDTH = 16 };
+    bool tells_rows = LLVMGetFirstUse(LLVMGetParam(candidate->function, PARAMETER_Y)) ||
+                      LLVMGetFirstUse(LLVMGetParam(candidate->function, PARAMETER_Z));
+    bool knows_lanes = candidate->flags & CUSIM_LOOPS_KNOWS_LANES;
+    candidate->width = tells_rows && !knows_lanes ? ROW_WIDTH : CUSIM_GANG_LANES;
+    if (tells_rows && knows_lanes)
+        candidate->flags |= CUSIM_LOOPS_SPANS_ROWS;
+}
+
 void survey_calls(Candidate *candidate) {
     Value function = candidate->function;
     bool has_shared = LLVMGetFirstUse(LLVMGetParam(function, PARAMETER_DESK));
@@ -55,6 +69,7 @@ void survey_calls(Candidate *candidate) {
         if (++size > MOST_INSTRUCTIONS)
             candidate->obstacle = "it is too large";
     }
+    choose_gangs(candidate);
 }
 
 static bool is_number(Type type) {

@@ -275,7 +275,11 @@ static bool update(Shapes *shapes, Value value, Shape shape) {
 
 Shapes shapes_find(const Candidate *candidate, Flow *flow) {
     Shapes shapes = {.candidate = candidate};
-    update(&shapes, LLVMGetParam(candidate->function, PARAMETER_X), (Shape){SHAPE_LINEAR, 1});
+    bool spans_rows = candidate->flags & CUSIM_LOOPS_SPANS_ROWS;
+    update(&shapes, LLVMGetParam(candidate->function, PARAMETER_X),
+           (Shape){spans_rows ? SHAPE_LIKELY : SHAPE_LINEAR, 1});
+    for (unsigned axis = PARAMETER_Y; spans_rows && axis <= PARAMETER_Z; axis++)
+        update(&shapes, LLVMGetParam(candidate->function, axis), (Shape){SHAPE_LIKELY, 0});
     for (bool changed = true; changed;) {
         changed = false;
         for (Node *node = flow->nodes; node < flow->nodes + flow->count; node++) {

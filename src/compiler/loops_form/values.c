@@ -54,6 +54,8 @@ Value lane_zero_of(Gang *gang, Value old) {
 
 Value guard_of(Gang *gang, Value old) {
     ShapeKind kind = shape_of(&gang->shapes, old).kind;
+    if (kind == SHAPE_LIKELY && LLVMIsAArgument(old))
+        return gang->is_in_one_row;
     return kind == SHAPE_LIKELY ? find_part(gang, old, PART_GUARD)
                                 : LLVMConstInt(gang->lowering->i1, kind != SHAPE_VARYING, false);
 }
@@ -62,6 +64,19 @@ Value line_of(Gang *gang, Value old) {
     Value base = lane_zero_of(gang, old);
     return BUILD(gang, Add, splat(gang, base),
                  lane_steps(gang, LLVMTypeOf(base), shape_of(&gang->shapes, old).step));
+}
+
+static Value thread_indices(Gang *gang, Value parameter) {
+    unsigned axis = 0;
+    while (LLVMGetParam(gang->candidate->function, PARAMETER_X + axis) != parameter)
+        axis++;
+    Type i32 = gang->lowering->i32;
+    Value table = desk_field(gang, offsetof(CusimGangDesk, indices) +
+                                       axis * sizeof((CusimGangDesk *)NULL)->indices[0]);
+    Value indices = BUILD(gang, Load2, wide_type(gang, i32),
+                          BUILD(gang, GEP2, i32, table, &gang->first_rank, 1));
+    LLVMSetAlignment(indices, _Alignof(CusimGangDesk));
+    return indices;
 }
 
 typedef struct Recomputing {
@@ -78,6 +93,8 @@ static Value recompute(void *context, Value old) {
         return splat(gang, scalar_of(gang, old));
     if (shape.kind == SHAPE_LINEAR)
         return line_of(gang, old);
+    if (LLVMIsAArgument(old))
+        return thread_indices(gang, old);
     Value vector = map_get(&recomputing->done, old);
     if (!vector)
         vector = find_part(gang, old, PART_VECTOR);

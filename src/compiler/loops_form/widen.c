@@ -334,6 +334,9 @@ static void add_stations(Gang *gang) {
                     i ? ir_i32(gang->lowering, 0) : LLVMGetParam(function, PARAMETER_LANES));
         empty_inboxes(gang, &gang->flow.nodes[i]);
     }
+    gang->first_rank = BUILD(gang, Load2, gang->lowering->i32, DESK(gang, first_rank));
+    gang->is_in_one_row =
+        BUILD(gang, IsNotNull, BUILD(gang, Load2, gang->lowering->i32, DESK(gang, is_in_one_row)));
 }
 
 static void delete_blocks(const List *blocks) {

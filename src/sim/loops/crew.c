@@ -45,6 +45,8 @@ static uint32_t take_blocks(Crew *crew, uint32_t most) {
 }
 
 static inline void run_gang(Crew *crew, const Gang *gang) {
+    crew->desk.first_rank = gang->rank;
+    crew->desk.is_in_one_row = gang->is_in_one_row;
     crew->form->entry(crew->launch->parameters, &crew->desk, gang->first_lanes, gang->index.x,
                       gang->index.y, gang->index.z);
 }

@@ -26,6 +26,7 @@ typedef struct Gang {
     uint32_t lanes, first_lanes; // that have not exited, and that it starts with
     uint32_t rank;               // in the block, of lane 0
     CusimDim3 index;             // likewise
+    bool is_in_one_row;
 } Gang;
 
 // Steps in CusimGangDesk.access_step that no vector access has.

@@ -45,14 +45,26 @@ static void form_gangs(Crew *crew) {
         size = crew->form->width - first_lane;
         uint32_t rest = by_ranks ? launch->block_threads - rank : launch->block.x - index.x;
         size = size < rest ? size : rest;
-        index.x = by_ranks ? rank : index.x - first_lane;
+        bool is_in_one_row = index.x + size <= launch->block.x;
+        index.x -= first_lane;
         crew->gangs[count++] = (Gang){
             .first_lanes = (uint32_t)(((uint64_t)1 << size) - 1) << first_lane,
             .rank = rank - first_lane,
             .index = index,
+            .is_in_one_row = is_in_one_row,
         };
     }
     crew->first_gang_count = count;
+}
+
+static void list_indices(Crew *crew) {
+    _Static_assert((int)CUSIM_GANG_BLOCK_THREADS == (int)MAX_BLOCK_THREADS, "the desk has room");
+    for (uint32_t rank = 0; rank < crew->launch->block_threads; rank++) {
+        CusimDim3 index = crew->block->threads[rank].index;
+        crew->desk.indices[0][rank] = index.x;
+        crew->desk.indices[1][rank] = index.y;
+        crew->desk.indices[2][rank] = index.z;
+    }
 }
 
 static void begin(Crew *crew, Launch *launch) {
@@ -69,6 +81,8 @@ static void begin(Crew *crew, Launch *launch) {
     crew->gang_count = 0;
     crew->has_ended = false;
     form_gangs(crew);
+    if (crew->form->flags & CUSIM_LOOPS_SPANS_ROWS)
+        list_indices(crew);
     cusim_blockDim = launch->block;
     cusim_gridDim = launch->grid;
     current_thread = crew->block->threads;

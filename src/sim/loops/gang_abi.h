@@ -13,10 +13,10 @@
 
 #include "cusim/abi.h"
 
-enum { CUSIM_GANG_LANES = 32 };
+enum { CUSIM_GANG_LANES = 32, CUSIM_GANG_BLOCK_THREADS = 1024 };
 
-// What a worker's gangs and the engine pass to each other. Apart from `shared` and the votes, a
-// field holds its value only until the next call.
+// What a worker's gangs and the engine pass to each other. Apart from `shared`, `indices` and the
+// votes, a field holds its value only until the next call.
 typedef struct CusimGangDesk {
     char *shared; // the block's static shared memory, laid out in the order of CusimKernel.shared
     // So that a fault can be traced to its lane: where lane 0's latest access to global memory was,
@@ -26,6 +26,8 @@ typedef struct CusimGangDesk {
     uint32_t active;
     // A gang adds to the first before a barrier, and finds the block's total in the second.
     uint32_t votes, last_votes;
+    // With CUSIM_LOOPS_SPANS_ROWS, for a gang as it starts: where its lane 0 is in `indices`.
+    uint32_t first_rank, is_in_one_row;
 
     _Alignas(64) union {
         uint64_t wide[CUSIM_GANG_LANES];
@@ -37,6 +39,7 @@ typedef struct CusimGangDesk {
     };
     uint64_t expected[CUSIM_GANG_LANES];
     uint32_t members[CUSIM_GANG_LANES], offsets[CUSIM_GANG_LANES], controls[CUSIM_GANG_LANES];
+    uint32_t indices[3][CUSIM_GANG_BLOCK_THREADS]; // threadIdx, by axis and rank
 } CusimGangDesk;
 
 // x, y and z are the threadIdx of lane 0, which need not exist: x may have wrapped below zero.
@@ -54,7 +57,7 @@ enum {
     CUSIM_LOOPS_KNOWS_LANES = 2,  // a thread's lane in its gang must be its lane in its warp
     CUSIM_LOOPS_CONVERGES = 4,    // and each warp must be a single gang
     CUSIM_LOOPS_MIXES_BLOCKS = 8, // it needs nothing of its block but the index
-    CUSIM_LOOPS_SPANS_ROWS = 16   // a gang is a whole warp, and x is the rank of lane 0
+    CUSIM_LOOPS_SPANS_ROWS = 16   // a gang is a whole warp, even if that spans rows
 };
 
 struct CusimLoopsForm {
