@@ -281,6 +281,12 @@ LLVMModuleRef ir_copy_module(LLVMModuleRef module) {
     return copy;
 }
 
+void ir_inline_later(const Lowering *lowering, Value call) {
+    LLVMAddCallSiteAttribute(
+        call, LLVMAttributeFunctionIndex,
+        LLVMCreateEnumAttribute(lowering->context, ir_attribute_kind("alwaysinline"), 0));
+}
+
 void ir_run_passes(const Lowering *lowering, LLVMModuleRef module, const char *passes) {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMErrorRef error = LLVMRunPasses(module, passes, lowering->machine, options);

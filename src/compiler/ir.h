@@ -104,6 +104,9 @@ LLVMModuleRef ir_copy_module(LLVMModuleRef module);
 // Ends the process, blaming `pass`, if the module is invalid.
 void ir_verify(LLVMModuleRef module, const char *pass);
 
+// Has the pass always-inline take this call.
+void ir_inline_later(const Lowering *lowering, Value call);
+
 // Runs a pipeline of LLVM's own passes.
 void ir_run_passes(const Lowering *lowering, LLVMModuleRef module, const char *passes);
 

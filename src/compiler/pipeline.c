@@ -18,8 +18,8 @@ static const Pass cuda_passes[] = {
     PASS(define_cccl_arrays),
     PASS(inline_headers),
     // The GPU's arithmetic
-    PASS(fuse_multiply_adds),
     PASS(lower_arithmetic),
+    PASS(fuse_multiply_adds),
     PASS(lower_calls),
     PASS(flush_subnormals),
     PASS(settle_nans),

@@ -26,15 +26,22 @@
         return __CUSIM_HALF2(__hfma##suffix(a.x, b.x, c.x), __hfma##suffix(a.y, b.y, c.y));    \
     }
 
-/* The forms with _rn forbid fusing a product into a sum, which is never done here. */
-#define __CUSIM_BASIC(row)                               \
-    __CUSIM_BINARY(__h##row, __h##row##2, row, )         \
-    __CUSIM_BINARY(__h##row##_rn, __h##row##2_rn, row, ) \
+/* The compiler may fuse the row mul into add or sub. The forms with _rn forbid that, so each is
+ * the fma that gives the same. */
+#define __CUSIM_BASIC(row, ...)                                                                 \
+    __CUSIM_BINARY(__h##row, __h##row##2, row, )                                                \
+    static __CUSIM_HOST_DEVICE __CUSIM_HALF __h##row##_rn(__CUSIM_HALF a, __CUSIM_HALF b) {     \
+        return __hfma(__VA_ARGS__);                                                             \
+    }                                                                                           \
+    static __CUSIM_HOST_DEVICE __CUSIM_HALF2 __h##row##2_rn(__CUSIM_HALF2 a, __CUSIM_HALF2 b) { \
+        return __CUSIM_HALF2(__h##row##_rn(a.x, b.x), __h##row##_rn(a.y, b.y));                 \
+    }                                                                                           \
     __CUSIM_BINARY(__h##row##_sat, __h##row##2_sat, row, __CUSIM_ROW(sat))
 
-__CUSIM_BASIC(add)
-__CUSIM_BASIC(sub)
-__CUSIM_BASIC(mul)
+__CUSIM_FMA(, )
+__CUSIM_BASIC(add, b, __CUSIM_NAME(__float2, )(1.0f), a)
+__CUSIM_BASIC(sub, b, __CUSIM_NAME(__float2, )(-1.0f), a)
+__CUSIM_BASIC(mul, a, b, __CUSIM_NAME(__float2, )(-0.0f))
 __CUSIM_BINARY(__hdiv, __h2div, div, )
 __CUSIM_BINARY(__hmin, __hmin2, min, )
 __CUSIM_BINARY(__hmax, __hmax2, max, )
@@ -42,7 +49,6 @@ __CUSIM_BINARY(__hmin_nan, __hmin2_nan, min_nan, )
 __CUSIM_BINARY(__hmax_nan, __hmax2_nan, max_nan, )
 __CUSIM_UNARY(__hneg, __hneg2, neg)
 __CUSIM_UNARY(__habs, __habs2, abs)
-__CUSIM_FMA(, )
 __CUSIM_FMA(_sat, __CUSIM_ROW(sat))
 __CUSIM_FMA(_relu, __CUSIM_ROW(relu))
 
