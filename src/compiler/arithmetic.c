@@ -2,6 +2,7 @@
 // before any optimisation, which would otherwise exploit the undefined cases.
 #include "compiler/ir.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static unsigned width_of(Value value) {
@@ -31,8 +32,24 @@ static void clamp_shift(Lowering *lowering, Value shift) {
     ir_replace(shift, result);
 }
 
-// Nothing traps. PTX leaves the result for a zero divisor to the machine; here it has all bits set.
-// The most negative number over -1 wraps.
+static bool is_short_and_unsigned(Value value) {
+    return LLVMIsAZExtInst(value) && width_of(LLVMGetOperand(value, 0)) <= 16;
+}
+
+// PTX leaves it to the machine. Here it has all bits set, in the width that nvcc divides in: the
+// least of 16, 32 and 64 bits that holds the operands' types, or for 64 bits their values.
+static Value result_for_zero_divisor(Lowering *lowering, Value dividend, Value divisor) {
+    Type type = LLVMTypeOf(dividend);
+    if (is_short_and_unsigned(dividend) && is_short_and_unsigned(divisor))
+        return LLVMConstInt(type, UINT16_MAX, false);
+    if (width_of(dividend) != 64)
+        return LLVMConstAllOnes(type);
+    Value word = LLVMConstInt(type, UINT32_MAX, false);
+    Value fits = LLVMBuildICmp(lowering->builder, LLVMIntULE, dividend, word, "");
+    return LLVMBuildSelect(lowering->builder, fits, word, LLVMConstAllOnes(type), "");
+}
+
+// Nothing traps. The most negative number over -1 wraps.
 static void tame_division(Lowering *lowering, Value division) {
     LLVMBuilderRef builder = lowering->builder;
     Value dividend = LLVMGetOperand(division, 0), divisor = LLVMGetOperand(division, 1);
@@ -54,7 +71,8 @@ static void tame_division(Lowering *lowering, Value division) {
     Value result = LLVMBuildBinOp(builder, opcode, dividend, safe, "");
     if (opcode == LLVMSDiv)
         result = LLVMBuildSelect(builder, negates, LLVMBuildNeg(builder, result, ""), result, "");
-    ir_replace(division, LLVMBuildSelect(builder, by_zero, ones, result, ""));
+    Value unspecified = result_for_zero_divisor(lowering, dividend, divisor);
+    ir_replace(division, LLVMBuildSelect(builder, by_zero, unspecified, result, ""));
 }
 
 // It saturates. A narrower result is the low bits of the 32-bit one, as under nvcc.
@@ -71,6 +89,19 @@ static void saturate_conversion(Lowering *lowering, Value conversion, bool is_si
     free(name);
     ir_replace(conversion,
                LLVMBuildTruncOrBitCast(lowering->builder, wide, LLVMTypeOf(conversion), ""));
+}
+
+// --use_fast_math makes it __fdividef, which gives zero for a huge divisor. A constant that is not
+// huge makes no difference, and is left for the optimiser.
+static void approximate_division(Lowering *lowering, Value division) {
+    Value divisor = LLVMGetOperand(division, 1);
+    LLVMBool inexact;
+    if (LLVMTypeOf(division) != lowering->f32 ||
+        (LLVMIsAConstantFP(divisor) && fabs(LLVMConstRealGetDouble(divisor, &inexact)) <= 0x1p126))
+        return;
+    ir_build_before(lowering, division);
+    ir_replace(division, IR_CALL(lowering, "cusim_op_fast_fdividef", lowering->f32,
+                                 LLVMGetOperand(division, 0), divisor));
 }
 
 // The front end folds `1u << 32` and `1 / 0`, with a warning, to a value that would license
@@ -91,6 +122,8 @@ static void lower_instruction(Lowering *lowering, Value instruction) {
         clamp_shift(lowering, instruction);
     else if (opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem)
         tame_division(lowering, instruction);
+    else if (opcode == LLVMFDiv && lowering->options.fast_division)
+        approximate_division(lowering, instruction);
     else if (opcode == LLVMFPToSI || (callee && ir_name_starts(callee, "llvm.fptosi.sat.")))
         saturate_conversion(lowering, instruction, true);
     else if (opcode == LLVMFPToUI || (callee && ir_name_starts(callee, "llvm.fptoui.sat.")))

@@ -21,6 +21,7 @@ static bool computes(Value instruction) {
     case LLVMFSub:
     case LLVMFMul:
     case LLVMFDiv:
+    case LLVMFNeg:
     case LLVMFCmp:
     case LLVMFPExt:
     case LLVMFPTrunc:
@@ -31,11 +32,19 @@ static bool computes(Value instruction) {
     Value callee = ir_callee(instruction);
     if (!callee || !(ir_name_starts(callee, "cusim_op_") || ir_name_starts(callee, "llvm.fma.")))
         return false;
-    static const char *const exempt[] = {"_as_", "ieee", "f16", "fp8", "copysign"};
+    static const char *const exempt[] = {"_as_", "ieee", "f16", "fp8", "copysign", "fast_tanhf"};
     for (size_t i = 0; i < COUNT_OF(exempt); i++)
         if (strstr(ir_name(callee), exempt[i]))
             return false;
     return true;
+}
+
+// nextafterf steps from zero to the least normal number.
+static Value skip_subnormals(Lowering *lowering, Value from, Value next) {
+    LLVMBuilderRef builder = lowering->builder;
+    Value is_zero = LLVMBuildFCmp(builder, LLVMRealOEQ, from, LLVMConstNull(lowering->f32), "");
+    Value scaled = LLVMBuildFMul(builder, next, LLVMConstReal(lowering->f32, 0x1p23), "");
+    return LLVMBuildSelect(builder, is_zero, scaled, next, "");
 }
 
 static void flush_instruction(Lowering *lowering, Value instruction) {
@@ -49,6 +58,8 @@ static void flush_instruction(Lowering *lowering, Value instruction) {
         return;
     Value copy = LLVMInstructionClone(instruction);
     LLVMInsertIntoBuilder(lowering->builder, copy);
+    if (ir_calls(copy, "cusim_op_nextafterf"))
+        copy = skip_subnormals(lowering, LLVMGetOperand(copy, 0), copy);
     ir_replace(instruction, flush(lowering, copy));
 }
 

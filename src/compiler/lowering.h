@@ -21,8 +21,9 @@ typedef struct LoweringOptions {
     bool debug;       // -G
     bool relocatable; // -rdc
     bool fuse;        // --fmad
-    bool flush_subnormals;
-    bool from_ptx; // see ptx/module.h
+    bool flush_subnormals, fast_division;
+    bool unchecked; // leave out the checked form
+    bool from_ptx;  // see ptx/module.h
     unsigned architecture;
 } LoweringOptions;
 
@@ -74,6 +75,7 @@ void define_locals(Lowering *lowering);
 void name_symbols(Lowering *lowering);
 void describe_module(Lowering *lowering);
 void add_checked_form(Lowering *lowering);
+void forgo_checked_form(Lowering *lowering);
 void watch_ignored_errors(Lowering *lowering);
 void limit_checked_inlining(Lowering *lowering);
 void link_intrinsics(Lowering *lowering);

@@ -35,6 +35,8 @@ static bool parse_arguments(int count, char **words, Arguments *arguments) {
         {"rdc", no_argument, NULL, 'r'},
         {"no-fmad", no_argument, NULL, 'f'},
         {"ftz", no_argument, NULL, 'z'},
+        {"fast-division", no_argument, NULL, 'q'},
+        {"unchecked", no_argument, NULL, 'u'},
         {0},
     };
     LoweringOptions *options = &arguments->options;
@@ -53,6 +55,8 @@ static bool parse_arguments(int count, char **words, Arguments *arguments) {
         options->debug |= flag == 'G';
         options->relocatable |= flag == 'r';
         options->fuse &= flag != 'f';
+        options->fast_division |= flag == 'q';
+        options->unchecked |= flag == 'u';
         options->flush_subnormals |= flag == 'z';
     }
     options->from_ptx = arguments->ptx;

@@ -18,7 +18,7 @@ typedef struct Settling {
 static bool is_arithmetic(Value value) {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
     return opcode == LLVMFAdd || opcode == LLVMFSub || opcode == LLVMFMul || opcode == LLVMFDiv ||
-           ir_calls(value, "llvm.fma.f32");
+           opcode == LLVMFPTrunc || ir_calls(value, "llvm.fma.f32");
 }
 
 static bool is_unsettled(const Settling *settling, Value value) {

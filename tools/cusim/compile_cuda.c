@@ -209,6 +209,11 @@ static void lower(const Compilation *compilation, const char *output) {
         words_add(&command, "--debug");
     if (request->relocatable)
         words_add(&command, "--rdc");
+    if (request->fast_math &&
+        !(request->precise_division && text_equal(request->precise_division, "true")))
+        words_add(&command, "--fast-division");
+    if (request->unchecked)
+        words_add(&command, "--unchecked");
     if (request->fuse && text_equal(request->fuse, "false"))
         words_add(&command, "--no-fmad");
     if (request->flush_to_zero ? text_equal(request->flush_to_zero, "true") : request->fast_math)

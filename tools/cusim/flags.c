@@ -191,7 +191,7 @@ static const Flag flags[] = {
     {"machine", "m", VALUE_ONE, .choices = "64"},
     {"m64", "m64", VALUE_NONE, NO_EFFECT},
     {"generate-line-info", "lineinfo", VALUE_NONE, NO_EFFECT},
-    {"prec-div", "prec-div", VALUE_ONE, BOOLEAN},
+    {"prec-div", "prec-div", VALUE_ONE, INTO(set_text, precise_division), BOOLEAN},
     {"prec-sqrt", "prec-sqrt", VALUE_ONE, BOOLEAN},
     {"cudart", "cudart", VALUE_ONE, .choices = "none shared static hybrid"},
     {"cudadevrt", "cudadevrt", VALUE_ONE, .choices = "none static"},

@@ -44,7 +44,8 @@ typedef struct Request {
 
     Architecture architecture;
     bool device_debug, relocatable, fast_math, extended_lambda, relaxed_constexpr;
-    const char *flush_to_zero, *fuse; // "true", "false", or null when not given
+    bool unchecked; // nothing will run the checked form, which takes most of a build
+    const char *flush_to_zero, *fuse, *precise_division; // "true", "false", or null when not given
 
     bool write_dependencies, omit_system_dependencies, phony_dependencies;
     const char *dependency_file, *dependency_target;

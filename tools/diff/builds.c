@@ -46,6 +46,9 @@ const char *build_with_cusim(const Subject *subject, const char *architecture) {
     Request request = request_parse(key);
     if (!subject->architecture)
         request.architecture = (Architecture){.number = (unsigned)strtoul(architecture, NULL, 10)};
+    // With -rdc, the checked forms of other objects may call this one's.
+    request.unchecked = !request.relocatable && !getenv("CUSIM_CHECK");
+    words_add(&key, request.unchecked ? "unchecked" : "checked");
     const char *recorder = layout_require(layout()->recorder_library);
     Words wraps =
         wrap_flags("cusim_abi_register cusim_abi_clock cusim_abi_gang_clock cusim__submit "

@@ -82,11 +82,19 @@ __CUSIM_SINCOS(__host__ __device__, sincospi, double, sinpi, cospi)
 __CUSIM_SINCOS(__host__ __device__, sincospif, float, sinpif, cospif)
 __CUSIM_SINCOS(__host__ __device__, sincospi, float, sinpif, cospif)
 
-template <class T> static __CUSIM_DEVICE double __cusim_length(int count, const T *terms) {
+template <class T>
+static __CUSIM_DEVICE double __cusim_length(int count, const T *terms, double scale = 1) {
     double length = 0;
     for (int i = 0; i < count; i++)
-        length = cusim_op_hypot(length, terms[i]);
+        length = cusim_op_hypot(length, scale * terms[i]);
     return length;
+}
+
+/* A length may overflow although its reciprocal is not zero. */
+template <class T> static __CUSIM_DEVICE double __cusim_inverse_length(int count, const T *terms) {
+    double length = __cusim_length(count, terms);
+    return length > __DBL_MAX__ ? (1.0 / 65536) / __cusim_length(count, terms, 1.0 / 65536)
+                                : 1 / length;
 }
 
 #define __CUSIM_NORMS(Real, f)                                              \
@@ -109,7 +117,7 @@ template <class T> static __CUSIM_DEVICE double __cusim_length(int count, const 
         return (Real)__cusim_length(count, terms);                          \
     }                                                                       \
     static __CUSIM_DEVICE Real rnorm##f(int count, const Real *terms) {     \
-        return (Real)(1 / __cusim_length(count, terms));                    \
+        return (Real)__cusim_inverse_length(count, terms);                  \
     }
 
 __CUSIM_NORMS(double, )

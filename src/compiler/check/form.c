@@ -164,7 +164,21 @@ static void drop_unroll_pragma(Lowering *copy, Value instruction) {
         LLVMSetMetadata(instruction, ir_metadata_kind(copy, "llvm.loop"), NULL);
 }
 
+void forgo_checked_form(Lowering *lowering) {
+    FOR_EACH_FUNCTION(function, lowering->device) {
+        if (ir_name_starts(function, CUSIM_CHECKED_PREFIX)) {
+            LLVMReplaceAllUsesWith(function, LLVMConstNull(lowering->pointer));
+            LLVMDeleteFunction(function);
+        }
+    }
+}
+
 void add_checked_form(Lowering *lowering) {
+    if (lowering->options.unchecked) {
+        forgo_checked_form(lowering);
+        define_locals(lowering);
+        return;
+    }
     List hidden = {0}, functions = {0};
     FOR_EACH_GLOBAL(global, lowering->device)
         if (!belongs_to_one_form(global))

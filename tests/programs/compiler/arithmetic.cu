@@ -3,6 +3,7 @@
 
 #include <climits>
 #include <cmath>
+#include <cuda_fp16.h>
 
 #ifndef FUSED
 #define FUSED true
@@ -36,7 +37,10 @@ template <bool hidden> __global__ void integers() {
     EXPECT(~0u >> GIVEN(32) == 0 && -8 >> GIVEN(33) == -1 && 8 >> GIVEN(64) == 0);
     EXPECT(1ull << GIVEN(32) == 0x100000000 && 1ull << GIVEN(64) == 0 && -8ll >> GIVEN(99) == -1);
     EXPECT((1u << GIVEN(32)) - 1 == 0xffffffff);
-    EXPECT(7u / GIVEN(0u) == UINT_MAX && 7 / GIVEN(0) == -1 && 7ull % GIVEN(0ull) == ULLONG_MAX);
+    EXPECT(7u / GIVEN(0u) == UINT_MAX && 7 / GIVEN(0) == -1 && -7ll % GIVEN(0ll) == -1);
+    // nvcc divides in fewer bits where it can.
+    EXPECT(7ull % GIVEN(0ull) == UINT_MAX &&
+           GIVEN((unsigned char)7) / GIVEN((unsigned char)0) == 65535);
     EXPECT(GIVEN(INT_MIN) / GIVEN(-1) == INT_MIN && GIVEN(LLONG_MIN) % GIVEN(-1ll) == 0);
     EXPECT(GIVEN(-7) / GIVEN(2) == -3 && GIVEN(-7) % GIVEN(2) == -1);
     EXPECT(GIVEN(INT_MAX) + 1 == INT_MIN && -GIVEN(INT_MIN) == INT_MIN);
@@ -54,6 +58,7 @@ template <bool hidden> __global__ void nans(float *out) {
     EXPECT(__float_as_uint(infinity * zero + 1) == CANONICAL);
     EXPECT(__float_as_uint(halved(marked)) == CANONICAL);
     EXPECT(__float_as_uint(marked) == MARKED);
+    EXPECT(__float_as_uint((float)GIVEN(-(double)NAN)) == CANONICAL);
     float sum = 0, either = marked;
     for (int i = 0; i < GIVEN(3); i++)
         sum += infinity - infinity;
@@ -67,37 +72,54 @@ template <bool hidden> __global__ void nans(float *out) {
     EXPECT(!signbit((double)(zero / zero)));
 }
 
-// a * b is 1 - 2^-26 or 1 - 2^-60, which rounds to 1. So only a fused a * b - 1 is not zero.
+template <class T> struct Scaled {
+    T value;
+
+    __device__ Scaled operator*(T factor) const { return {value * factor}; }
+    __device__ void operator+=(const Scaled &other) { value += other.value; }
+};
+
+// a * b is 1 - 2^-26 or 1 - 2^-60, which rounds to 1. So only a fused a * b - 1 is not zero. Each
+// case has a and b of its own, since a product that appears twice is one product.
+#define WITH_FACTORS(...)                                                \
+    {                                                                    \
+        T a = opaque(1 + step), b = opaque(1 - step), one = GIVEN(T(1)); \
+        __VA_ARGS__;                                                     \
+    }
+
 template <bool hidden, class T> __global__ void products(T step, T *out) {
-    T a = GIVEN(1 + step), b = GIVEN(1 - step), one = GIVEN(T(1));
     T error = FUSED ? -step * step : 0;
-    EXPECT(a * b + -one == error);
-    EXPECT(-one + a * b == error);
-    EXPECT(a * b - one == error);
-    EXPECT(one - a * b == -error);
-    EXPECT(-(a * b) + one == -error);
-    T sum = -one;
-    sum += a * b;
-    EXPECT(sum == error);
+    WITH_FACTORS(EXPECT(a * b + -one == error));
+    WITH_FACTORS(EXPECT(-one + a * b == error));
+    WITH_FACTORS(EXPECT(a * b - one == error));
+    WITH_FACTORS(EXPECT(one - a * b == -error));
+    WITH_FACTORS(EXPECT(-(a * b) + one == -error));
+    WITH_FACTORS(T sum = -one; sum += a * b; EXPECT(sum == error));
+    WITH_FACTORS(EXPECT(fma(a, b, -one) == -step * step));
 
-    // Of two products the left is fused, unless they are the same.
-    EXPECT(a * b + one * -one == error);
-    EXPECT(one * -one + a * b == 0);
-    EXPECT(a * b - a * b == 0);
+    // Of two products, that which is ready first; in a difference, the positive one.
+    WITH_FACTORS(T c = opaque(one), d = opaque(-one); EXPECT(c * d + a * b == error));
+    WITH_FACTORS(T c = opaque(one); EXPECT(a * b - c * c == error));
+    WITH_FACTORS(T c = opaque(one); EXPECT(-(a * b) + c * c == 0));
+    WITH_FACTORS(T two = opaque(2 * one); EXPECT(two / 2 - a * b == 0));
+    WITH_FACTORS(EXPECT(a * b - b * a == 0));
 
-    T named = a * b;
-    EXPECT(named - one == error);
-    if (GIVEN(true))
-        EXPECT(one - named == -error);
+    // Through variables, members and calls.
+    WITH_FACTORS(T named = a * b; if (GIVEN(true)) EXPECT(one - named == -error));
+    WITH_FACTORS(Scaled<T> sum = {-one}; sum += Scaled<T>{a} * b; EXPECT(sum.value == error));
+    WITH_FACTORS(for (int i = 0; i < 2; i++) EXPECT(a * b - one == error));
 
-    T also_stored = a * b;
-    *out = also_stored;
-    EXPECT(also_stored - one == 0);
-    T before_loop = a * b;
-    for (int i = 0; i < GIVEN(2); i++)
-        EXPECT(before_loop - one == 0);
-    EXPECT((GIVEN(true) ? a * b : one) - one == 0);
-    EXPECT(fma(a, b, -one) == -step * step);
+    // Not if the product is computed anyway.
+    WITH_FACTORS(*out = a * b; EXPECT(a * b - one == 0));
+    WITH_FACTORS(EXPECT((opaque(true) ? a * b : one) - one == 0));
+    WITH_FACTORS(for (int i = 0; i < opaque(2); i++) EXPECT(a * b - opaque(one) == 0));
+
+    __half above = opaque(1 + 0x1p-6f), below = opaque(1 - 0x1p-6f), unit = GIVEN(1.0f);
+    EXPECT(float(above * below - unit) == (FUSED ? -0x1p-12f : 0));
+    EXPECT(float(__hmul_rn(above, below) - unit) == 0);
+    __half2 left(opaque(1 + 0x1p-6f), opaque(2.0f)), right(below, unit);
+    __half2 pair = left * right - __half2(unit, unit);
+    EXPECT(float(pair.x) == (FUSED ? -0x1p-12f : 0) && float(pair.y) == 1);
 }
 
 template <bool hidden> __global__ void subnormals() {
@@ -107,6 +129,9 @@ template <bool hidden> __global__ void subnormals() {
     EXPECT(__float_as_uint(-small / 1024) == (FLUSHED ? 0x80000000 : 0x80080000));
     EXPECT(__float_as_uint(tiny * 1024 + small) == (FLUSHED ? 0x3800000 : 0x4000000));
     EXPECT((tiny == 0) == FLUSHED);
+    EXPECT(__float_as_uint(-tiny) == (FLUSHED ? 0x80000000 : 0x80080000));
+    EXPECT(__float_as_uint(nextafterf(GIVEN(0.0f), 1)) == (FLUSHED ? 0x800000 : 1));
+    EXPECT(__float_as_uint(__tanhf(tiny)) == 0x80000);
     EXPECT(GIVEN(0x1p-1060) * 2 == 0x1p-1059);
 }
 

@@ -14,6 +14,7 @@ __global__ void functions(float two, float eighty, float large) {
     EXPECT(pow(-(double)two, 2.0) == 4);
     EXPECT((expf(eighty) == __expf(eighty)) == fast && exp(eighty) == expf(eighty));
     EXPECT((fdividef(large, opaque(large)) == 0) == fast);
+    EXPECT((large / opaque(large) == 0) == fast && large / 4 == 0x1p125f);
 }
 
 __global__ void subnormals(float tiny, float zero) {

@@ -140,6 +140,8 @@ __global__ void other_signatures(int two, float h) {
     const double terms[] = {1e200, 2e200, 2e200, 4e200};
     const float small_terms[] = {1e-30f, 2e-30f, 2e-30f, 4e-30f};
     EXPECT(near(norm(4, terms), 5e200) && near(rnorm(3, terms), 1 / 3e200));
+    const double huge_terms[] = {0x3p1022, 0x3p1022, 0x3p1021};
+    EXPECT(near(rnorm(3, huge_terms) * 0x1p1021, 1 / 9.0));
     EXPECT(near(normf(4, small_terms), 5e-30) && near(rnormf(3, small_terms), 1 / 3e-30));
     EXPECT(near(norm3d(1, two, 2), 3) && near(rnorm3df(1, two, 2), 1.0 / 3));
     EXPECT(near(norm4df(1, two, 2, 4), 5) && near(rnorm4d(1, two, 2, 4), 0.2));
