@@ -31,6 +31,7 @@ UNSWEPT_FUNCTIONS = {
 }
 UNSWEPT_ROWS = {
     "round_digits fmin_nan fmax_nan": "no CUDA function or PTX instruction has them",
+    "ullmin ullmax": "the functions of these names, which are swept, do without them",
     "fminf_nan fmaxf_nan": "swept as min.NaN and max.NaN",
     "f16_from_double_rz f16_from_double_ru f16_from_double_rd": "swept as cvt",
     "bf16_from_double_rz bf16_from_double_ru bf16_from_double_rd": "swept as cvt",
@@ -48,9 +49,9 @@ def program_text(name):
 
 def functions_in(text, *flags):
     """Those that the device's half of a source defines or calls, before anything is inlined."""
+    includes = ["-I", support.ROOT / "include/cuda", "-I", suite.HERE / "programs"]
     done = subprocess.run(
-        [sys.argv[1], *DEVICE_FLAGS.split(), *flags]
-        + ["-I", support.ROOT / "include/cuda", "-I", suite.HERE / "programs", "-"],
+        [sys.argv[1], *DEVICE_FLAGS.split(), *flags, *includes, "-"],
         input=text,
         stdout=subprocess.PIPE,
         encoding="utf-8",

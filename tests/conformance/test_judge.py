@@ -21,7 +21,8 @@ def double(number, step=0):
 
 def verdict_on(row, operand, ours, theirs, fast_math=False):
     """Of the second sample of the second row."""
-    text = f"=f1 0 {single(operand)}\n=f2 0 0\n=d1 0 {double(operand)}\n=u1 0 7\n#sheet_one\nx0\n{row}\n"
+    text = f"=f1 0 {single(operand)}\n=f2 0 0\n=d1 0 {double(operand)}\n"
+    text += f"=u1 0 7\n#sheet_one\nx0\n{row}\n"
     listing = [f"element\t2\tsheet_one\tresults\t3\t{ours:#x}\t{theirs:#x}"]
     return judge(listing, Legend.parse(text), fast_math)
 
