@@ -71,6 +71,9 @@ template <class T> struct __cusim_atomic_builtin<T, true> {
         static_assert((sizeof(T) == 4 || sizeof(T) == 8) &&                                      \
                           (__is_integral(T) || (on_floats && __is_floating_point(T))),           \
                       "__nv_atomic_" #name " does not take this type");                          \
+        /* As under nvcc, which shows in the sign of a zero. */                                  \
+        if (CUSIM_ATOMIC_##op == CUSIM_ATOMIC_SUB && __is_floating_point(T))                     \
+            return __CUSIM_APPLY(ADD, 0 - value, value);                                         \
         return __CUSIM_APPLY(op, value, value);                                                  \
     }                                                                                            \
     template <class T>                                                                           \

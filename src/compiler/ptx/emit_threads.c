@@ -180,8 +180,10 @@ Value ptx_emit_nanosleep(PtxOperation *op) {
 }
 
 Value ptx_emit_stop(PtxOperation *op) {
-    ptx_call_runtime(op, ptx_is(op, "exit") ? "cusim_abi_exit" : "cusim_abi_trap",
-                     op->lowering->void_type, NULL, 0);
+    Value call = ptx_call_runtime(op, ptx_is(op, "exit") ? "cusim_abi_exit" : "cusim_abi_trap",
+                                  op->lowering->void_type, NULL, 0);
+    // In an asm statement, that is how the loops form learns where lanes end.
+    ir_add_attribute(op->lowering, ir_callee(call), "noreturn", 0);
     // nvcc lets any block follow, and a false edge to it could make a false loop.
     if (op->emitter->unit) {
         LLVMBuildUnreachable(op->builder);

@@ -236,6 +236,15 @@ __global__ void barriers() {
     EXPECT(threadIdx.x < 40);
 }
 
+__device__ int survivors;
+
+// Simple enough for every engine.
+__global__ void early_exit() {
+    if (threadIdx.x % 4)
+        asm volatile("exit;");
+    atomicAdd(&survivors, 1);
+}
+
 __device__ int message[3], flags[3];
 
 // Each block waits for the next.
@@ -254,6 +263,10 @@ __global__ void messages() {
 }
 
 int main() {
+    int survived = 0;
+    early_exit<<<1, 64>>>();
+    cudaMemcpyFromSymbol(&survived, survivors, sizeof survived);
+    EXPECT(survived == 16);
     constants<<<1, 1>>>();
     operands<<<1, 1>>>(7);
     scopes<<<1, 2>>>(10);
