@@ -78,7 +78,7 @@ Words nvcc_recorder_arguments(const char *source, const char *object) {
 
 // nvcc runs its tools through a shell, with each word in double quotes.
 static const char *inert(const char *word) {
-    if (strpbrk(word, "$`"))
+    if (word && strpbrk(word, "$`"))
         fail(EXIT_USAGE, "nvcc would have a shell expand the $ or ` in %s", word);
     return word;
 }

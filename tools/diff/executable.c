@@ -11,12 +11,13 @@
 
 Bytes executable_map(const char *path) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    size_t size = descriptor < 0 ? 0 : (size_t)lseek(descriptor, 0, SEEK_END);
-    char *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    off_t size = descriptor < 0 ? 0 : lseek(descriptor, 0, SEEK_END);
+    char *data =
+        size > 0 ? mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, descriptor, 0) : MAP_FAILED;
     if (data == MAP_FAILED)
         fail(EXIT_BUILD_FAILED, "cannot read %s: %s", path, strerror(errno));
     close(descriptor);
-    return (Bytes){data, size};
+    return (Bytes){data, (size_t)size};
 }
 
 Bytes executable_section(Bytes executable, const char *name) {

@@ -44,13 +44,14 @@ Recording recording_make(const Subject *subject, const char *executable, Words s
 }
 
 void recording_show_output(const Recording *recording, const char *side) {
-    FILE *log = recording->log ? fopen(recording->log, "re") : NULL;
-    if (!log)
+    int log = recording->log ? open(recording->log, O_RDONLY | O_CLOEXEC) : -1;
+    if (log < 0)
         return;
     char tail[SHOWN_BYTES];
-    bool is_long = fseek(log, -SHOWN_BYTES, SEEK_END) == 0;
-    size_t size = fread(tail, 1, sizeof tail, log);
-    fclose(log);
+    bool is_long = lseek(log, -SHOWN_BYTES, SEEK_END) > 0;
+    ssize_t count = read(log, tail, sizeof tail);
+    size_t size = count > 0 ? (size_t)count : 0;
+    close(log);
     fflush(stdout);
     fprintf(stderr, "cusim: note: %s's run %s%s\n", side,
             recording->status < 0 ? text_format("was killed (%s)", strsignal(-recording->status))

@@ -127,7 +127,8 @@ PRIVATE void side_add_variables(bool after_reset) {
 
 static void answers_read(const char *path) {
     FILE *file = fopen(path, "re");
-    require_written(file);
+    if (!file)
+        recorder_fail(EXIT_CANNOT_READ, "cannot read %s: %s", path, strerror(errno));
     char *line = NULL, *next;
     for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
         Answer answer = {.question = (Question)strtoul(line, &next, 10)};

@@ -163,11 +163,12 @@ static void end_for_timeout(int number) {
 PRIVATE void side_start(void) {
     mallopt(M_PERTURB, (unsigned char)~TRACE_FRESH_BYTE);
     // cusim has one device, so the program must see only one here.
-    const char *visible = getenv("CUDA_VISIBLE_DEVICES"), *timeout = getenv("CUSIM_TIMEOUT");
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     char first[256] = "0";
     if (visible)
         snprintf(first, sizeof first, "%.*s", (int)strcspn(visible, ","), visible);
     setenv("CUDA_VISIBLE_DEVICES", first, true);
+    const char *timeout = getenv("CUSIM_TIMEOUT");
     double seconds = timeout ? strtod(timeout, NULL) : 0;
     if (seconds > 0 && seconds < INT32_MAX && strcmp(side_name(), "gpu") == 0) {
         signal(SIGALRM, end_for_timeout);
