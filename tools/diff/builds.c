@@ -83,13 +83,42 @@ static const char *inert(const char *word) {
     return word;
 }
 
-// nvcc splits these values at commas.
-static void add_each(Words *words, const char *flag, Words paths) {
-    for (size_t i = 0; i < paths.count; i++)
-        WORDS_ADD(words, flag, words_join(text_split(inert(paths.items[i]), ','), "\\,"));
+static const char *alias_if_need_be(const char *directory, const char *prefix, Words *links) {
+    if (!strpbrk(directory, "'\",\\$`"))
+        return directory;
+    const char *alias = text_format("%s%zu", prefix, links->count / 2);
+    WORDS_ADD(links, directory, alias);
+    return alias;
 }
 
-static Words nvcc_flags(const Subject *subject, const char *c_api) {
+Words nvcc_alias_directories(Subject *subject, const char *c_api, const char *prefix) {
+    Request *request = &subject->request;
+    Words links = {0}, *lists[] = {&request->include_directories, &request->system_directories,
+                                   &request->library_directories, &subject->forced_includes};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        Words given = *lists[i];
+        *lists[i] = (Words){0};
+        for (size_t j = 0; j < given.count; j++) {
+            const char *path = given.items[j];
+            bool is_file = lists[i] == &subject->forced_includes;
+            const char *alias =
+                alias_if_need_be(is_file ? path_directory(path) : path, prefix, &links);
+            words_add(lists[i], !is_file            ? alias
+                                : strchr(path, '/') ? path_join(alias, path_name(path))
+                                                    : path);
+        }
+    }
+    if (subject->uses_c_api)
+        words_add(&request->system_directories, alias_if_need_be(c_api, prefix, &links));
+    return links;
+}
+
+static void add_each(Words *words, const char *flag, Words paths) {
+    for (size_t i = 0; i < paths.count; i++)
+        WORDS_ADD(words, flag, inert(paths.items[i]));
+}
+
+static Words nvcc_flags(const Subject *subject) {
     const Request *request = &subject->request;
     for (size_t i = 0; i < request->sources.count; i++)
         inert(request->sources.items[i]);
@@ -101,15 +130,13 @@ static Words nvcc_flags(const Subject *subject, const char *c_api) {
     add_each(&flags, "-I", request->include_directories);
     add_each(&flags, "-isystem", request->system_directories);
     add_each(&flags, "-include", subject->forced_includes);
-    if (subject->uses_c_api)
-        WORDS_ADD(&flags, "-isystem", c_api);
     if (subject->kernels_in_c && !request->forced_language)
         WORDS_ADD(&flags, "-x", "cu");
     return flags;
 }
 
-Words nvcc_gpu_arguments(const Subject *subject, const char *c_api) {
-    Words arguments = nvcc_flags(subject, c_api);
+Words nvcc_gpu_arguments(const Subject *subject) {
+    Words arguments = nvcc_flags(subject);
     words_add(&arguments, subject->architecture ? text_format("-arch=sm_%s", subject->architecture)
                                                 : "-arch=native");
     words_extend(&arguments, subject->request.sources);
@@ -128,6 +155,11 @@ static void run_nvcc(const char *nvcc, Words arguments) {
 const char *build_with_nvcc(const Subject *subject, const char *nvcc, Reference reference) {
     for (size_t i = 0; i < subject->request.sources.count; i++)
         inert(realpath(subject->request.sources.items[i], NULL));
+    Subject aliased = *subject;
+    Words links = nvcc_alias_directories(&aliased, layout()->headers, scratch_path("directory"));
+    for (size_t i = 0; i < links.count; i += 2)
+        if (symlink(path_join(realpath(".", NULL), links.items[i]), links.items[i + 1]) != 0)
+            fail(EXIT_BUILD_FAILED, "cannot create %s: %s", links.items[i + 1], strerror(errno));
     environment_leave();
     const char *recorder = scratch_path("recorder.o"), *output = scratch_path("with-nvcc");
     Words arguments = nvcc_recorder_arguments(
@@ -136,7 +168,7 @@ const char *build_with_nvcc(const Subject *subject, const char *nvcc, Reference 
         WORDS_ADD(&arguments, "-ccbin", subject->request.host_compiler);
     run_nvcc(nvcc, arguments);
     if (reference == REFERENCE_GPU) {
-        arguments = nvcc_gpu_arguments(subject, layout()->headers);
+        arguments = nvcc_gpu_arguments(&aliased);
         WORDS_ADD(&arguments, "-Xlinker", recorder, "-Xlinker", words_join(nvcc_wrap_flags(), ","),
                   "-o", output);
         run_nvcc(nvcc, arguments);
@@ -147,8 +179,7 @@ const char *build_with_nvcc(const Subject *subject, const char *nvcc, Reference 
         request.forced_language = LANGUAGE_CUDA;
     Words link_arguments = {0};
     WORDS_ADD(&link_arguments, recorder, for_compiler_driver(nvcc_wrap_flags()));
-    ptx_reference_build(nvcc, &request, nvcc_flags(subject, layout()->headers), link_arguments,
-                        output);
+    ptx_reference_build(nvcc, &request, nvcc_flags(&aliased), link_arguments, output);
     return output;
 }
 

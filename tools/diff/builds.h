@@ -22,9 +22,15 @@ bool gpu_is_present(void);
 
 Words nvcc_recorder_arguments(const char *source, const char *object);
 
-// `c_api` is the directory that holds cusim/cusim.h. The recorder and the output are yet to be
-// added. The first goes after -Xlinker, since under -x nvcc would take it for a source.
-Words nvcc_gpu_arguments(const Subject *subject, const char *c_api);
+// nvcc mangles a directory's name if it has a quote or a comma. This replaces such names with
+// `prefix` and a number, and returns the directories and their aliases in turn, for which links
+// must be made. It also adds `c_api`, the directory that holds cusim/cusim.h, if the program needs
+// it.
+Words nvcc_alias_directories(Subject *subject, const char *c_api, const char *prefix);
+
+// The recorder and the output are yet to be added. The first goes after -Xlinker, since under -x
+// nvcc would take it for a source.
+Words nvcc_gpu_arguments(const Subject *subject);
 
 // They go after -Xlinker, joined by commas.
 Words nvcc_wrap_flags(void);

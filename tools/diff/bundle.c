@@ -133,10 +133,14 @@ static void add_program(const char *directory, const char *name, Subject subject
     request->library_directories = (Words){0};
     request->host_compiler = NULL;
     subject.forced_includes = paths_in_bundle(root, subject.forced_includes);
+    Words links = nvcc_alias_directories(&subject, "../../include", "directory");
+    const char *linking = "";
+    for (size_t i = 0; i < links.count; i += 2)
+        linking =
+            text_format("%sln -sfn %s %s\n", linking, quoted(links.items[i]), links.items[i + 1]);
     write_text(path_join(home, "program.sh"),
-               text_format("facts=%s\nbuild() { \"$nvcc\" %s \"$@\"; }\nrun() { \"$@\" %s; }\n",
-                           quoted(facts),
-                           words_quote(nvcc_gpu_arguments(&subject, "../../include")),
+               text_format("facts=%s\n%sbuild() { \"$nvcc\" %s \"$@\"; }\nrun() { \"$@\" %s; }\n",
+                           quoted(facts), linking, words_quote(nvcc_gpu_arguments(&subject)),
                            words_quote(subject.arguments)));
 }
 

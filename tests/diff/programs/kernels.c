@@ -30,9 +30,8 @@ int main(int argc, char **argv) {
     CUSIM_REQUIRE(cusim_memcpy_to_symbol(step, &two, sizeof two));
     CUSIM_REQUIRE(cusim_resident_blocks(&blocks, scale, 1024, 4096));
     CusimLaunch launch = {.grid = Dim3(blocks), .block = Dim3(32), .shared_bytes = 128};
-    CUSIM_REQUIRE(cusim_launch_with(scale, launch, 64, values,
-                                    strcmp(name, "element") == 0, // launch
-                                    strcmp(name, "variable") == 0));
+    int in_values = strcmp(name, "element") == 0, in_total = strcmp(name, "variable") == 0;
+    CUSIM_REQUIRE(cusim_launch_with(scale, launch, 64, values, in_values, in_total)); // launch
     CUSIM_REQUIRE(cusim_synchronize());
     cusim_free(strcmp(name, "call") == 0 && PLANTED ? values + 1 : values); // call
     return 0;
