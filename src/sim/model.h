@@ -135,7 +135,7 @@ struct Carrier {
     bool inside_model;     // it holds its runner's lock, or would in a free-running launch
     pthread_mutex_t *held_atomic_lock;
     size_t stack_size;
-    Carrier *next_idle;
+    Carrier *next_idle, *next_to_wake;
     CarrierDebug debug;
 
     uint32_t converging_since;
@@ -164,6 +164,7 @@ struct Runner {
 
     Carrier *home; // the worker itself, parked while blocks are resident
     Carrier *idle_carriers;
+    Carrier *first_to_wake, *last_to_wake; // see runner_unlock
     BlockList resident, spare;
     uint32_t resident_count;
     uint64_t idleness; // see progress.c

@@ -55,6 +55,25 @@ void runner_mount(Runner *runner, Thread *thread) {
     mount_on(carrier, thread);
 }
 
+void runner_wake_later(Runner *runner, Carrier *carrier) {
+    carrier->next_to_wake = NULL;
+    *(runner->first_to_wake ? &runner->last_to_wake->next_to_wake : &runner->first_to_wake) =
+        carrier;
+    runner->last_to_wake = carrier;
+}
+
+void runner_unlock(Runner *runner) {
+    const Engine *engine = runner->engine;
+    Carrier *next = runner->first_to_wake;
+    runner->first_to_wake = NULL;
+    pthread_mutex_unlock(&runner->lock);
+    while (next) {
+        Carrier *carrier = next;
+        next = carrier->next_to_wake;
+        engine->wake(carrier);
+    }
+}
+
 static void keep_idle(Runner *runner, Carrier *carrier) {
     carrier->next_idle = runner->idle_carriers;
     runner->idle_carriers = carrier;
@@ -159,7 +178,7 @@ static void hand_over(Runner *runner, Carrier *carrier) {
     Carrier *home = runner->resident_count ? NULL : runner->home;
     carrier->inside_model = false;
     if (runner->free_running) {
-        pthread_mutex_unlock(&runner->lock);
+        runner_unlock(runner);
         if (home)
             engine->wake(home);
         engine->park(carrier);
@@ -204,7 +223,7 @@ static void run_until_empty(Runner *runner) {
     pthread_mutex_lock(&runner->lock);
     refill(runner, 0);
     bool empty = !runner->resident_count;
-    pthread_mutex_unlock(&runner->lock);
+    runner_unlock(runner);
     if (empty)
         return;
     if (runner->free_running) {

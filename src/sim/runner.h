@@ -34,10 +34,11 @@ void runner_stop(Runner *runner);
 uint32_t runner_random(Runner *runner, uint32_t bound);
 void runner_shuffle_next(Runner *runner);
 void runner_mount(Runner *runner, Thread *thread);
+void runner_wake_later(Runner *runner, Carrier *carrier);
 
 static inline void runner_enqueue(Runner *runner, Thread *thread) {
     if (runner->free_running)
-        runner->engine->wake(thread->carrier);
+        runner_wake_later(runner, thread->carrier);
     else
         runner->ready[runner->ready_tail++ & runner->ready_mask] = thread;
 }

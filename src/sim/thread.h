@@ -86,10 +86,14 @@ static inline void thread_lock_even_if_stopped(Thread *self) {
     self->carrier->inside_model = true;
 }
 
+// Then wakes the threads that were resumed under the lock. Woken any sooner, each would only run as
+// far as the lock and sleep again, which doubles the cost of a barrier.
+void runner_unlock(Runner *runner);
+
 static inline void thread_unlock(Thread *self) {
     self->carrier->inside_model = false;
     if (runner_of(self)->free_running)
-        pthread_mutex_unlock(&runner_of(self)->lock);
+        runner_unlock(runner_of(self));
 }
 
 static inline void thread_lock(Thread *self) {
