@@ -96,12 +96,6 @@ static Words paths_in_bundle(const char *root, Words paths) {
     return moved;
 }
 
-static const char *quoted(const char *word) {
-    Words words = {0};
-    words_add(&words, word);
-    return words_quote(words);
-}
-
 static void add_program(const char *directory, const char *name, Subject subject) {
     if (subject.computed_include)
         fprintf(stderr,
@@ -136,11 +130,11 @@ static void add_program(const char *directory, const char *name, Subject subject
     Words links = nvcc_alias_directories(&subject, "../../include", "directory");
     const char *linking = "";
     for (size_t i = 0; i < links.count; i += 2)
-        linking =
-            text_format("%sln -sfn %s %s\n", linking, quoted(links.items[i]), links.items[i + 1]);
+        linking = text_format("%sln -sfn %s %s\n", linking, text_quote(links.items[i]),
+                              links.items[i + 1]);
     write_text(path_join(home, "program.sh"),
                text_format("facts=%s\n%sbuild() { \"$nvcc\" %s \"$@\"; }\nrun() { \"$@\" %s; }\n",
-                           quoted(facts), linking, words_quote(nvcc_gpu_arguments(&subject)),
+                           text_quote(facts), linking, words_quote(nvcc_gpu_arguments(&subject)),
                            words_quote(subject.arguments)));
 }
 
@@ -199,5 +193,5 @@ void bundle_write(const char *directory, const char *name, Words target, Words a
     for (size_t i = 0; i < count; i++)
         add_program(directory, names.items[i], subjects[i]);
     printf("bundled %s; on a machine with a GPU, run %s\n", words_join(names, ", "),
-           quoted(path_join(directory, SCRIPT)));
+           text_quote(path_join(directory, SCRIPT)));
 }

@@ -5,22 +5,15 @@
 #include "cusim/source.h"
 #include "cusim/toolkit.h"
 #include "recorder/trace_format.h"
-#include "sim/quote.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 const char *words_quote(Words words) {
-    char *text;
-    size_t size;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream)
-        fail(EXIT_BUILD_FAILED, "out of memory");
+    Words quoted = {0};
     for (size_t i = 0; i < words.count; i++)
-        quote_word(stream, words.items[i]);
-    fclose(stream);
-    return text + (size > 0);
+        words_add(&quoted, text_quote(words.items[i]));
+    return words_join(quoted, " ");
 }
 
 // ---- Flags ----
