@@ -8,8 +8,8 @@ diff_sources = files(
 # reports name the program's own.
 diff_recorder = static_library('cusim-recorder', 'recorder/for_cusim.c',
   include_directories: internal_includes, pic: true,
-  override_options: ['optimization=2', 'debug=false', 'b_sanitize=none', 'b_lto=false',
-                     'b_coverage=false'],
+  c_args: ['-O2', '-g0'],
+  override_options: ['b_sanitize=none', 'b_lto=false', 'b_coverage=false'],
   install: true, install_dir: recorder_library_directory)
 
 # nvcc's side is compiled when it is needed, against the toolkit that is there.
