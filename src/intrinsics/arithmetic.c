@@ -1,7 +1,10 @@
-// The IEEE operations in each rounding. To nearest is the CPU's own. The directed roundings all
-// rest on one exact multiply-add in integers.
+// The IEEE operations in each rounding. To nearest is the CPU's own. A directed rounding steps from
+// that by the sign of its error where the CPU can find the error, and otherwise rests on one exact
+// multiply-add in integers.
 #include "cusim/intrinsics.h"
-#include "format.h"
+#include "polynomial.h"
+
+#define SELDOM __attribute__((noinline, const))
 
 // As Unpacked, with room for a product.
 typedef struct Wide {
@@ -66,11 +69,11 @@ static uint64_t multiply_add(Format format, double a, double b, double c, Roundi
     return format_round(format, sum, rounding);
 }
 
-static float float_multiply_add(float a, float b, float c, Rounding rounding) {
+SELDOM static float float_multiply_add(float a, float b, float c, Rounding rounding) {
     return float_from_bits(multiply_add(FORMAT_F32, a, b, c, rounding));
 }
 
-static double double_multiply_add(double a, double b, double c, Rounding rounding) {
+SELDOM static double double_multiply_add(double a, double b, double c, Rounding rounding) {
     return double_from_bits(multiply_add(FORMAT_F64, a, b, c, rounding));
 }
 
@@ -88,7 +91,7 @@ static double nearest_redirect(double nearest, int shortfall, Rounding rounding)
     return double_from_bits(outward ? bits + (shortfall > 0) : bits - (shortfall < 0));
 }
 
-static double double_divide(double a, double b, Rounding rounding) {
+SELDOM static double double_divide(double a, double b, Rounding rounding) {
     double nearest = cusim_op_ddiv_rn(a, b);
     if (!__builtin_isfinite(a) || !__builtin_isfinite(b) || b == 0)
         return nearest;
@@ -101,6 +104,44 @@ static double double_root(double x, Rounding rounding) {
     if (!__builtin_isfinite(nearest))
         return nearest;
     return nearest_redirect(nearest, product_shortfall(nearest, nearest, x), rounding);
+}
+
+// Knuth's two-sum. The error is not finite if anything else is not. Rounding down is done on the
+// negated operands, which gives a zero sum its sign.
+#define DEFINE_SUM(Real)                                               \
+    static inline Real Real##_sum(Real a, Real b, Rounding rounding) { \
+        Real sum = rounding == ROUND_DOWN ? -(-a - b) : a + b;         \
+        Real b_part = sum - a;                                         \
+        Real error = (a - (sum - b_part)) + (b - b_part);              \
+        return __builtin_expect(__builtin_isfinite(error), 1)          \
+                   ? Real##_step(sum, error, rounding)                 \
+                   : Real##_multiply_add(a, 1, b, rounding);           \
+    }
+
+DEFINE_SUM(float)
+DEFINE_SUM(double)
+
+// Whether a multiply-add's error is sure not to have underflowed, when its terms are of this size.
+static inline bool error_is_sure(double error, double size, bool is_exact) {
+    return __builtin_expect(
+        __builtin_isfinite(error) & (is_exact | (__builtin_fabs(size) > 0x1p-960)), 1);
+}
+
+// A product is a sum with the zero of its own sign.
+static inline double double_product(double a, double b, Rounding rounding) {
+    double nearest = a * b;
+    double error = double_fma(a, b, -nearest);
+    return error_is_sure(error, nearest, (a == 0) | (b == 0))
+               ? double_step(nearest, error, rounding)
+               : double_multiply_add(a, b, __builtin_copysign(0, nearest), rounding);
+}
+
+static inline double double_quotient(double a, double b, Rounding rounding) {
+    double nearest = a / b;
+    double remainder = double_fma(-nearest, b, a);
+    return error_is_sure(remainder, a, a == 0)
+               ? double_step(nearest, b < 0 ? -remainder : remainder, rounding)
+               : double_divide(a, b, rounding);
 }
 
 #define DEFINE_NEAREST(name, operator)                              \
@@ -144,10 +185,10 @@ float cusim_op_frsqrt_rn(float x) {
         return float_multiply_add(a, b, c, rounding);             \
     }                                                             \
     float cusim_op_fadd_##suffix(float a, float b) {              \
-        return float_multiply_add(a, 1, b, rounding);             \
+        return float_sum(a, b, rounding);                         \
     }                                                             \
     float cusim_op_fsub_##suffix(float a, float b) {              \
-        return float_multiply_add(a, 1, -b, rounding);            \
+        return float_sum(a, -b, rounding);                        \
     }                                                             \
     float cusim_op_fmul_##suffix(float a, float b) {              \
         return cusim_op_double2float_##suffix((double)a * b);     \
@@ -159,26 +200,25 @@ float cusim_op_frsqrt_rn(float x) {
         return cusim_op_double2float_##suffix(__builtin_sqrt(x)); \
     }
 
-// A product is a sum with the zero of its own sign.
-#define DEFINE_DIRECTED_DOUBLE(suffix, rounding, ...)                                          \
-    double cusim_op_fma_##suffix(double a, double b, double c) {                               \
-        return double_settle(double_multiply_add(a, b, c, rounding),                           \
-                             double_first_nan(a, double_first_nan(b, c)));                     \
-    }                                                                                          \
-    double cusim_op_dadd_##suffix(double a, double b) {                                        \
-        return cusim_op_fma_##suffix(a, 1, b);                                                 \
-    }                                                                                          \
-    double cusim_op_dsub_##suffix(double a, double b) {                                        \
-        return double_settle(double_multiply_add(a, 1, -b, rounding), double_first_nan(a, b)); \
-    }                                                                                          \
-    double cusim_op_dmul_##suffix(double a, double b) {                                        \
-        return cusim_op_fma_##suffix(a, b, __builtin_copysign(0, a * b));                      \
-    }                                                                                          \
-    double cusim_op_ddiv_##suffix(double a, double b) {                                        \
-        return double_divide(a, b, rounding);                                                  \
-    }                                                                                          \
-    double cusim_op_dsqrt_##suffix(double x) {                                                 \
-        return double_root(x, rounding);                                                       \
+#define DEFINE_DIRECTED_DOUBLE(suffix, rounding, ...)                                 \
+    double cusim_op_fma_##suffix(double a, double b, double c) {                      \
+        return double_settle(double_multiply_add(a, b, c, rounding),                  \
+                             double_first_nan(a, double_first_nan(b, c)));            \
+    }                                                                                 \
+    double cusim_op_dadd_##suffix(double a, double b) {                               \
+        return double_settle(double_sum(a, b, rounding), double_first_nan(a, b));     \
+    }                                                                                 \
+    double cusim_op_dsub_##suffix(double a, double b) {                               \
+        return double_settle(double_sum(a, -b, rounding), double_first_nan(a, b));    \
+    }                                                                                 \
+    double cusim_op_dmul_##suffix(double a, double b) {                               \
+        return double_settle(double_product(a, b, rounding), double_first_nan(a, b)); \
+    }                                                                                 \
+    double cusim_op_ddiv_##suffix(double a, double b) {                               \
+        return double_quotient(a, b, rounding);                                       \
+    }                                                                                 \
+    double cusim_op_dsqrt_##suffix(double x) {                                        \
+        return double_root(x, rounding);                                              \
     }
 
 #define DEFINE_DERIVED(suffix, rounding, ...)                      \

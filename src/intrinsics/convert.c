@@ -91,9 +91,11 @@ float cusim_op_double2float_rn(double x) {
     return float_settle((float)x);
 }
 
-#define DEFINE_NARROWING(suffix, rounding, format)                       \
-    float cusim_op_double2float_##suffix(double x) {                     \
-        return float_from_bits(format_from_double(format, x, rounding)); \
+#define DEFINE_NARROWING(suffix, rounding, ...)                       \
+    float cusim_op_double2float_##suffix(double x) {                  \
+        float nearest = (float)x;                                     \
+        float residual = (float)((x > nearest) - (x < nearest));      \
+        return float_settle(float_step(nearest, residual, rounding)); \
     }
 
-FOR_DIRECTED_ROUNDINGS(DEFINE_NARROWING, FORMAT_F32)
+FOR_DIRECTED_ROUNDINGS(DEFINE_NARROWING, )

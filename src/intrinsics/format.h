@@ -120,6 +120,18 @@ static inline bool rounding_leaves_zero(Rounding rounding, bool negative) {
     return rounding == (negative ? ROUND_DOWN : ROUND_UP);
 }
 
+// The result in a directed rounding, from the nearest and the sign of the exact one minus that.
+#define DEFINE_STEP(Real)                                                                 \
+    static inline Real Real##_step(Real nearest, Real residual, Rounding rounding) {      \
+        bool negative = __builtin_signbit(nearest);                                       \
+        Real beyond = negative ? -residual : residual;                                    \
+        int step = rounding_leaves_zero(rounding, negative) ? beyond > 0 : -(beyond < 0); \
+        return Real##_from_bits(Real##_bits(nearest) + step);                             \
+    }
+
+DEFINE_STEP(float)
+DEFINE_STEP(double)
+
 static inline uint64_t format_round(Format format, Unpacked value, Rounding rounding) {
     uint64_t sign = format_sign(format, value.negative);
     if (value.significand == 0)
