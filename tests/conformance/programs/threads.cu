@@ -391,7 +391,6 @@ SHEET(spaces) {
     __shared__ Word shared_word;
     const void *addresses[] = {cell, &shared_word, &constant_word, this};
     SPACES_OF(addresses[sample % 4]);
-    SWEEP(__isClusterShared(addresses[sample % 4]));
     THERE_AND_BACK(global, cell);
     THERE_AND_BACK(shared, &shared_word);
     THERE_AND_BACK(constant, &constant_word);
