@@ -99,10 +99,12 @@ Value ptx_emit_cvta(PtxOperation *op) {
 }
 
 Value ptx_emit_isspacep(PtxOperation *op) {
-    static const CusimSpace spaces[] = {CUSIM_SPACE_GLOBAL, CUSIM_SPACE_SHARED, CUSIM_SPACE_SHARED,
-                                        CUSIM_SPACE_CONSTANT, CUSIM_SPACE_LOCAL};
+    static const CusimSpace spaces[] = {CUSIM_SPACE_GLOBAL, CUSIM_SPACE_SHARED,
+                                        CUSIM_SPACE_SHARED, CUSIM_SPACE_CONSTANT,
+                                        CUSIM_SPACE_LOCAL,  CUSIM_SPACE_SHARED};
     Lowering *lowering = op->lowering;
-    CusimSpace space = spaces[ptx_modifier(op, "global|shared|shared::cta|const|local")];
+    CusimSpace space =
+        spaces[ptx_modifier(op, "global|shared|shared::cta|const|local|shared::cluster")];
     Value address = ir_from_word(lowering, op->in[0], lowering->pointer);
     Value answer =
         IR_CALL(lowering, "cusim_abi_is_in_space", lowering->i32, ir_i32(lowering, space), address);
