@@ -214,9 +214,6 @@ class Writer(Frame):
 
     def gathered_count(self, scope: Scope) -> str | None:
         """The total is the same whichever lanes happen to be together."""
-        row = self.kernel.block[0]
-        if row % 32 and row != self.kernel.threads:  # loops would leave this to fibers
-            return None
         add = f"atomicAdd({self.output('int', 1)}, __popc(active));"
         return f"{{ unsigned active = __activemask(); if (lane == __ffs(active) - 1) {add} }}"
 
