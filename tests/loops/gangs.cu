@@ -179,6 +179,47 @@ __global__ void move_structs(unsigned *out, const unsigned *in, int n) {
     ((Particle *)out)[2560 + i] = ((const Particle *)in)[i];
 }
 
+// ---- Unusual types ----
+
+struct __attribute__((packed)) Fields {
+    unsigned long long a : 24, b : 17, c : 7;
+    unsigned char d;
+};
+
+__global__ void odd_integers(unsigned *out, const unsigned *in, int n) {
+    Fields fields = ((const Fields *)in)[rank()];
+    fields.a /= fields.c | 1;
+    fields.b %= n;
+    ((Fields *)out)[4096 + blockIdx.x * threads() + rank()] = fields;
+    typedef unsigned _BitInt(40) Odd;
+    own(out) = unsigned((Odd(in[rank()]) << 7) / Odd(in[rank() + 1] % 100 + 1));
+    own(out) += unsigned(((unsigned __int128)in[rank()] << 90) / (in[rank() + 2] | 1) >> 40);
+}
+
+__global__ void packed_registers(unsigned *out, const unsigned *in, int n) {
+    unsigned low, high;
+    unsigned long long joined;
+    asm("mov.b64 {%0, %1}, %2;" : "=r"(low), "=r"(high) : "d"(in[rank()] / double(n)));
+    asm("{ .reg .b8 b<4>; mov.b32 {b0, b1, b2, b3}, %0; mov.b32 %0, {b3, b0, b2, b1}; }"
+        : "+r"(high));
+    asm("mov.b64 %0, {%1, %2};" : "=l"(joined) : "r"(high), "r"(low));
+    own(out) = joined % 1000003;
+}
+
+template <int N> struct Table {
+    unsigned entries[N];
+};
+
+__device__ unsigned look_up(Table<7000> table, unsigned key) {
+    return table.entries[key % 7000];
+}
+
+// A copy of the first for each lane would not fit. The second needs one.
+__global__ void tables_by_value(unsigned *out, int n, Table<7000> read, Table<50> changed) {
+    changed.entries[rank() % 50] += n;
+    own(out) = look_up(read, rank() * 131) + read.entries[n] + changed.entries[rank() * 7 % 50];
+}
+
 // ---- Polls that are no waits ----
 
 __global__ void retry_and_take_tickets(unsigned *out, const unsigned *in, int n) {
@@ -212,6 +253,18 @@ __global__ void hidden_wait(unsigned *out, const unsigned *, int) {
     }
 }
 
+// Likewise, and for blocks that have not started.
+__global__ void hidden_wait_for_blocks(unsigned *out, const unsigned *, int) {
+    unsigned *flags = out + CELLS - BLOCKS;
+    if (rank() == 0) {
+        atomicExch(&flags[blockIdx.x], 1);
+        for (unsigned block = 0; block < gridDim.x;)
+            block += atomicOr(&flags[block], 0);
+    }
+    __syncthreads();
+    own(out) = blockIdx.x + flags[rank() % BLOCKS];
+}
+
 __global__ void warp_synchronous(unsigned *out, const unsigned *in, int) {
     __shared__ volatile unsigned sums[2 * MOST_THREADS];
     int t = threadIdx.x;
@@ -234,6 +287,29 @@ __global__ void spins(unsigned *out, const unsigned *, int) { // on fibers: may 
     atomicExch(&out[0], 0);
 }
 
+// Its only exit tests a count, but is reached only once the wait is over.
+__global__ void spins_and_counts(unsigned *out, const unsigned *, int n) { // on fibers: may spin
+    if (rank() == threads() - 1)
+        atomicExch(&out[CELLS - 1], 1);
+    for (int lap = 0; rank() == 0; lap++) {
+        if (atomicOr(&out[CELLS - 1], 0)) {
+            own(out) = 1;
+            if (lap >= n)
+                break;
+        }
+    }
+}
+
+template <int DEPTH> __device__ __noinline__ unsigned fork(unsigned x) {
+    if constexpr (DEPTH)
+        return x & 1 ? fork<DEPTH - 1>(x / 2) + 1 : fork<DEPTH - 1>(x * 3 + 1) * 5;
+    return x;
+}
+
+__global__ void deep_calls(unsigned *out, const unsigned *in, int) { // on fibers: it is too large
+    own(out) = fork<40>(in[rank()]);
+}
+
 __device__ unsigned descend(unsigned depth) {
     __syncthreads();
     return depth ? descend(depth - 1) * 3 + descend(depth / 2) : rank();
@@ -254,15 +330,19 @@ typedef void (*Kernel)(unsigned *out, const unsigned *in, int n);
 
 static unsigned *in, *out;
 
-static void run(const char *name, Kernel kernel, dim3 block) {
-    cudaMemset(out, 0, CELLS * sizeof *out);
-    kernel<<<BLOCKS, block>>>(out, in, 7);
+static void report(const char *name, dim3 block) {
     cudaError_t status = cudaDeviceSynchronize();
     uint64_t hash = 0;
     for (int i = 0; i < CELLS; i++)
         hash = hash * 1099511628211 + out[i];
     printf("%s (%u,%u,%u): status %d, hash %llx\n", name, block.x, block.y, block.z, status,
            (unsigned long long)hash);
+    cudaMemset(out, 0, CELLS * sizeof *out);
+}
+
+static void run(const char *name, Kernel kernel, dim3 block) {
+    kernel<<<BLOCKS, block>>>(out, in, 7);
+    report(name, block);
 }
 
 #define RUN(kernel, ...)             \
@@ -273,6 +353,7 @@ static void run(const char *name, Kernel kernel, dim3 block) {
 int main() {
     cudaMallocManaged(&in, CELLS * sizeof *in);
     cudaMallocManaged(&out, CELLS * sizeof *out);
+    cudaMemset(out, 0, CELLS * sizeof *out);
     for (unsigned i = 0; i < CELLS; i++)
         in[i] = (i * 2654435761u >> 7) ^ i * 40503u;
 
@@ -288,11 +369,18 @@ int main() {
     RUN(clamped_indices, ANY_SHAPE);
     RUN(spaced_and_reversed, ANY_SHAPE);
     RUN(move_structs, ANY_SHAPE);
+    RUN(odd_integers, ANY_SHAPE);
+    RUN(packed_registers, ANY_SHAPE);
+    tables_by_value<<<BLOCKS, 45>>>(out, 7, *(Table<7000> *)in, *(Table<50> *)(in + 9));
+    report("tables_by_value", 45);
     RUN(retry_and_take_tickets, ANY_SHAPE);
     RUN(exchange_until_told, ANY_SHAPE);
     RUN(hidden_wait, ANY_SHAPE);
+    RUN(hidden_wait_for_blocks, ANY_SHAPE);
     RUN(warp_synchronous, dim3(64), dim3(256));
     RUN(spins, dim3(8));
+    RUN(spins_and_counts, dim3(64));
+    RUN(deep_calls, dim3(8));
     RUN(recurses, dim3(8));
     RUN(large_locals, dim3(8));
 }

@@ -21,15 +21,27 @@ void copy_once(Gang *gang, Value old) {
     free(operands);
 }
 
-// A vector is taken apart and put together in memory, where a lane has at least a byte.
+// A vector is taken apart and put together in memory, where integers of odd sizes would be packed.
 static Type cell_type(const Gang *gang, Type type) {
-    return type == gang->lowering->i1 ? gang->lowering->i8 : type;
+    if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind)
+        return type;
+    return LLVMIntTypeInContext(gang->lowering->context,
+                                8 * (unsigned)ir_size_of(gang->lowering, type));
 }
 
-static Value add_cells(Gang *gang, Type type) {
+// They are used again for the next instruction, or a long kernel would overflow its stack.
+static Value take_cells(Gang *gang, Type type) {
     enum { ALIGNMENT = 32 };
-    Value cells = ir_add_alloca(gang->lowering, gang->candidate->function,
-                                wide_type(gang, cell_type(gang, type)));
+    List *all = &gang->cells;
+    Type wanted = wide_type(gang, cell_type(gang, type));
+    size_t found = gang->cells_taken;
+    while (found < all->count && LLVMGetAllocatedType(all->items[found]) != wanted)
+        found++;
+    if (found == all->count)
+        list_add(all, ir_add_alloca(gang->lowering, gang->candidate->function, wanted));
+    Value cells = all->items[found];
+    all->items[found] = all->items[gang->cells_taken];
+    all->items[gang->cells_taken++] = cells;
     LLVMSetAlignment(cells, ALIGNMENT);
     return cells;
 }
@@ -40,7 +52,7 @@ static Value cell_of(Gang *gang, Value cells, Type type, Value lane) {
 
 static Value spill(Gang *gang, Value old) {
     Type type = LLVMTypeOf(old);
-    Value cells = add_cells(gang, type);
+    Value cells = take_cells(gang, type);
     Value vector = BUILD(gang, ZExtOrBitCast, vector_of(gang, old), LLVMGetAllocatedType(cells));
     LLVMSetAlignment(LLVMBuildStore(gang->builder, vector, cells), LLVMGetAlignment(cells));
     return cells;
@@ -67,7 +79,7 @@ static Results add_results(Gang *gang, Value old) {
     results.count = is_struct ? LLVMCountStructElementTypes(type) : 1;
     for (unsigned i = 0; i < results.count; i++) {
         results.types[i] = is_struct ? LLVMStructGetTypeAtIndex(type, i) : type;
-        results.cells[i] = add_cells(gang, results.types[i]);
+        results.cells[i] = take_cells(gang, results.types[i]);
     }
     return results;
 }
@@ -143,5 +155,6 @@ void repeat_for_lanes(Gang *gang, Value old) {
     build_at(gang, after);
     if (results.count)
         value_define(gang, old, PART_VECTOR, read_results(gang, &results, LLVMTypeOf(old)));
+    gang->cells_taken = 0;
     free(operands);
 }

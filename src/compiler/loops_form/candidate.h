@@ -41,6 +41,19 @@ typedef struct Candidate {
 // Stands for cusim_abi_gang_poll in the code of one thread.
 #define POLL_MARK "cusim.poll"
 
+static inline void candidate_drop_if_obstructed(Candidate *candidate) {
+    if (candidate->obstacle && candidate->function) {
+        LLVMDeleteFunction(candidate->function);
+        candidate->function = NULL;
+    }
+}
+
+// call_trees.c
+void survey_call_trees(const List *candidates);
+
+// parameters.c
+void read_parameters_in_place(const Candidate *candidate);
+
 // flatten.c: one optimised function for each candidate, with everything inlined.
 void flatten_candidates(Lowering *copy, const List *candidates);
 

@@ -55,7 +55,7 @@ static void define_function(Candidate *candidate, size_t number) {
     Value entry = LLVMGetNamedFunction(lowering->device, ir_name(candidate->entry));
     copy_function_attributes(function, entry);
     ir_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
-    // With these, LLVM reads a struct that is passed by value where it lies.
+    // With these, LLVM may read a parameter as early or as late as it likes.
     add_parameter_attribute(lowering, function, "noalias", 0);
     add_parameter_attribute(lowering, function, "readonly", 0);
     add_parameter_attribute(lowering, function, "align", ARGUMENTS_ALIGNMENT);
@@ -183,12 +183,17 @@ void flatten_candidates(Lowering *copy, const List *candidates) {
         subprograms[i] = LLVMGetSubprogram(
             kernel_called_by(LLVMGetNamedFunction(copy->device, ir_name(candidate->entry))));
     }
+    ir_run_passes(copy, copy->device, "globaldce,function(sroa)");
+    survey_call_trees(candidates);
     ir_run_passes(copy, copy->device, inlining);
     for (size_t i = 0; i < candidates->count; i++) {
         const Candidate *candidate = candidates->items[i];
+        if (candidate->obstacle)
+            continue;
         // The call had no line, so the kernel's lines have not become those of an inlined function.
         if (subprograms[i])
             LLVMSetSubprogram(candidate->function, subprograms[i]);
+        read_parameters_in_place(candidate);
         resolve_addresses(candidate);
     }
     free(subprograms);

@@ -71,10 +71,7 @@ static void run_step(const List *candidates, void (*step)(Candidate *candidate))
         Candidate *candidate = candidates->items[i];
         if (!candidate->obstacle)
             step(candidate);
-        if (candidate->obstacle && candidate->function) {
-            LLVMDeleteFunction(candidate->function);
-            candidate->function = NULL;
-        }
+        candidate_drop_if_obstructed(candidate);
     }
 }
 

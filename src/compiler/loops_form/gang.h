@@ -48,6 +48,9 @@ typedef struct Gang {
     size_t at;         // the node being built
     Value active;      // its lanes, as an i32; never none
     StoreGroup stores; // put off until the last of them, if there are any
+
+    List cells; // allocas of by_lanes.c, those in use first
+    size_t cells_taken;
 } Gang;
 
 #define BUILD(gang, operation, ...) LLVMBuild##operation((gang)->builder, __VA_ARGS__, "")

@@ -34,9 +34,11 @@ static void survey_call(Candidate *candidate, Value call) {
         candidate->flags |= CUSIM_LOOPS_KNOWS_LANES;
     candidate->has_volatile |= role == ROLE_VOLATILE;
 
+    if (!ir_callee(call) || !ir_name_starts(ir_callee(call), "cusim_abi_"))
+        return;
+    candidate->flags &= ~(unsigned)CUSIM_LOOPS_STANDS_ALONE;
     // Output keeps the order of blocks, and the runtime's other answers depend on the block.
-    bool asks_runtime = role == ROLE_COMPUTES && ir_name_starts(ir_callee(call), "cusim_abi_");
-    if (role == ROLE_SERVES || asks_runtime)
+    if (role == ROLE_SERVES || role == ROLE_COMPUTES)
         candidate->flags &= ~(unsigned)CUSIM_LOOPS_MIXES_BLOCKS;
 }
 
@@ -57,7 +59,7 @@ static void choose_gangs(Candidate *candidate) {
 void survey_calls(Candidate *candidate) {
     Value function = candidate->function;
     bool has_shared = LLVMGetFirstUse(LLVMGetParam(function, PARAMETER_DESK));
-    candidate->flags = has_shared ? 0 : CUSIM_LOOPS_MIXES_BLOCKS;
+    candidate->flags = has_shared ? 0 : CUSIM_LOOPS_MIXES_BLOCKS | CUSIM_LOOPS_STANDS_ALONE;
     size_t size = 0;
     FOR_EACH_INSTRUCTION(instruction, function) {
         if (LLVMIsACallInst(instruction))

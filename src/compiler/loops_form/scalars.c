@@ -88,6 +88,10 @@ static Value move_odd_integer(const Mover *mover, Type type, uint64_t offset, Va
                        LLVMBuildShl(builder, upper, shift, ""), "");
 }
 
+static bool is_vector(Type type) {
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+}
+
 static unsigned part_count(Type type) {
     switch (LLVMGetTypeKind(type)) {
     case LLVMStructTypeKind:
@@ -103,7 +107,6 @@ static Value move_parts(const Mover *mover, Type type, uint64_t offset, Value st
     const Lowering *lowering = mover->lowering;
     LLVMBuilderRef builder = lowering->builder;
     bool is_struct = LLVMGetTypeKind(type) == LLVMStructTypeKind;
-    bool is_vector = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
     Value whole = LLVMGetPoison(type);
     for (unsigned i = 0; i < part_count(type); i++) {
         Type part_type = is_struct ? LLVMStructGetTypeAtIndex(type, i) : LLVMGetElementType(type);
@@ -112,9 +115,9 @@ static Value move_parts(const Mover *mover, Type type, uint64_t offset, Value st
         Value index = ir_i32(lowering, i);
         if (stored)
             move(mover, part_type, at,
-                 is_vector ? LLVMBuildExtractElement(builder, stored, index, "")
-                           : LLVMBuildExtractValue(builder, stored, i, ""));
-        else if (is_vector)
+                 is_vector(type) ? LLVMBuildExtractElement(builder, stored, index, "")
+                                 : LLVMBuildExtractValue(builder, stored, i, ""));
+        else if (is_vector(type))
             whole =
                 LLVMBuildInsertElement(builder, whole, move(mover, part_type, at, NULL), index, "");
         else
@@ -157,6 +160,57 @@ static void split_access(Lowering *lowering, Value access) {
                move(&mover, type, 0, LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : NULL));
 }
 
+static Type integer_like(const Lowering *lowering, Type type) {
+    return LLVMIntTypeInContext(lowering->context,
+                                (unsigned)LLVMSizeOfTypeInBits(lowering->layout, type));
+}
+
+static Value shift_of_element(Type bits, Type vector, unsigned index) {
+    return LLVMConstInt(bits, LLVMGetIntTypeWidth(bits) / LLVMGetVectorSize(vector) * index, false);
+}
+
+static Value pack(const Lowering *lowering, Value value) {
+    LLVMBuilderRef builder = lowering->builder;
+    Type type = LLVMTypeOf(value), whole = integer_like(lowering, type);
+    if (!is_vector(type))
+        return LLVMBuildBitCast(builder, value, whole, "");
+    Value bits = LLVMConstNull(whole);
+    for (unsigned i = 0; i < LLVMGetVectorSize(type); i++) {
+        // An element that was never set must not spoil the others.
+        Value element = LLVMBuildFreeze(
+            builder, LLVMBuildExtractElement(builder, value, ir_i32(lowering, i), ""), "");
+        Value wide = LLVMBuildZExtOrBitCast(builder, pack(lowering, element), whole, "");
+        bits = LLVMBuildOr(builder, bits,
+                           LLVMBuildShl(builder, wide, shift_of_element(whole, type, i), ""), "");
+    }
+    return bits;
+}
+
+static Value unpack(const Lowering *lowering, Value bits, Type type) {
+    LLVMBuilderRef builder = lowering->builder;
+    if (!is_vector(type))
+        return LLVMBuildBitCast(
+            builder, LLVMBuildTruncOrBitCast(builder, bits, integer_like(lowering, type), ""), type,
+            "");
+    Value vector = LLVMGetPoison(type);
+    for (unsigned i = 0; i < LLVMGetVectorSize(type); i++) {
+        Value low = LLVMBuildLShr(builder, bits, shift_of_element(LLVMTypeOf(bits), type, i), "");
+        vector =
+            LLVMBuildInsertElement(builder, vector, unpack(lowering, low, LLVMGetElementType(type)),
+                                   ir_i32(lowering, i), "");
+    }
+    return vector;
+}
+
+// LLVM's scalarizer leaves casts between a vector and a number.
+static void split_cast(Lowering *lowering, Value cast) {
+    Value from = LLVMGetOperand(cast, 0);
+    if (is_vector(LLVMTypeOf(from)) == is_vector(LLVMTypeOf(cast)))
+        return;
+    ir_build_before(lowering, cast);
+    ir_replace(cast, unpack(lowering, pack(lowering, from), LLVMTypeOf(cast)));
+}
+
 // locals.c knows better in what units a local array is used.
 static bool touches_local(Value call) {
     return LLVMIsAAllocaInst(address_origin(LLVMGetOperand(call, 0))) ||
@@ -178,6 +232,8 @@ void split_accesses(Candidate *candidate) {
     FOR_EACH_INSTRUCTION(instruction, candidate->function) {
         if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
             split_access(candidate->lowering, instruction);
+        else if (LLVMIsABitCastInst(instruction))
+            split_cast(candidate->lowering, instruction);
         else if (is_block_move(instruction))
             split_short_move(candidate->lowering, instruction);
     }

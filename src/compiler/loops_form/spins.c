@@ -1,10 +1,10 @@
 // Looks at a kernel's loops. One that may be waiting for another thread rules the kernel out: only
-// the other engines admit more blocks and prove deadlocks. That is a loop that memory can end, and
+// the other engines wait cheaply and prove deadlocks. That is a loop that memory can end, and
 // that polls the same place in every lap.
 //
 // Other loops that poll are taken to end by themselves: a compare-and-swap that is tried again, a
 // search of a table, a queue of work. In case that is wrong, they let the rest of the block run
-// now and then.
+// now and then, and other blocks too.
 //
 // A grid-stride loop lets it run after every lap, so that memory is touched in a GPU's order.
 #include "compiler/loops.h"
@@ -71,6 +71,14 @@ static bool leaves(const LoopNest *nest, const Loop *loop, Value branch) {
     return false;
 }
 
+// Some other branch may decide whether any other block is reached.
+static bool ends_every_lap(const Loop *loop, Value branch) {
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++)
+        if (LLVMGetSuccessor(branch, i) == loop->header)
+            return true;
+    return LLVMGetInstructionParent(branch) == loop->header;
+}
+
 typedef struct Exits {
     bool on_count, on_load, on_other_threads;
 } Exits;
@@ -85,7 +93,7 @@ static Exits find_exits(const LoopNest *nest, const Loop *loop) {
             exits.on_other_threads = true;
         else if (depends_on(nest, loop, branch, is_load))
             exits.on_load = true;
-        if (depends_on(nest, loop, branch, is_carried))
+        if (ends_every_lap(loop, branch) && depends_on(nest, loop, branch, is_carried))
             exits.on_count = true;
     }
     return exits;
@@ -199,7 +207,7 @@ static void survey_loop(Candidate *candidate, const LoopNest *nest, const Loop *
                 LLVMGetParam(candidate->function, PARAMETER_DESK));
     else
         return;
-    candidate->flags |= CUSIM_LOOPS_WAITS;
+    candidate->flags |= CUSIM_LOOPS_WAITS | (polling == POLLS_NOT ? 0 : CUSIM_LOOPS_POLLS);
 }
 
 void survey_loops(Candidate *candidate) {

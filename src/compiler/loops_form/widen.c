@@ -367,6 +367,7 @@ void widen(Candidate *candidate) {
     delete_blocks(&old_blocks);
 
     list_free(&old_blocks);
+    list_free(&gang.cells);
     free(gang.stations);
     map_free_with_values(&gang.values);
     map_free_with_values(&gang.inboxes);

@@ -7,16 +7,17 @@
 THREAD_LOCAL Crew *current_crew;
 
 // A block can take less time than a contended claim, so several are claimed at once: fewer towards
-// the end, so that the workers finish together.
+// the end, so that the workers finish together. A block that might wait must not hold others back.
 static bool claim_blocks(Crew *crew) {
     enum { MOST_BLOCKS = 128, SHARES_PER_WORKER = 8 };
     Launch *launch = crew->launch;
+    uint64_t most = crew->form->flags & CUSIM_LOOPS_POLLS ? 1 : MOST_BLOCKS;
     uint64_t first = atomic_load_explicit(&launch->next_block, memory_order_relaxed), count;
     do {
         if (first >= launch->block_count)
             return false;
         count = (launch->block_count - first) / (SHARES_PER_WORKER * launch->runner_count);
-        count = count < 1 ? 1 : count > MOST_BLOCKS ? MOST_BLOCKS : count;
+        count = count < 1 ? 1 : count > most ? most : count;
     } while (!atomic_compare_exchange_weak(&launch->next_block, &first, first + count));
     crew->next_block = first;
     crew->end_block = first + count;
@@ -45,6 +46,11 @@ static uint32_t take_blocks(Crew *crew, uint32_t most) {
 }
 
 static inline void run_gang(Crew *crew, const Gang *gang) {
+    if (crew->runs_plain_form) {
+        cusim_threadIdx = gang->index;
+        crew->launch->entry(crew->launch->parameters);
+        return;
+    }
     crew->desk.first_rank = gang->rank;
     crew->desk.is_in_one_row = gang->is_in_one_row;
     crew->form->entry(crew->launch->parameters, &crew->desk, gang->first_lanes, gang->index.x,
@@ -91,7 +97,7 @@ static Gang *start_block(Crew *crew) {
     if (!take_blocks(crew, 1))
         return NULL;
     uint32_t count = crew->gang_count = crew->live = crew->quorum = crew->first_gang_count;
-    crew->round = crew->arrived = crew->desk.votes = 0;
+    crew->round = crew->arrived = crew->polls = crew->desk.votes = 0;
     crew->barrier_site = NULL;
     crew->diverged = false;
     Gang *previous = &crew->gangs[count - 1];
@@ -144,6 +150,15 @@ void crew_hand_over(Crew *crew, Gang *self, Gang *next) {
         fiber_transfer(self->carrier, next->image ? crew->home : next->carrier);
 }
 
+void crew_rest(Crew *crew) {
+    Gang *self = crew->current;
+    crew->is_resting = true;
+    if (self->image)
+        gang_park_image(crew, self, self->carrier);
+    else
+        fiber_transfer(self->carrier, crew->home);
+}
+
 // Runs gangs that have not started for as long as one is next. Returns the fiber to go on with.
 static Carrier *run_with_waits(Crew *crew, Carrier *carrier) {
     if (!crew->current)
@@ -171,7 +186,7 @@ static Carrier *run_with_waits(Crew *crew, Carrier *carrier) {
 __attribute__((noinline)) static void take_turn(Carrier *carrier) {
     Crew *crew = current_crew;
     Carrier *next = NULL;
-    if (crew->form->flags & CUSIM_LOOPS_WAITS)
+    if ((crew->form->flags & CUSIM_LOOPS_WAITS) && !crew->runs_plain_form)
         next = run_with_waits(crew, carrier);
     else
         run_without_waits(crew, carrier);

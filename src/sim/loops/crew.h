@@ -1,6 +1,7 @@
 // A Crew is one worker's part in a launch on the loops engine: one block at a time, as a ring of
 // gangs (see gang_abi.h). Each runs until it waits or ends, and then the next that can. A gang
-// that has started has a fiber; one that ends lends its fiber to the next.
+// that has started has a fiber; one that ends lends its fiber to the next. A block that keeps
+// polling may be waiting for another, so its crew rests now and then and the worker starts more.
 //
 // The Block and its Threads are those of model.h, but a Thread is filled in only when something
 // needs it: a call for one lane, a warp operation that has to wait, or a finding.
@@ -41,7 +42,7 @@ typedef struct Crew {
     uint32_t live;
     const CusimSite *barrier_site;
     bool diverged;
-    uint32_t polls;
+    uint32_t polls;       // of this block
     int64_t access_scale; // of a scattered access
 
     Launch *launch;
@@ -50,7 +51,9 @@ typedef struct Crew {
     uint64_t next_block, end_block; // that it has claimed
     Carrier *home, *idle_carriers;
     Gang *to_save; // a request to the worker, made from a fiber
-    bool has_ended;
+    bool has_ended, is_resting;
+    bool runs_plain_form;                  // and then each gang is one thread
+    struct Crew *next;                     // in the ring of the worker's crews
     uint32_t gang_count, first_gang_count; // with and without those split off
     Runner runner;
     Gang gangs[MAX_BLOCK_THREADS]; // each has a thread of its own
@@ -76,6 +79,9 @@ Thread *crew_bind(Crew *crew, uint32_t lane);
 
 // The launch has failed. Leaves every gang where it is.
 _Noreturn void crew_abandon(Crew *crew);
+
+// Returns once the worker's other crews have had their turn.
+void crew_rest(Crew *crew);
 
 // Parks `self` and runs `next`, in the cases that crew_pass_turn leaves.
 void crew_hand_over(Crew *crew, Gang *self, Gang *next);

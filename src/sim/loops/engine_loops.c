@@ -34,6 +34,13 @@ const char *loops_obstacle(const Launch *launch) {
     return NULL;
 }
 
+// A gang of a few lanes costs more than its threads do one by one.
+static bool prefers_plain_form(const Launch *launch) {
+    enum { MOST_LANES = 4 };
+    return launch->block.x <= MOST_LANES &&
+           (launch->kernel->loops->flags & CUSIM_LOOPS_STANDS_ALONE);
+}
+
 static void form_gangs(Crew *crew) {
     const Launch *launch = crew->launch;
     bool by_warps = crew->form->flags & CUSIM_LOOPS_KNOWS_LANES;
@@ -42,7 +49,7 @@ static void form_gangs(Crew *crew) {
     for (uint32_t rank = 0, size; rank < launch->block_threads; rank += size) {
         CusimDim3 index = crew->block->threads[rank].index;
         uint32_t first_lane = by_warps ? rank % WARP_SIZE : 0;
-        size = crew->form->width - first_lane;
+        size = crew->runs_plain_form ? 1 : crew->form->width - first_lane;
         uint32_t rest = by_ranks ? launch->block_threads - rank : launch->block.x - index.x;
         size = size < rest ? size : rest;
         bool is_in_one_row = index.x + size <= launch->block.x;
@@ -72,6 +79,7 @@ static void begin(Crew *crew, Launch *launch) {
     crew->form = launch->kernel->loops;
     crew->runner = (Runner){.launch = launch, .engine = &loops_engine};
     crew->block = block_take(&crew->runner);
+    crew->block->index = (CusimDim3){0};
     crew->desk.shared = crew->block->shared;
     crew->desk.access_address = crew->desk.access_step = 0;
     crew->home = loops_engine.home();
@@ -80,13 +88,12 @@ static void begin(Crew *crew, Launch *launch) {
     crew->next_block = crew->end_block = 0;
     crew->gang_count = 0;
     crew->has_ended = false;
+    crew->runs_plain_form = prefers_plain_form(launch);
     form_gangs(crew);
     if (crew->form->flags & CUSIM_LOOPS_SPANS_ROWS)
         list_indices(crew);
     cusim_blockDim = launch->block;
     cusim_gridDim = launch->grid;
-    current_thread = crew->block->threads;
-    current_crew = crew;
 }
 
 // A fiber that a failure left in mid-kernel can never be resumed.
@@ -105,8 +112,6 @@ static void discard_unfinished(Crew *crew) {
 }
 
 static void end(Crew *crew) {
-    current_thread = NULL;
-    current_crew = NULL;
     discard_unfinished(crew);
     engine_return_carriers(&loops_engine, crew->idle_carriers);
     LIST_INSERT_HEAD(&crew->runner.spare, crew->block, link);
@@ -114,25 +119,64 @@ static void end(Crew *crew) {
 }
 
 // A stack cannot be copied or replaced while it is in use, so fibers come here to have that done.
-static void serve_fibers(Crew *crew) {
-    fiber_transfer(crew->home, engine_take_carrier(&loops_engine, crew->launch->stack_size));
-    while (!crew->has_ended) {
-        if (crew->to_save)
-            gang_save_image(crew->to_save);
-        crew->to_save = NULL;
-        if (crew->current->image)
-            gang_restore_image(crew->current);
-        fiber_transfer(crew->home, crew->current->carrier);
-    }
+static Carrier *prepare_fiber(Crew *crew) {
+    if (!crew->current)
+        return engine_take_carrier(&loops_engine, crew->launch->stack_size);
+    if (crew->to_save)
+        gang_save_image(crew->to_save);
+    crew->to_save = NULL;
+    if (crew->current->image)
+        gang_restore_image(crew->current);
+    return crew->current->carrier;
+}
+
+// Until it rests or ends.
+static void run_crew(Crew *crew) {
+    cusim_blockIdx = crew->block->index;
+    current_thread = crew->block->threads;
+    current_crew = crew;
+    for (crew->is_resting = false; !crew->is_resting && !crew->has_ended;)
+        fiber_transfer(crew->home, prepare_fiber(crew));
+    current_thread = NULL;
+    current_crew = NULL;
+}
+
+static Crew *allocate_crew(void) {
+    return report_unless_allocated(aligned_alloc(_Alignof(Crew), sizeof(Crew)));
+}
+
+// Together a launch's workers add as many as the device could hold.
+static void add_crew_after(Crew *resting) {
+    Launch *launch = resting->launch;
+    if (launch->next_block >= launch->block_count || launch->resident >= launch->capacity)
+        return;
+    launch->resident++;
+    Crew *crew = allocate_crew();
+    begin(crew, launch);
+    crew->next = resting->next;
+    resting->next = crew;
 }
 
 void loops_run(Launch *launch) {
-    static _Thread_local Crew *crew; // workers are never ended
-    if (!crew)
-        crew = report_unless_allocated(aligned_alloc(_Alignof(Crew), sizeof(Crew)));
-    begin(crew, launch);
-    serve_fibers(crew);
-    end(crew);
+    static _Thread_local Crew *first; // workers are never ended
+    if (!first)
+        first = allocate_crew();
+    begin(first, launch);
+    first->next = first;
+    for (Crew *previous = first; previous;) {
+        Crew *crew = previous->next;
+        run_crew(crew);
+        if (!crew->has_ended) {
+            add_crew_after(crew);
+            previous = crew;
+            continue;
+        }
+        previous->next = crew->next;
+        previous = previous == crew ? NULL : previous;
+        end(crew);
+        if (crew != first)
+            free(crew);
+    }
 }
 
 static void fiber_main(void *carrier) {

@@ -57,7 +57,9 @@ enum {
     CUSIM_LOOPS_KNOWS_LANES = 2,  // a thread's lane in its gang must be its lane in its warp
     CUSIM_LOOPS_CONVERGES = 4,    // and each warp must be a single gang
     CUSIM_LOOPS_MIXES_BLOCKS = 8, // it needs nothing of its block but the index
-    CUSIM_LOOPS_SPANS_ROWS = 16   // a gang is a whole warp, even if that spans rows
+    CUSIM_LOOPS_SPANS_ROWS = 16,  // a gang is a whole warp, even if that spans rows
+    CUSIM_LOOPS_POLLS = 32,       // it might wait for a block that has not started
+    CUSIM_LOOPS_STANDS_ALONE = 64 // its plain form never calls the runtime
 };
 
 struct CusimLoopsForm {

@@ -173,10 +173,12 @@ uint32_t cusim_abi_gang_warp(CusimGangDesk *desk, uint32_t active, uint32_t othe
 
 uint32_t cusim_abi_gang_poll(CusimGangDesk *desk, uint32_t active, uint32_t others) {
     // Seldom enough that loops which end by themselves are hardly ever split.
-    enum { LAPS_PER_TURN = 4096 };
+    enum { LAPS_PER_TURN = 4096, LAPS_PER_REST = 16 * LAPS_PER_TURN };
     Crew *crew = crew_of(desk);
     if (++crew->polls % LAPS_PER_TURN)
         return active | others;
+    if (crew->polls % LAPS_PER_REST == 0)
+        crew_rest(crew);
     if (launch_attention(crew->launch) & ATTENTION_FAILED)
         crew_abandon(crew);
     if (cusim_abi_gang_part(desk, active, others) != active)
