@@ -19,7 +19,7 @@ test('ptx-mutations',
                 dependencies: [unit_main, llvm_dep], build_rpath: llvm_libdir),
      suite: 'kernels', timeout: 300)
 
-# Built on request, by clang whatever builds the rest; see docs/ptx.md.
+# Built on request, by clang whatever builds the rest; see docs/architecture.md.
 fuzzed_sources = [files('fuzz_reader.c'), reader_sources, embedded_intrinsics]
 custom_target('fuzz-ptx', input: fuzzed_sources, output: 'fuzz-ptx', build_by_default: false,
   build_always_stale: true,
