@@ -57,7 +57,7 @@ int pipeline_run(Lowering *lowering, const char *output, bool verify);
 
 void read_host_symbols(Lowering *lowering);
 void retarget(Lowering *lowering);
-void define_cccl_arrays(Lowering *lowering);
+void define_cccl_locals(Lowering *lowering);
 void inline_headers(Lowering *lowering);
 void fuse_multiply_adds(Lowering *lowering);
 void lower_arithmetic(Lowering *lowering);

@@ -56,7 +56,7 @@ cusim_lower = executable('cusim-lower',
     'versions.c',
     # The passes
     'debug_info.c',
-    'arithmetic.c', 'calls.c', 'define_cccl_arrays.c', 'define_locals.c', 'describe.c',
+    'arithmetic.c', 'calls.c', 'define_cccl_locals.c', 'define_locals.c', 'describe.c',
     'flush.c', 'fuse.c', 'host_symbols.c', 'localize.c', 'memory_operations.c',
     'fuse_rule.c', 'fuse_view.c',
     'nans.c', 'native_fma.c',

@@ -15,7 +15,7 @@ typedef struct Pass {
 static const Pass cuda_passes[] = {
     PASS(read_host_symbols),
     PASS(retarget),
-    PASS(define_cccl_arrays),
+    PASS(define_cccl_locals),
     PASS(inline_headers),
     // The GPU's arithmetic
     PASS(lower_arithmetic),

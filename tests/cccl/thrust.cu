@@ -53,6 +53,11 @@ static void selections() {
 
     x = expected = sorted(input);
     expected.erase(std::unique(expected.begin(), expected.end()), expected.end());
+    Ints keys(COUNT), runs(COUNT);
+    auto ends = thrust::reduce_by_key(x.begin(), x.end(), Ints(COUNT, 1).begin(), keys.begin(),
+                                      runs.begin());
+    keys.erase(ends.first, keys.end());
+    EXPECT(host(keys) == expected && thrust::reduce(runs.begin(), runs.end()) == COUNT);
     x.erase(thrust::unique(x.begin(), x.end()), x.end());
     EXPECT(host(x) == expected);
 }

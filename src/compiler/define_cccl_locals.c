@@ -1,4 +1,4 @@
-// Zeroes the local arrays of CUB's and Thrust's own functions. In a partial tile they compute with
+// Zeroes the local arrays and structs of CUB's and Thrust's own functions. They compute with
 // items that they never loaded, then throw the result away or subtract it again, and the checker
 // would report that to a user who can do nothing about it. The user's own undefined values are
 // followed through them as ever. Runs before inline_headers, while a local's owner is known.
@@ -24,7 +24,7 @@ static bool belongs_to_cccl(Value function) {
     return false;
 }
 
-void define_cccl_arrays(Lowering *lowering) {
+void define_cccl_locals(Lowering *lowering) {
     FOR_EACH_FUNCTION(function, lowering->device) {
         if (LLVMIsDeclaration(function) || !belongs_to_cccl(function))
             continue;
@@ -32,7 +32,8 @@ void define_cccl_arrays(Lowering *lowering) {
         for (Value local = ir_first_instruction(function); LLVMIsAAllocaInst(local);
              local = LLVMGetNextInstruction(local)) {
             Type type = LLVMGetAllocatedType(local);
-            if (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+            if (LLVMGetTypeKind(type) == LLVMArrayTypeKind ||
+                LLVMGetTypeKind(type) == LLVMStructTypeKind)
                 LLVMBuildMemSet(lowering->builder, local, LLVMConstNull(lowering->i8),
                                 ir_i64(lowering, ir_size_of(lowering, type)),
                                 LLVMGetAlignment(local));
