@@ -48,10 +48,19 @@ static const Pass cuda_passes[] = {
 
 // PTX says for itself what its arithmetic means, and gets the plain form alone.
 static const Pass ptx_passes[] = {
-    PASS(inline_system_calls), PASS(lower_memory_operations), PASS(localize_variables),
-    PASS(mark_wait_loops),     PASS(track_positions),         PASS(assign_sites),
-    PASS(name_symbols),        PASS(describe_module),         PASS(settle_ptx_module),
-    PASS(define_locals),       PASS(link_intrinsics),         PASS(optimize),
+    PASS(inline_system_calls),
+    PASS(lower_memory_operations),
+    PASS(localize_variables),
+    PASS(mark_wait_loops),
+    PASS(track_positions),
+    PASS(assign_sites),
+    PASS(name_symbols),
+    PASS(describe_module),
+    PASS(forgo_checked_form),
+    PASS(settle_ptx_module),
+    PASS(define_locals),
+    PASS(link_intrinsics),
+    PASS(optimize),
     PASS(merge_into_host),
 };
 

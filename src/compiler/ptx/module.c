@@ -204,7 +204,6 @@ static void pass_in_place(Value kernel) {
 
 // Runs after describe_module, and takes back what that assumes of code from clang.
 void settle_ptx_module(Lowering *lowering) {
-    forgo_checked_form(lowering);
     for (size_t i = 0; i < lowering->host_symbols.count; i++) {
         HostSymbol *symbol = lowering->host_symbols.items[i];
         symbol->is_managed = false; // nvcc's host code reaches those through a pointer
