@@ -60,6 +60,7 @@ void flatten_candidates(Lowering *copy, const List *candidates);
 // obstacles.c: what rules a kernel out, and the width and flags of one that is not.
 void survey_calls(Candidate *candidate);
 void survey_types(Candidate *candidate);
+void survey_widened(Candidate *candidate);
 bool type_can_widen(Type type);
 
 // spins.c

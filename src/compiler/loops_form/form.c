@@ -115,6 +115,7 @@ static void build_forms(Lowering *copy, const List *candidates) {
     run_step(candidates, survey_types);
     dump_if_asked(copy);
     run_step(candidates, widen);
+    run_step(candidates, survey_widened);
     ir_verify(copy->device, "widening");
     ir_run_passes(copy, copy->device,
                   "function(mem2reg,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,adce,"

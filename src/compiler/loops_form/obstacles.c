@@ -1,8 +1,9 @@
 // Decides whether a flattened kernel can have a loops form, and how its gangs are made up.
 #include "compiler/loops_form/callees.h"
 
-// Widened code is many times the size, and takes as much longer to build.
-enum { MOST_INSTRUCTIONS = 8000 };
+// Widened code is many times the size, and takes as much longer to build. Several of LLVM's passes
+// take time as the square of its blocks, of which NVIDIA's samples were seen to have up to 900.
+enum { MOST_INSTRUCTIONS = 8000, MOST_WIDENED_BLOCKS = 2500 };
 
 // The address of a function is that of its plain form, which this module does not have.
 static bool names_function(Value constant) {
@@ -121,4 +122,9 @@ void survey_types(Candidate *candidate) {
     FOR_EACH_INSTRUCTION(instruction, candidate->function)
         if (!can_widen_instruction(candidate->lowering, instruction))
             candidate->obstacle = "it has a value of a type that cannot be spread over lanes";
+}
+
+void survey_widened(Candidate *candidate) {
+    if (LLVMCountBasicBlocks(candidate->function) > MOST_WIDENED_BLOCKS)
+        candidate->obstacle = "it is too large";
 }
