@@ -13,6 +13,8 @@ CALLS = ROOT / "tools" / "diff" / "recorder" / "calls.def"
 # Those that CUDA 13 no longer has.
 GONE = {"cudaThreadExit", "cudaThreadSynchronize", "cudaGetDeviceProperties_v2"}
 
+AWKWARD = 'it\'s a "b",$c'
+
 MAIN = """
 #include "../common.cuh"
 #include <tally.cuh>
@@ -92,7 +94,8 @@ class Builds(TestCase):
             self.assertEqual(done.returncode, 0, done.stderr)
         bundle = Path(shutil.move(self.scratch / "made", self.scratch / "it's moved"))
         shutil.rmtree(self.scratch / "it's é")
-        done = run(bundle / "record.sh", "--build-only", env={"NVCC": find_nvcc()}, timeout=600)
+        env = {"NVCC": find_nvcc(), "TMPDIR": self.write(f"{AWKWARD}/file", "").parent}
+        done = run(bundle / "record.sh", "--build-only", env=env, timeout=600)
         self.assertEqual(done.stdout, "kernels: built\ntwo files: built\n", done.stderr)
 
         # Each wrapper has found NVIDIA's function, and the program calls the wrappers.
@@ -111,6 +114,42 @@ class Builds(TestCase):
         else:
             self.assertIn("there is no GPU to record on", done.stderr)
             self.assertEqual(list(self.scratch.glob("t*")), [])
+
+    def test_any_temporary_directory_will_do(self):
+        # This driver has one GPU until the program asks for it, so that its build is tried.
+        driver = self.write(
+            "driver.c",
+            "int cuInit(unsigned flags) { return 0; }\n"
+            "int cuDeviceGetCount(int *count) { *count = 1; return 0; }\n",
+        )
+        run("cc", "-shared", "-fPIC", driver, "-o", self.scratch / "libcuda.so.1")
+        self.write(f"{AWKWARD}/file", "")
+        env = {"TMPDIR": AWKWARD, "LD_LIBRARY_PATH": self.scratch}
+        for reference, text in {"gpu": "no GPU to record on", "ptx": "agrees"}.items():
+            with self.subTest(reference):
+                words = ["--reference", reference, PROGRAMS / "kernels.c", "--", "none"]
+                done = cusim("diff", *words, cwd=self.scratch, env=env, timeout=600)
+                self.assertIn(text, done.stdout + done.stderr)
+                self.assertEqual(len(list((self.scratch / AWKWARD).iterdir())), 1)
+
+    def test_what_only_a_gpu_answers(self):
+        program, trace = self.scratch / "program", self.scratch / "t"
+        sources = [CALLS.with_name("for_nvcc.c"), PROGRAMS / "mock_runtime.c"]
+        names = re.findall(r"^(?:CALL|HOOKED)\(\w+, (\w+)", CALLS.read_text(), re.MULTILINE)
+        wraps = ",".join(f"--wrap={name}" for name in names)
+        done = run(find_nvcc(), "-cudart=none", *sources, "-Xlinker", wraps, "-o", program)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        for case, status, text in (
+            ("endless", 124, "gave up waiting for the GPU"),
+            ("no-image", 69, "this GPU cannot run the program as it was built"),
+            ("capture", 69, "the program captures a stream"),
+            ("last-error", 0, "the last error is 9, then 0"),
+        ):
+            with self.subTest(case):
+                env = {"CUSIM_RECORD_TO": trace, "CUSIM_TIMEOUT": 2 if case == "endless" else 0}
+                done = run(program, case, env=env)
+                self.assertIn(text, done.stdout + done.stderr)
+                self.assertEqual((done.returncode, trace.exists()), (status, not status))
 
     def test_a_bundle_that_cusim_records_is_no_reference(self):
         source, stand_in = PROGRAMS / "kernels.c", BUILD_DIR / "tools" / "cuda" / "bin" / "nvcc"

@@ -42,9 +42,16 @@ DIFFERENCES = {
     "infinity --ulp 5": ["cusim      inf"],
     "member": ["scene.particles[4].position[2] (f32)", "1 element differs"],
     "pointer": ["scene.particles[2].next (pointer)", "byte 160 of scene.particles", "byte 120 of"],
+    "end": ["where[0] (pointer)", "byte 32 of target", "byte 4 of target"],
+    "end-timed": ["launch 1", "where[0] (pointer)"],
+    "heap": ["where[0] (pointer)", "in no buffer", "byte 4 of target"],
+    "like-address": ["numbers[0] (i32)", "2 elements differ"],
+    "pitched": ["rows[792] (f32)"],
+    "reallocated": ["launch 2", "out[9] (f64)", "1 ulp apart"],
     "halves": ["two_halves<<<", "weights[3] (f32)", "cusim      0.25"],
     "table": ["rows[][9] (f64)"],
     "swapped": ["b[0] (i32)", "1 element differs\n"],
+    "swapped-table": ["rows[][9] (f64)", "1 element differs\n"],
     "opaque": ["memory[6] (u32)", "--type memory=f32"],
     "opaque --type memory=f32": ["memory[6] (f32)", "1 ulp apart"],
     "unwritten": ["kept[1] (i32)", "cusim seems never to have written it"],
@@ -70,6 +77,9 @@ DIFFERENCES = {
 }
 AGREEMENTS = {
     "harmless": "on 8 launches",
+    "harmless --seed 1": "not count: the bits of NaNs, the padding of structs, addresses outside",
+    "in-function": "calls, which is not compared",
+    "both-fault": "warning: 1 launch fails on both sides",
     # What the first nudge may do is not held against the second, which changes nothing.
     "ulp --ulp nudge=1": "1 value differs",
     "zero --ulp 1": "within the tolerance",
@@ -118,6 +128,11 @@ class Planted(TestCase):
                 done = self.diff(line)
                 self.assertIn(text, done.stdout, done.stderr)
                 self.assertEqual(done.returncode, 0, done.stdout)
+
+    def test_a_kernel_that_waits_for_the_host_is_refused(self):
+        done = run(self.reference, "waits", env={"CUSIM_RECORD_TO": self.scratch / "t"})
+        self.assertRegex(done.stderr, r"the kernel \w*await\w* does not end. The recorder waits")
+        self.assertEqual((done.returncode, list(self.scratch.iterdir())), (69, []))
 
     def test_each_difference_is_listed_once(self):
         for case, line in {

@@ -84,6 +84,14 @@ class Replay(TestCase):
         done = replay("--ulp", 1, trace=self.write("t", traces.encode(unloading)))
         self.assertEqual(done.returncode, 0, done.stdout)
 
+    def test_optional_records_facts_and_answers_are_passed_over(self):
+        answer = struct.pack("<IQQq", 99, 0, 0, 1) + b"\0"
+        grown = [(traces.FACT, b"new\0fact\0"), (traces.ANSWER, answer)]
+        for record in RECORDS:
+            grown += [(64, b"anything"), (127, b""), record]
+        done = replay(trace=self.write("t", traces.encode(grown)))
+        self.assertEqual(done.stdout.split("\n")[1:], ONE_ULP.split("\n")[1:], done.stderr)
+
     def test_bad_traces_are_refused(self):
         whole = TRACE.read_bytes()
         for message, content in {
@@ -94,6 +102,9 @@ class Replay(TestCase):
             "and yet more follows": whole + b"\0",
             "makes no sense": traces.encode([(traces.FREE, b"\1\0\0\0"), *RECORDS]),
             "is newer than this cusim: it has version 2": traces.encode(RECORDS, version=2),
+            "is newer than this cusim: it has a record of kind 11": traces.encode(
+                [(11, b"new"), *RECORDS]
+            ),
             "is not a trace of cusim diff": PROGRAM.read_bytes(),
             "was recorded from other source": traces.encode(
                 traces.with_fact(RECORDS, "source", "0")
@@ -123,6 +134,7 @@ class Replay(TestCase):
             "": "no program was given",
             f"{given} -DN=4": "other flags: none then, and -DN=4 now",
             f"{given} -fmad=false": "other flags",
+            f"{given} -prec-div=false": "none then, and -prec-div=false now",
             f"{given} -arch=sm_80": "-arch=sm_90 then, and -arch=sm_80 now",
             f"{given} --ulp": "--ulp needs a value",
             f"{given} --ulp -1": "bad value '-1' for --ulp",

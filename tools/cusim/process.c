@@ -18,7 +18,7 @@ enum { MAX_CHILDREN = 2 }; // the two passes over a CUDA source
 
 static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
 
-static char *scratch;
+static char *scratch, *scratch_alias;
 static bool echoing;
 static volatile sig_atomic_t children[MAX_CHILDREN];
 static volatile sig_atomic_t caught_signal;
@@ -72,7 +72,7 @@ void scratch_remove(void) {
         if (children[i])
             reap(children[i]);
     nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    scratch = NULL;
+    scratch = scratch_alias = NULL;
     handle_ending_signals(SIG_DFL);
     if (caught_signal)
         raise(caught_signal);
@@ -80,7 +80,7 @@ void scratch_remove(void) {
 
 static const char *scratch_directory(void) {
     if (scratch)
-        return scratch;
+        return scratch_alias ? scratch_alias : scratch;
     const char *parent = getenv("TMPDIR");
     if (!parent || !file_is_directory(parent))
         parent = "/tmp";
@@ -101,7 +101,17 @@ const char *scratch_path(const char *name) {
 }
 
 bool scratch_holds(const char *path) {
-    return scratch && text_starts_with(path, scratch);
+    return scratch && text_starts_with(path, scratch_directory());
+}
+
+void scratch_name_plainly(void) {
+    const char *path = scratch_directory();
+    if (*path == '/' && !strpbrk(path, " \t\n'\"\\,$`;&|<>()*?[]{}#~!"))
+        return;
+    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0)
+        fail(EXIT_BUILD_FAILED, "cannot open %s: %s", path, strerror(errno));
+    scratch_alias = text_format("/proc/%d/fd/%d", getpid(), descriptor);
 }
 
 void process_echo_commands(void) {

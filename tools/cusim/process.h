@@ -10,6 +10,8 @@
 // A new path, ending in `name`, in the scratch directory.
 const char *scratch_path(const char *name);
 bool scratch_holds(const char *path);
+// From now on those paths are absolute and need no quoting, whatever $TMPDIR is.
+void scratch_name_plainly(void);
 // For use before exec; exit does it unasked.
 void scratch_remove(void);
 

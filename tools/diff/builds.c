@@ -155,6 +155,8 @@ static void run_nvcc(const char *nvcc, Words arguments) {
 const char *build_with_nvcc(const Subject *subject, const char *nvcc, Reference reference) {
     for (size_t i = 0; i < subject->request.sources.count; i++)
         inert(realpath(subject->request.sources.items[i], NULL));
+    // nvcc hands -Xlinker's words to a shell as they are, and its temporary files' names nearly so.
+    scratch_name_plainly();
     Subject aliased = *subject;
     Words links = nvcc_alias_directories(&aliased, layout()->headers, scratch_path("directory"));
     for (size_t i = 0; i < links.count; i += 2)

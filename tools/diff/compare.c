@@ -152,6 +152,8 @@ static bool compare_launch(Comparer *comparer) {
         compare_codes(comparer, NULL, "kernel", own->fault, reference->fault);
     if (!own->code && !reference->code && !own->fault && !reference->fault)
         compare_memory(comparer);
+    else
+        comparer->outcome.failed_launches++;
     return true;
 }
 

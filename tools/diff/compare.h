@@ -43,6 +43,10 @@ typedef struct Outcome {
     uint32_t launches, calls;
     uint64_t tolerated, ignored, timed; // elements that differ, and do not count
     uint64_t widest_tolerated;          // in ulps
+    // What could not be compared, or differed where that need not matter.
+    uint32_t failed_launches;
+    const char *unmatched; // the first buffer that a kernel changed and only one side has
+    bool passed_padding, passed_nans, passed_addresses;
 } Outcome;
 
 typedef struct Comparison {

@@ -46,11 +46,16 @@ static bool is_as_at(const Scan *scan, Moment moment, uint64_t offset, size_t si
            then[REFERENCE] == bits[REFERENCE];
 }
 
-// Small numbers are no addresses, even where an executable is loaded among them.
-static bool is_mapped(const Trace *survey, uint64_t address) {
-    for (size_t i = 0; address > UINT32_MAX && i < survey->mapping_count; i++)
-        if (address >= survey->mappings[i].start && address < survey->mappings[i].end)
+// Small numbers are no addresses, even where an executable is loaded among them. But a GPU's
+// functions and tables, which cusim has in a file, may be at any.
+static bool look_like_addresses(const Trace *survey, const uint64_t bits[SIDE_COUNT]) {
+    enum { ADDRESS_BITS = 57 };
+    bool is_plausible = bits[REFERENCE] > UINT32_MAX && !(bits[REFERENCE] >> ADDRESS_BITS);
+    for (size_t i = 0; bits[OWN] > UINT32_MAX && i < survey->mapping_count; i++) {
+        const AddressRange *range = &survey->mappings[i];
+        if (bits[OWN] >= range->start && bits[OWN] < range->end && (range->is_file || is_plausible))
             return true;
+    }
     return false;
 }
 
@@ -58,14 +63,22 @@ static bool is_mapped(const Trace *survey, uint64_t address) {
 // host's memory cannot be compared, except with null.
 static bool addresses_agree(const Scan *scan, const uint64_t bits[SIDE_COUNT], bool is_pointer) {
     Pairs *pairs = &scan->comparer->pairs;
-    if (pairs_map_address(pairs, bits[OWN], bits[REFERENCE]))
+    if (pairs_map_address(pairs, bits[OWN], bits[REFERENCE], false))
         return true;
-    if (!is_pointer && !is_mapped(scan->comparer->given->survey, bits[OWN]))
+    if (!is_pointer && !look_like_addresses(scan->comparer->given->survey, bits))
         return false;
     const Buffer *target = trace_find_buffer(pairs->own, bits[OWN]);
     if (target && pairs_get(pairs, target)->reference)
         return false;
-    return bits[OWN] && bits[REFERENCE] && bits[OWN] != FRESH_WORD && bits[REFERENCE] != FRESH_WORD;
+    // One that has strayed from its buffer may have landed in another.
+    if (pairs_map_address(pairs, bits[OWN], bits[REFERENCE], true))
+        return true;
+    target = trace_find_buffer(pairs->reference, bits[REFERENCE]);
+    if ((target && pairs_have_reference(pairs, target)) || !bits[OWN] || !bits[REFERENCE] ||
+        bits[OWN] == FRESH_WORD || bits[REFERENCE] == FRESH_WORD)
+        return false;
+    scan->comparer->outcome.passed_addresses = true;
+    return true;
 }
 
 // Programs also keep addresses in integers, and in memory of no type.
@@ -95,8 +108,10 @@ static bool is_excused(Scan *scan, const Type *type, uint64_t offset,
         is_part_of_address(scan, type, offset, bits))
         return true;
     if (type_is_real(type)) {
-        if (isnan(real_value(type, bits[OWN])) && isnan(real_value(type, bits[REFERENCE])))
+        if (isnan(real_value(type, bits[OWN])) && isnan(real_value(type, bits[REFERENCE]))) {
+            outcome->passed_nans = true;
             return true;
+        }
         if (leeway_allows(&scan->leeway, type, bits[OWN], bits[REFERENCE])) {
             uint64_t ulps = real_ulps_between(type, bits[OWN], bits[REFERENCE]);
             if (ulps > outcome->widest_tolerated)
@@ -105,7 +120,9 @@ static bool is_excused(Scan *scan, const Type *type, uint64_t offset,
             return true;
         }
     }
-    bool is_time = !scan->leeway.ignored && is_from_clock(scan, offset, type->size);
+    // Addresses change from one run to the next without any help from the clock.
+    bool is_time = !scan->leeway.ignored && type->kind != TYPE_POINTER &&
+                   is_from_clock(scan, offset, type->size);
     outcome->ignored += scan->leeway.ignored;
     outcome->timed += is_time;
     return scan->leeway.ignored || is_time;
@@ -180,8 +197,10 @@ static uint64_t scan_scalar_at(Scan *scan, uint64_t offset) {
     uint64_t phase = scan->view.offset % element->size;
     uint64_t within = (offset + element->size - phase) % element->size, start = within;
     const Type *type = type_find_scalar(element, &start, NULL);
-    if (!type)
+    if (!type) {
+        scan->comparer->outcome.passed_padding = true;
         return offset + 1;
+    }
     start = offset - (within - start);
     uint64_t bits[SIDE_COUNT];
     // The buffer may begin or end within a scalar.
@@ -277,6 +296,12 @@ static void compare_pair(Comparer *comparer, Pair *pair, Outcome *found) {
     }
 }
 
+static void note_unmatched(Comparer *comparer, const Buffer *buffer) {
+    if (!comparer->outcome.unmatched && buffer->changed && launch_changed(buffer))
+        comparer->outcome.unmatched =
+            *buffer->name ? text_format("%s", buffer->name) : buffer_name(buffer);
+}
+
 void compare_memory(Comparer *comparer) {
     Pairs *pairs = &comparer->pairs;
     pairs_update(pairs);
@@ -288,11 +313,17 @@ void compare_memory(Comparer *comparer) {
         // This only tells the rules that their buffers exist.
         for (size_t i = 0; i < pair->view_count; i++)
             rules_apply(rules, pairs->own->launch.name, pair->views[i].name);
-        if (!pair->reference)
+        if (!pair->reference || pair->reference->freed) {
+            note_unmatched(comparer, own);
             own->changed = false;
-        else if (own->changed || pair->reference->changed || (pair->deferred && pair->view_count))
+        } else if (own->changed || pair->reference->changed ||
+                   (pair->deferred && pair->view_count)) {
             compare_pair(comparer, pair, &found);
+        }
     }
+    // Those that were compared no longer count as changed.
+    for (Buffer *buffer = pairs->reference->first_live; buffer; buffer = buffer->next_live)
+        note_unmatched(comparer, buffer);
     if (found.first.kind && !comparer->outcome.first.kind) {
         comparer->outcome.first = found.first;
         comparer->outcome.in_its_buffer = found.in_its_buffer;

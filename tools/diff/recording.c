@@ -5,11 +5,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { SHOWN_BYTES = 4096, ATTRIBUTE_MULTIPROCESSORS = 16, MAX_MULTIPROCESSORS = 1024 };
+
+enum { QUIET_SECONDS = 60 };
 
 // Returns the settings that undo them.
 static Words settings_apply(Words settings) {
@@ -27,6 +30,16 @@ static Words settings_apply(Words settings) {
     return old;
 }
 
+// The run's own warnings go to its log, where nobody would see them.
+static void explain_long_run(int number) {
+    static const char message[] =
+        "cusim: note: this run has lasted a minute, and goes on (--timeout would end it); the recorder "
+        "waits for each launch, so work that waits for the host or for a later kernel never ends\n";
+    int saved = errno;
+    (void)number, (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    errno = saved;
+}
+
 Recording recording_make(const Subject *subject, const char *executable, Words settings) {
     Recording recording = {.path = scratch_path("trace"), .log = scratch_path("output")};
     Words all = {0}, command = {0};
@@ -36,7 +49,10 @@ Recording recording_make(const Subject *subject, const char *executable, Words s
     words_add(&command, path_without_suffix(subject->request.sources.items[0]));
     words_extend(&command, subject->arguments);
     Words old = settings_apply(all);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = explain_long_run}, NULL);
+    alarm(getenv("CUSIM_TIMEOUT") ? 0 : QUIET_SECONDS);
     recording.status = process_wait(process_start_as(executable, command, recording.log));
+    alarm(0);
     settings_apply(old);
     if (!file_exists(recording.path))
         recording.path = text_format("%s" RECORD_DRAFT_SUFFIX, recording.path);
@@ -67,9 +83,11 @@ static bool copy_content(const char *from, int to) {
     FILE *source = fopen(from, "re"), *target = fdopen(to, "w");
     char piece[PIECE];
     bool copied = source && target;
-    for (size_t size; copied && (size = fread(piece, 1, sizeof piece, source));)
-        copied = fwrite(piece, size, 1, target);
-    copied = copied && !ferror(source) && fflush(target) == 0 && fsync(to) == 0;
+    while (copied && !feof(source)) {
+        size_t size = fread(piece, 1, sizeof piece, source);
+        copied = !ferror(source) && fwrite(piece, 1, size, target) == size;
+    }
+    copied = copied && fflush(target) == 0 && fsync(to) == 0;
     int cause = errno;
     if (source)
         fclose(source);

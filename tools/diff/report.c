@@ -211,6 +211,22 @@ void report_difference(const Comparison *comparison, const Outcome *outcome, Ord
 void report_agreement(const Outcome *outcome) {
     if (!outcome->launches)
         puts("warning: the program launched no kernel, so no memory was compared");
+    if (outcome->failed_launches)
+        printf("warning: %s on both sides, and memory is not compared after one that does\n",
+               counted(outcome->failed_launches, "launch fails", "launches fail"));
+    if (outcome->unmatched)
+        printf(
+            "warning: a kernel changes %s, which is not compared, since only one side records it\n",
+            outcome->unmatched);
+    Words passed = {0};
+    if (outcome->passed_nans)
+        words_add(&passed, "the bits of NaNs");
+    if (outcome->passed_padding)
+        words_add(&passed, "the padding of structs");
+    if (outcome->passed_addresses)
+        words_add(&passed, "addresses outside any buffer");
+    if (passed.count)
+        printf("note: these differ, and do not count: %s\n", words_join(passed, ", "));
     if (outcome->ignored)
         printf("note: --ignore hid %s\n", counted(outcome->ignored, "difference", "differences"));
     if (outcome->timed)

@@ -60,6 +60,9 @@ static void read_flags(Subject *subject) {
         words_add(&meaning, "-use_fast_math");
     if (request->flush_to_zero && text_equal(request->flush_to_zero, "true") != request->fast_math)
         words_add(&meaning, text_format("-ftz=%s", request->flush_to_zero));
+    if (request->precise_division &&
+        text_equal(request->precise_division, "true") == request->fast_math)
+        words_add(&meaning, text_format("-prec-div=%s", request->precise_division));
     if (request->fuse && text_equal(request->fuse, "false"))
         words_add(&meaning, "-fmad=false");
     if (request->device_debug)

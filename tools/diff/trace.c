@@ -298,10 +298,12 @@ static bool read_fields(Trace *trace, uint32_t kind, Fields *fields) {
     case RECORD_MAPPING:
         trace->mappings = grown(trace->mappings, trace->mapping_count, sizeof(AddressRange));
         trace->mappings[trace->mapping_count].start = take_u64(fields);
-        trace->mappings[trace->mapping_count++].end = take_u64(fields);
+        trace->mappings[trace->mapping_count].end = take_u64(fields);
+        trace->mappings[trace->mapping_count++].is_file = take_u32(fields);
         return true;
     default:
-        return false;
+        fields->next = fields->end;
+        return kind >= RECORD_FIRST_OPTIONAL && kind <= RECORD_LAST_OPTIONAL;
     }
 }
 
@@ -327,6 +329,11 @@ static bool read_record(Trace *trace) {
         return damaged(trace, "does not match its checksum");
     file->checksum = checksum;
 
+    if (kind > RECORD_END && kind < RECORD_FIRST_OPTIONAL)
+        return broken(trace,
+                      text_format("is newer than this cusim: it has a record of kind %" PRIu32
+                                  ", which cusim " CUSIM_VERSION " does not know",
+                                  kind));
     Fields fields = {payload, payload + size, false};
     if (!read_fields(trace, kind, &fields) || fields.overrun || fields.next != fields.end)
         return damaged(trace, "makes no sense");

@@ -70,6 +70,7 @@ typedef struct Answer {
 
 typedef struct AddressRange {
     uint64_t start, end;
+    bool is_file;
 } AddressRange;
 
 // The lists hold what has been read so far.

@@ -116,6 +116,8 @@ static void require_listed(bool written, const char *list) {
 int verdict_reach(const Subject *subject, const Recording *reference, const Trace *survey,
                   Rules rules, const char *list) {
     const char *architecture = trace_fact(survey, "architecture"), *seed = getenv("CUSIM_SEED");
+    // The program may change its directory before it finishes its trace.
+    scratch_name_plainly();
     Trial trial = {.subject = subject,
                    .executable = build_with_cusim(subject, architecture ? architecture : "90"),
                    .seed = seed ? text_format("%s", seed) : "0"};

@@ -39,11 +39,11 @@ const View *pair_view_at(const Pair *pair, uint64_t offset) {
     return count ? &pair->views[count - 1] : NULL;
 }
 
-bool pairs_map_address(const Pairs *pairs, uint64_t own, uint64_t reference) {
+bool pairs_map_address(const Pairs *pairs, uint64_t own, uint64_t reference, bool may_stray) {
     for (size_t i = pairs->count; i-- > 0;) {
         const Pair *pair = &pairs->items[i];
         uint64_t offset = own - pair->own->base;
-        if (pair->reference && offset <= pair->own->size &&
+        if (pair->reference && (may_stray || offset <= pair->own->size) &&
             reference - pair->reference->base == offset)
             return true;
     }
@@ -150,12 +150,25 @@ static void pair_through_arguments(Pairs *pairs) {
     }
 }
 
+// The same goes for pointers that the host stored. What a kernel stores is a result to be judged.
+static void pair_through_contents(Pairs *pairs, const Pair *pair, uint64_t start, uint64_t end) {
+    uint64_t own, reference;
+    for (uint64_t at = start;
+         pair->reference && at < end &&
+         trace_read(pairs->own, pair->own, MOMENT_BEFORE, at, sizeof own, &own) &&
+         trace_read(pairs->reference, pair->reference, MOMENT_BEFORE, at, sizeof own, &reference);
+         at += sizeof own)
+        if (own != reference)
+            pair_by_role(pairs, own, reference);
+}
+
 static void view_through_contents(Pairs *pairs, const Pair *pair) {
     for (size_t i = 0; i < pair->view_count; i++) {
         View view = pair->views[i];
         if (!view.type || !view.type->holds_pointers || view.type->size > pair->own->size)
             continue;
         uint64_t end = i + 1 < pair->view_count ? pair->views[i + 1].offset : pair->own->size;
+        pair_through_contents(pairs, pair, view.offset, end);
         unsigned char *element = memory_resize(NULL, view.type->size);
         Step whole = {NULL, view.name}, indexed = {&whole, NULL};
         for (uint64_t at = view.offset; at < end && trace_read(pairs->own, pair->own, MOMENT_NOW,
@@ -167,7 +180,7 @@ static void view_through_contents(Pairs *pairs, const Pair *pair) {
     }
 }
 
-static bool is_taken(const Pairs *pairs, const Buffer *reference) {
+bool pairs_have_reference(const Pairs *pairs, const Buffer *reference) {
     for (size_t i = 0; i < pairs->count; i++)
         if (pairs->items[i].reference == reference)
             return true;
@@ -180,7 +193,8 @@ static void pair_variable(Pairs *pairs, Pair *pair) {
     for (Buffer *other = pairs->reference->first_live; other && !pair->reference;
          other = other->next_live)
         if (other->kind == BUFFER_VARIABLE && other->size == own->size &&
-            source_info_variable_is(pairs->info, own, other->name) && !is_taken(pairs, other))
+            source_info_variable_is(pairs->info, own, other->name) &&
+            !pairs_have_reference(pairs, other))
             pair->reference = other;
     pair_add_view(pair, (View){0, source_info_variable_type(pairs->info, own), own->name, true});
 }

@@ -41,7 +41,11 @@ void pairs_release(Pairs *pairs);
 // Null if there is none. What comes before the first view belongs to it.
 const View *pair_view_at(const Pair *pair, uint64_t offset);
 
-// Whether both point to the same place in the same buffer, be it freed or not.
-bool pairs_map_address(const Pairs *pairs, uint64_t own, uint64_t reference);
+// Whether both point to the same place in the same buffer, be it freed or not; or if they may
+// stray, to the same distance from it.
+bool pairs_map_address(const Pairs *pairs, uint64_t own, uint64_t reference, bool may_stray);
+
+// Whether that buffer of the reference has a partner.
+bool pairs_have_reference(const Pairs *pairs, const Buffer *reference);
 
 #endif

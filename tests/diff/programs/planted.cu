@@ -95,7 +95,28 @@ __global__ void keep_one(int *kept) {
         kept[1] = 0;
 }
 
+__global__ void point_into(int **where, int *target, int count, bool at_end) {
+    int *elsewhere = at_end ? target + count : static_cast<int *>(malloc(16));
+    where[0] = PLANTED ? elsewhere : target + 1;
+}
+
+// Under cusim these two numbers happen to spell an address.
+__global__ void like_address(int *numbers, int **scratch) {
+    unsigned long long address = (unsigned long long)(*scratch = static_cast<int *>(malloc(16)));
+    numbers[0] = PLANTED ? int(address) : 1;
+    numbers[1] = PLANTED ? int(address >> 32) : 0;
+}
+
+__global__ void corner(float *rows, size_t pitch) {
+    reinterpret_cast<float *>(reinterpret_cast<char *>(rows) + 6 * pitch)[24] = 1 + PLANTED;
+}
+
 // ---- Variables ----
+
+__global__ void in_function() {
+    static __device__ volatile int calls;
+    calls = calls + 1 + PLANTED;
+}
 
 namespace left {
 static __device__ int tally[8];
@@ -227,6 +248,11 @@ __global__ void fail_if(bool condition) {
         __trap();
 }
 
+__global__ void await(volatile int *flag) {
+    while (!*flag) {
+    }
+}
+
 int main(int argc, char **argv) {
     auto is = [&](const char *name) { return argc > 1 && strcmp(argv[1], name) == 0; };
     // So that the tests can record every case with one build of the reference.
@@ -263,6 +289,12 @@ int main(int argc, char **argv) {
         fail_if<<<1, 1>>>(false);
         two_alike<<<1, 1>>>(both[PLANTED], both[!PLANTED]);
     }
+    if (is("swapped-table")) {
+        double *both[] = {fresh<double>(), fresh<double>()}, **table = fresh<double *>(2);
+        double *rows[] = {both[PLANTED], both[!PLANTED]};
+        cudaMemcpy(table, rows, sizeof rows, cudaMemcpyHostToDevice);
+        through_table<<<1, 1>>>(table);
+    }
     if (is("opaque"))
         opaque<<<1, 1>>>(zeros);
     if (is("unwritten"))
@@ -279,6 +311,36 @@ int main(int argc, char **argv) {
         cudaMemset(zeros + 11, PLANTED, sizeof(int));
         fail_if<<<1, 1>>>(false);
     }
+    if (is("end") || is("heap") || is("end-timed"))
+        point_into<<<1, 1>>>(fresh<int *>(), fresh<int>(8), 8, !is("heap"));
+    if (is("end-timed"))
+        stamp<<<1, 1>>>(fresh<long long>(), zeros, 0);
+    if (is("like-address"))
+        like_address<<<1, 1>>>(zeros, fresh<int *>());
+    if (is("pitched")) {
+        float *rows;
+        size_t pitch;
+        cudaMallocPitch(&rows, &pitch, 100, 7);
+        corner<<<1, 1>>>(rows, pitch);
+    }
+    if (is("reallocated")) {
+        fill<<<1, 32>>>(zeros, 0);
+        cudaFree(zeros);
+        cudaStream_t stream;
+        cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+        nudge<<<1, 1, 0, stream>>>(fresh<double>(N / 2), 9, 1ull);
+    }
+    if (is("in-function"))
+        in_function<<<1, 1>>>();
+    if (is("waits")) {
+        int *flag;
+        cudaMallocHost(&flag, sizeof *flag);
+        *flag = 0;
+        await<<<1, 1>>>(flag);
+        *flag = 1;
+    }
+    if (is("both-fault"))
+        fail_if<<<1, 1>>>(true);
     if (is("harmless"))
         harmless();
     if (is("device"))

@@ -180,12 +180,23 @@ static void device_was_reset(void) {
 
 // ---- Launches ----
 
+static const char *_Atomic latest_kernel = "";
+static atomic_uint waits_begun, waits_ended;
+
+static cudaError_t device_await(void) {
+    waits_begun++;
+    cudaError_t error = OWN(cudaDeviceSynchronize());
+    waits_ended++;
+    side_review_error(error);
+    return error;
+}
+
 PRIVATE void launch_begin(const Call *call, const void *kernel, dim3 grid, dim3 block,
                           size_t shared_bytes, void **arguments) {
     // First without the lock, which a stream's callback may need.
-    OWN(cudaDeviceSynchronize());
+    device_await();
     recorder_lock();
-    if (OWN(cudaDeviceSynchronize()) == cudaSuccess) {
+    if (device_await() == cudaSuccess) {
         side_add_variables(variables_were_reset);
         buffers_record_changes(memory_was_written);
         memory_was_written = variables_were_reset = false;
@@ -195,7 +206,8 @@ PRIVATE void launch_begin(const Call *call, const void *kernel, dim3 grid, dim3 
     uint32_t shape[] = {grid.x, grid.y, grid.z, block.x, block.y, block.z};
     record_bytes(shape, sizeof shape);
     record_u64(shared_bytes);
-    record_text(side_kernel_name(kernel));
+    latest_kernel = side_kernel_name(kernel);
+    record_text(latest_kernel);
     if (arguments)
         side_record_arguments(kernel, arguments);
     record_end();
@@ -211,7 +223,8 @@ static void launch_begin_configured(const Call *call, const cudaLaunchConfig_t *
 }
 
 PRIVATE void launch_end(cudaError_t error) {
-    cudaError_t fault = error ? cudaSuccess : OWN(cudaDeviceSynchronize());
+    side_review_error(error);
+    cudaError_t fault = error ? cudaSuccess : device_await();
     if (!error && !fault)
         buffers_record_changes(true);
     record_begin(RECORD_FINISH);

@@ -298,11 +298,17 @@ static void record_mappings(void) {
         record_begin(RECORD_MAPPING);
         record_u64(strtoull(line, &end, 16));
         record_u64(strtoull(end + 1, NULL, 16));
+        record_u32(strchr(line, '/') != NULL);
         record_end();
     }
     free(line);
     if (file)
         fclose(file);
+}
+
+// Where the reference had none, these are differences like any other.
+PRIVATE void side_review_error(cudaError_t error) {
+    (void)error;
 }
 
 PRIVATE void side_meet_device(void) {

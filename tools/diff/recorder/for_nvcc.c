@@ -14,6 +14,7 @@
 
 #include <malloc.h>
 #include <signal.h>
+#include <time.h>
 
 enum { EXIT_TIMED_OUT = 124, ATTRIBUTE_LIMIT = 256, MAX_PARAMETER_BYTES = 1 << 15 };
 
@@ -154,10 +155,56 @@ PRIVATE const char *side_name(void) {
 #endif
 }
 
-static void end_for_timeout(int number) {
-    static const char message[] = "cusim: error: the program ran past its timeout\n";
-    (void)number, (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(EXIT_TIMED_OUT);
+#define WHY_ENDLESS                                                                                \
+    "The recorder waits for each launch, so it cannot record work that waits for the host or for " \
+    "a later kernel"
+
+PRIVATE void side_review_error(cudaError_t error) {
+    if (error == cudaErrorLaunchTimeout)
+        recorder_fail(EXIT_MISSING, "the kernel %s does not end. " WHY_ENDLESS, latest_kernel);
+    if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorUnsupportedPtxVersion)
+        recorder_fail(EXIT_MISSING,
+                      "this GPU cannot run the program as it was built: %s; check "
+                      "-arch, and that the driver is as new as nvcc",
+                      cudaGetErrorString(error));
+    if (error == cudaErrorStreamCaptureUnsupported)
+        recorder_fail(EXIT_MISSING, "the program captures a stream, which cannot be recorded");
+}
+
+// cusim finds an endless kernel for itself, and a GPU does not. One that took this long there
+// would take hours on a CPU.
+enum { LONGEST_WAIT_SECONDS = 60, TICKS_PER_SECOND = 10 };
+
+static double timeout; // of the whole run, which takes the place of that limit
+
+static void *watch_gpu(void *unused) {
+    for (uint64_t ticks = 1, waited = 0;; ticks++) {
+        unsigned ended = waits_ended;
+        bool was_waiting = waits_begun != ended;
+        nanosleep(&(struct timespec){.tv_nsec = 1000000000 / TICKS_PER_SECOND}, NULL);
+        waited = was_waiting && ended == waits_ended ? waited + 1 : 0;
+        bool is_late = timeout > 0 ? (double)ticks > timeout * TICKS_PER_SECOND
+                                   : waited > (uint64_t)LONGEST_WAIT_SECONDS * TICKS_PER_SECOND;
+        if (is_late && waited)
+            recorder_fail(EXIT_TIMED_OUT,
+                          "gave up waiting for the GPU, whose latest kernel is %s. " WHY_ENDLESS
+                          "; if it is only slow, set a longer --timeout or CUSIM_TIMEOUT",
+                          latest_kernel);
+        if (is_late)
+            recorder_fail(EXIT_TIMED_OUT, "the program ran past its timeout");
+    }
+    return unused;
+}
+
+// The program's signals must not go to this thread.
+static void start_watching_gpu(void) {
+    sigset_t all, old;
+    pthread_t watcher;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &old);
+    if (pthread_create(&watcher, NULL, watch_gpu, NULL) == 0)
+        pthread_detach(watcher);
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
 }
 
 PRIVATE void side_start(void) {
@@ -168,12 +215,10 @@ PRIVATE void side_start(void) {
     if (visible)
         snprintf(first, sizeof first, "%.*s", (int)strcspn(visible, ","), visible);
     setenv("CUDA_VISIBLE_DEVICES", first, true);
-    const char *timeout = getenv("CUSIM_TIMEOUT");
-    double seconds = timeout ? strtod(timeout, NULL) : 0;
-    if (seconds > 0 && seconds < INT32_MAX && strcmp(side_name(), "gpu") == 0) {
-        signal(SIGALRM, end_for_timeout);
-        alarm((unsigned)seconds + 1);
-    }
+    const char *given = getenv("CUSIM_TIMEOUT");
+    timeout = given ? strtod(given, NULL) : 0;
+    if (strcmp(side_name(), "gpu") == 0)
+        start_watching_gpu();
 }
 
 static void record_answer(Question question, const char *subject, uint64_t a, uint64_t b,

@@ -5,6 +5,7 @@
 # usage: record.sh [--build-only] [NAME...]
 #
 # NVCC names the compiler, and CUDA_VISIBLE_DEVICES the GPU. A program runs in programs/NAME/files.
+# It is stopped if a kernel takes a minute, or if CUSIM_TIMEOUT is set, after that many seconds in all.
 set -u
 
 stop() {
@@ -40,28 +41,36 @@ wraps='' facts=''
 # shellcheck source=/dev/null
 . ./recorder/recorder.sh
 mkdir -p build traces || exit 2
-build_recorder || stop "the recorder does not compile; it needs CUDA 12.0 or later"
+# nvcc does not quote every path that it gives to a shell, so its temporary files get plain ones.
+with_temporaries_in() (
+    export TMPDIR="$1"
+    shift
+    "$@"
+)
+with_temporaries_in build build_recorder ||
+    stop "the recorder does not compile; it needs CUDA 12.0 or later"
 
 # A trace gets its name only when it is whole, so an older one stays if this run fails.
 record() (
     cd "programs/$1" || exit 1
     # shellcheck source=/dev/null
     . ./program.sh
-    build -Xlinker ../../build/recorder.o -Xlinker "$wraps" -o program || exit 1
+    with_temporaries_in ../../build build -Xlinker ../../build/recorder.o -Xlinker "$wraps" \
+        -o program || exit 1
     $build_only && exit 0
     draft=$bundle/build/$1.trace
     rm -f "$draft"
     cd files || exit 1
     export CUSIM_RECORD_TO="$draft" CUSIM_RECORD_FACTS="$facts
 nvcc=$version"
-    run ../program </dev/null
+    run ../program </dev/null || echo "warning: $1 exited with $?; see build/$1.log" >&3
     rm -f "$draft.part"
     [ -f "$draft" ] && mv -f "$draft" "$bundle/traces/$1.trace"
 )
 
 status=0
 for name; do
-    if ! record "$name" >"build/$name.log" 2>&1; then
+    if ! record "$name" 3>&2 >"build/$name.log" 2>&1; then
         printf '%s: FAILED; build/%s.log ends:\n' "$name" "$name" >&2
         tail -n 20 "build/$name.log" >&2
         status=1

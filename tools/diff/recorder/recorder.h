@@ -93,6 +93,8 @@ PRIVATE const char *side_name(void);
 PRIVATE void side_start(void);       // before main
 PRIVATE void side_meet_device(void); // at the first call
 PRIVATE void side_finish(void);
+// Of a launch or a wait for the device. It ends a recording that would be worthless.
+PRIVATE void side_review_error(cudaError_t error);
 // Adds those that are not buffers yet. After a reset of the device, that is all of them.
 PRIVATE void side_add_variables(bool after_reset);
 PRIVATE const char *side_kernel_name(const void *kernel);

@@ -40,9 +40,12 @@ typedef enum RecordKind {
     RECORD_LAUNCH,
     RECORD_FINISH,
     RECORD_END,
+    // Later releases may add these, for what a reader can do without.
+    RECORD_FIRST_OPTIONAL = 64,
+    RECORD_LAST_OPTIONAL = 127,
     // Only cusim's side of a comparison has these, so they are free to change.
     RECORD_PLACE = 128, // where the next call, launch or variable is in the executable
-    RECORD_MAPPING,     // a range of the process's addresses
+    RECORD_MAPPING,     // a range of the process's addresses, and whether a file is there
 } RecordKind;
 
 typedef enum BufferKind {
