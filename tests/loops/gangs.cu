@@ -278,6 +278,15 @@ __global__ void warp_synchronous(unsigned *out, const unsigned *in, int) {
         own(out) = sums[0];
 }
 
+__device__ unsigned fetch(const unsigned *cell, bool afresh) {
+    return afresh ? *(const volatile unsigned *)cell : *cell;
+}
+
+__global__ void never_volatile(unsigned *out, const unsigned *in, int n) {
+    for (int lap = 0; lap < n; lap++)
+        own(out) += fetch(&in[rank() + lap], false);
+}
+
 // ---- Kernels for fibers ----
 
 __global__ void spins(unsigned *out, const unsigned *, int) { // on fibers: may spin
@@ -378,6 +387,7 @@ int main() {
     RUN(hidden_wait, ANY_SHAPE);
     RUN(hidden_wait_for_blocks, ANY_SHAPE);
     RUN(warp_synchronous, dim3(64), dim3(256));
+    RUN(never_volatile, ANY_SHAPE);
     RUN(spins, dim3(8));
     RUN(spins_and_counts, dim3(64));
     RUN(deep_calls, dim3(8));

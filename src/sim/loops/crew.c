@@ -3,6 +3,9 @@
 
 #include "sim/block.h"
 #include "sim/fault.h"
+#include "sim/shared.h"
+
+#include <string.h>
 
 THREAD_LOCAL Crew *current_crew;
 
@@ -38,6 +41,8 @@ static uint32_t take_blocks(Crew *crew, uint32_t most) {
     else
         *index = block_index_of(crew->next_block, grid);
     cusim_blockIdx = *index;
+    if (!(crew->form->flags & CUSIM_LOOPS_MIXES_BLOCKS))
+        memset(crew->block->shared + SHARED_WORKSPACE_OFFSET, 0, SHARED_WORKSPACE_SIZE);
     uint64_t count = crew->end_block - crew->next_block;
     count = count < most ? count : most;
     count = count < grid.x - index->x ? count : grid.x - index->x;
@@ -72,6 +77,8 @@ static void run_without_waits(Crew *crew, Carrier *carrier) {
         gang->carrier = carrier;
         gang->lanes = gang->first_lanes;
     }
+    // A plain form may note its position for a meeting of lanes that proved unreachable.
+    current_thread->carrier = carrier;
     crew->gang_count = crew->first_gang_count;
     uint32_t most = crew->form->flags & CUSIM_LOOPS_MIXES_BLOCKS ? UINT32_MAX : 1;
     for (uint32_t count; (count = take_blocks(crew, most));) {
