@@ -42,8 +42,8 @@ class Installed(CommandCase):
         for flags, expected in [
             ([], ""),
             (["-G", "-rdc=true", "-arch=sm_75"], "--debug --rdc --architecture 75"),
-            (["--fmad=false", "--use_fast_math"], "--no-fmad --ftz"),
-            (["-ftz=false", "--use_fast_math", "-arch=native"], "--architecture 90"),
+            (["--fmad=false", "--use_fast_math"], "--fast-division --no-fmad --ftz"),
+            (["-ftz=false", "--use_fast_math", "-arch=native"], "--fast-division --architecture 90"),
         ]:
             with self.subTest(flags):
                 self.assertEqual(self.build_empty(*flags), expected + "\n")
