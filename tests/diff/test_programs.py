@@ -7,11 +7,13 @@ from support import ROOT, TestCase, cusim
 
 # Bit for bit, but for what expf gives. Each side's is within 2 ulps, and then there is a division.
 TOLERANCES = {"softmax": ["--ulp", 8]}
+# These measure the runtime's overheads, and are not kernels' benchmarks.
+OVERHEADS = {"empty", "footprint", "idle"}
 
 
 class Programs(TestCase):
     def agree(self, directory, *arguments):
-        sources = sorted((ROOT / directory).glob("*.cu"))
+        sources = sorted(s for s in (ROOT / directory).glob("*.cu") if s.stem not in OVERHEADS)
         self.assertEqual(len(sources), 8)
         for source in sources:
             with self.subTest(source.stem):
