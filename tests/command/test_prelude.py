@@ -43,6 +43,12 @@ class Prelude(CommandCase):
         self.assertEqual(self.compiled(cache), (plain, 0, 2))
         self.assertEqual(list(cache.glob("headers/*")), [])
 
+    def test_kernels_can_print_in_every_dialect(self):
+        self.write("b.cu", '__global__ void greet() { printf("hello"); }\n')
+        for dialect in ("c++17", "c++20"):
+            with self.subTest(dialect):
+                self.succeeds("cc", "-c", f"-std={dialect}", "b.cu")
+
     def test_flags_and_new_headers_are_noticed(self):
         self.write("include/unrelated.h", "")
         self.assertEqual(self.printed("-Iinclude"), ["asserted"])

@@ -35,9 +35,14 @@ static bool step_ends_quietly(Step step) {
     return step.child && process_wait(step.child) == 0 && file_read(step.log).size == 0;
 }
 
+// From C++20 on, clang 19 loses the device overload of printf from a precompiled header.
+static bool asks_for_recent_standard(const char *flag) {
+    return text_starts_with(flag, "-std=") && strstr(flag, "++2");
+}
+
 static bool can_precompile(Words command) {
     for (size_t i = 0; i < command.count; i++)
-        if (strstr(command.items[i], "-save-temps"))
+        if (strstr(command.items[i], "-save-temps") || asks_for_recent_standard(command.items[i]))
             return false;
     return true;
 }
