@@ -182,6 +182,15 @@ class Diagnostics(CommandCase):
                 self.write("a.cu", f"__global__ void child() {{}}\n{line}\n")
                 self.assertIn("a.cu:2:", self.fails(69, message, "cc", "-c", "a.cu"))
 
+    def test_a_lambda_may_launch_in_separable_code(self):
+        self.write(
+            "a.cu",
+            '__global__ void greet() { printf("hello\\n"); }\n'
+            "int main() { [] { greet<<<1, 1>>>(); }(); return cudaDeviceSynchronize(); }\n",
+        )
+        self.succeeds("cc", "-rdc=true", "a.cu")
+        self.assertEqual(self.output_of("a.out"), "hello\n")
+
     def test_a_crash_of_clang_is_not_the_users_fault(self):
         self.write("a.cu", "#pragma clang __debug crash\n")
         self.fails(70, "clang crashed while compiling a.cu", "cc", "-c", "a.cu")

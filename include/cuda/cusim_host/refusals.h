@@ -38,6 +38,20 @@
     }
 #endif
 
+/* With -rdc, clang 22 takes a launch in any lambda for one that a kernel might make, and wants
+ * these declared. */
+#if defined(__CUDA__) && defined(__CLANG_RDC__) && __clang_major__ >= 22
+#define __CUSIM_DECLARES_DEVICE_LAUNCH
+extern "C" inline __attribute__((device)) void *cudaGetParameterBuffer(size_t, size_t) {
+    cusim_abi_unsupported(nullptr, "dynamic parallelism (launching a kernel from a kernel)");
+}
+extern "C" inline __attribute__((device)) cudaError_t cudaLaunchDevice(void *, void *, dim3, dim3,
+                                                                       unsigned = 0,
+                                                                       cudaStream_t = 0) {
+    return cudaErrorNotSupported;
+}
+#endif
+
 #define __cluster_dims__(...) __CUSIM_UNAVAILABLE("thread block clusters")
 
 #ifdef __cplusplus
