@@ -23,6 +23,7 @@ typedef struct LoweringOptions {
     bool fuse;        // --fmad
     bool flush_subnormals, fast_division;
     bool unchecked; // leave out the checked form
+    bool no_loops;  // leave out the loops form
     bool from_ptx;  // see ptx/module.h
     unsigned architecture;
 } LoweringOptions;

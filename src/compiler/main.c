@@ -25,19 +25,13 @@ typedef struct Arguments {
 
 static bool parse_arguments(int count, char **words, Arguments *arguments) {
     static const struct option flags[] = {
-        {"device", required_argument, NULL, 'd'},
-        {"host", required_argument, NULL, 'h'},
-        {"ptx", required_argument, NULL, 'p'},
-        {"identity", required_argument, NULL, 'i'},
-        {"output", required_argument, NULL, 'o'},
-        {"architecture", required_argument, NULL, 'a'},
-        {"debug", no_argument, NULL, 'G'},
-        {"rdc", no_argument, NULL, 'r'},
-        {"no-fmad", no_argument, NULL, 'f'},
-        {"ftz", no_argument, NULL, 'z'},
-        {"fast-division", no_argument, NULL, 'q'},
-        {"unchecked", no_argument, NULL, 'u'},
-        {0},
+        {"device", required_argument, NULL, 'd'},  {"host", required_argument, NULL, 'h'},
+        {"ptx", required_argument, NULL, 'p'},     {"identity", required_argument, NULL, 'i'},
+        {"output", required_argument, NULL, 'o'},  {"architecture", required_argument, NULL, 'a'},
+        {"debug", no_argument, NULL, 'G'},         {"rdc", no_argument, NULL, 'r'},
+        {"no-fmad", no_argument, NULL, 'f'},       {"ftz", no_argument, NULL, 'z'},
+        {"fast-division", no_argument, NULL, 'q'}, {"unchecked", no_argument, NULL, 'u'},
+        {"no-loops", no_argument, NULL, 'l'},      {0},
     };
     LoweringOptions *options = &arguments->options;
     options->fuse = true;
@@ -57,6 +51,7 @@ static bool parse_arguments(int count, char **words, Arguments *arguments) {
         options->fuse &= flag != 'f';
         options->fast_division |= flag == 'q';
         options->unchecked |= flag == 'u';
+        options->no_loops |= flag == 'l';
         options->flush_subnormals |= flag == 'z';
     }
     options->from_ptx = arguments->ptx;

@@ -52,6 +52,13 @@ class Installed(CommandCase):
         self.succeeds("cc", "-c", "empty.cu", *flags)
         return (self.scratch / "empty.o").read_text()
 
+    def test_a_crash_in_the_loops_form_costs_only_speed(self):
+        self.mock_lower('[ "$7" = --no-loops ] || kill -SEGV $$; echo plain >"$6"')
+        done = self.cusim("cc", "-c", "empty.cu")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertRegex(done.stderr, "warning: a bug in cusim.* empty.cu .*fibers")
+        self.assertEqual((self.scratch / "empty.o").read_text(), "plain\n")
+
     def test_failures_of_cusim_lower(self):
         for ending, status, message in [
             ("exit 1", 1, "said"),

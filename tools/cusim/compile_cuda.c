@@ -15,6 +15,7 @@
 
 #include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -200,6 +201,20 @@ static void keep_bitcode(const Compilation *compilation) {
                    file_read(compilation->outputs[pass]));
 }
 
+// The loops form only makes a program faster, so a bug in making it need not stop the build.
+static bool lowers_without_loops(const Compilation *compilation, Words command, int status) {
+    if (status != EXIT_CUSIM_BUG && status != -SIGSEGV && status != -SIGABRT && status != -SIGILL)
+        return false;
+    words_add(&command, "--no-loops");
+    if (process_wait(process_start(command, scratch_path("lower.log"))) != 0)
+        return false;
+    fprintf(
+        stderr,
+        "cusim: warning: a bug in cusim, and not in your code, keeps the kernels of %s off the loops engine; they will run on fibers\n",
+        compilation->source);
+    return true;
+}
+
 static void lower(const Compilation *compilation, const char *output) {
     const Request *request = compilation->request;
     Words command = {0};
@@ -221,6 +236,8 @@ static void lower(const Compilation *compilation, const char *output) {
     if (request->architecture.number)
         WORDS_ADD(&command, "--architecture", text_format("%u", request->architecture.number));
     int status = process_wait(process_start(command, NULL));
+    if (lowers_without_loops(compilation, command, status))
+        return;
     if (status == EXIT_BUILD_FAILED || status == EXIT_UNSUPPORTED || status == EXIT_CUSIM_BUG)
         exit(status);
     if (status)

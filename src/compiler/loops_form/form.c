@@ -21,7 +21,7 @@ static Value describe(Lowering *lowering, const Candidate *candidate, Value entr
 
 Value loops_form_promise(Lowering *lowering, Value entry, const List *shared_sites,
                          uint64_t parameter_bytes) {
-    if (lowering->options.debug || lowering->options.from_ptx)
+    if (lowering->options.debug || lowering->options.from_ptx || lowering->options.no_loops)
         return LLVMConstNull(lowering->pointer);
     Candidate *candidate = allocate(1, sizeof *candidate);
     candidate->entry = entry;

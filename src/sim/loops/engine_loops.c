@@ -22,7 +22,7 @@ const char *loops_obstacle(const Launch *launch) {
     if (launch->cooperative)
         return "the launch is cooperative";
     if (!form)
-        return launch->kernel->host_stub ? "it was built with -G, or from PTX"
+        return launch->kernel->host_stub ? "it was built without that form, as with -G"
                                          : "it is written in C";
     if (!form->entry)
         return form->obstacle;
