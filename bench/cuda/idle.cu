@@ -11,6 +11,8 @@ int main() {
     unsigned *total = device_zeros<unsigned>(1);
     time_launches([&] { count<<<BLOCKS, BLOCK>>>(total); });
 
+    // The kernel counts a running thread's time late, so the launches' own could fall in the second.
+    usleep(10000);
     std::clock_t start = std::clock();
     sleep(1);
     double seconds = double(std::clock() - start) / CLOCKS_PER_SEC;
