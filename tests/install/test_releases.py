@@ -122,7 +122,7 @@ class Releases(Case):
                 link = directory / program.name
                 if not re.search("llvm|clang", program.name) and not link.is_symlink():
                     link.symlink_to(program)
-        return {"PATH": directory, "CC": "gcc"}
+        return {"PATH": directory, "CC": "gcc", "LLVM_CONFIG": "llvm-config"}  # Meson reads it too
 
     @needs("gcc")
     def test_a_subproject_without_llvm(self):
