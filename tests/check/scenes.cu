@@ -82,7 +82,7 @@ __global__ void accents(int *values) {
 }
 
 __global__ void fatal(int *values) {
-    values[8] = 1;              // fatal
+    values[8] = 1;                                       // fatal
     asm volatile("setmaxnreg.inc.sync.aligned.u32 64;"); // unsupported
 }
 

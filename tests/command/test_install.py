@@ -43,7 +43,10 @@ class Installed(CommandCase):
             ([], ""),
             (["-G", "-rdc=true", "-arch=sm_75"], "--debug --rdc --architecture 75"),
             (["--fmad=false", "--use_fast_math"], "--fast-division --no-fmad --ftz"),
-            (["-ftz=false", "--use_fast_math", "-arch=native"], "--fast-division --architecture 90"),
+            (
+                ["-ftz=false", "--use_fast_math", "-arch=native"],
+                "--fast-division --architecture 90",
+            ),
         ]:
             with self.subTest(flags):
                 self.assertEqual(self.build_empty(*flags), expected + "\n")
