@@ -56,14 +56,8 @@ static Value pass_parameter(Lowering *lowering, Value kernel, unsigned index, Va
 }
 
 static void copy_parameter_attributes(Value call, Value kernel) {
-    for (unsigned index = 1; index <= LLVMCountParams(kernel); index++) {
-        unsigned count = LLVMGetAttributeCountAtIndex(kernel, index);
-        LLVMAttributeRef *attributes = allocate(count, sizeof(LLVMAttributeRef));
-        LLVMGetAttributesAtIndex(kernel, index, attributes);
-        for (unsigned i = 0; i < count; i++)
-            LLVMAddCallSiteAttribute(call, index, attributes[i]);
-        free(attributes);
-    }
+    for (unsigned index = 1; index <= LLVMCountParams(kernel); index++)
+        ir_copy_attributes(call, kernel, index);
 }
 
 // The CusimEntry. It has no line table, so the kernel must not be inlined into it.

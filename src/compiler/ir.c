@@ -115,6 +115,17 @@ uint64_t ir_size_of(const Lowering *lowering, Type type) {
     return LLVMTypeIsSized(type) ? LLVMABISizeOfType(lowering->layout, type) : 0;
 }
 
+unsigned ir_member_count(Type type) {
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMStructTypeKind:
+        return LLVMCountStructElementTypes(type);
+    case LLVMArrayTypeKind:
+        return (unsigned)LLVMGetArrayLength2(type);
+    default:
+        return LLVMGetVectorSize(type);
+    }
+}
+
 Value ir_i32(const Lowering *lowering, uint32_t value) {
     return LLVMConstInt(lowering->i32, value, false);
 }
@@ -252,6 +263,25 @@ void ir_add_string_attribute(const Lowering *lowering, Value function, const cha
     LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
                             LLVMCreateStringAttribute(lowering->context, key, (unsigned)strlen(key),
                                                       value, (unsigned)strlen(value)));
+}
+
+void ir_mark_pure(const Lowering *lowering, Value function) {
+    ir_add_attribute(lowering, function, "memory", 0);
+    ir_add_attribute(lowering, function, "nounwind", 0);
+    ir_add_attribute(lowering, function, "willreturn", 0);
+}
+
+void ir_copy_attributes(Value to_function_or_call, Value function, unsigned index) {
+    unsigned count = LLVMGetAttributeCountAtIndex(function, index);
+    LLVMAttributeRef *attributes = allocate(count, sizeof(LLVMAttributeRef));
+    LLVMGetAttributesAtIndex(function, index, attributes);
+    for (unsigned i = 0; i < count; i++) {
+        if (LLVMIsAFunction(to_function_or_call))
+            LLVMAddAttributeAtIndex(to_function_or_call, index, attributes[i]);
+        else
+            LLVMAddCallSiteAttribute(to_function_or_call, index, attributes[i]);
+    }
+    free(attributes);
 }
 
 void ir_remove_attribute(Value function_or_call, unsigned index, const char *name) {

@@ -52,6 +52,8 @@ bool ir_follows_store_in_its_block(Value load);
 
 unsigned ir_space_of(Value pointer);
 uint64_t ir_size_of(const Lowering *lowering, Type type);
+// Of a struct, an array or a vector.
+unsigned ir_member_count(Type type);
 
 Value ir_i32(const Lowering *lowering, uint32_t value);
 Value ir_i64(const Lowering *lowering, uint64_t value);
@@ -92,6 +94,10 @@ unsigned ir_attribute_kind(const char *name);
 void ir_add_attribute(const Lowering *lowering, Value function, const char *name, uint64_t value);
 void ir_add_string_attribute(const Lowering *lowering, Value function, const char *key,
                              const char *value);
+// Its result depends on its arguments alone, and calling it does nothing else.
+void ir_mark_pure(const Lowering *lowering, Value function);
+// Those that a function has at an attribute index.
+void ir_copy_attributes(Value to_function_or_call, Value function, unsigned index);
 // From a function or a call, at an attribute index.
 void ir_remove_attribute(Value function_or_call, unsigned index, const char *name);
 void ir_remove_string_attribute(Value function, const char *key);

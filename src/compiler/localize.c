@@ -64,9 +64,7 @@ static Value target_of_shared(Lowering *lowering, Value variable) {
 
 static Value call_pure(Lowering *lowering, const char *name, Value *arguments, unsigned count) {
     Value call = ir_call(lowering, name, lowering->pointer, arguments, count);
-    ir_add_attribute(lowering, ir_callee(call), "memory", 0);
-    ir_add_attribute(lowering, ir_callee(call), "nounwind", 0);
-    ir_add_attribute(lowering, ir_callee(call), "willreturn", 0);
+    ir_mark_pure(lowering, ir_callee(call));
     return call;
 }
 

@@ -28,15 +28,6 @@ static void add_parameter_attribute(const Lowering *lowering, Value function, co
         LLVMCreateEnumAttribute(lowering->context, ir_attribute_kind(name), value));
 }
 
-static void copy_function_attributes(Value to, Value from) {
-    unsigned count = LLVMGetAttributeCountAtIndex(from, LLVMAttributeFunctionIndex);
-    LLVMAttributeRef *attributes = allocate(count, sizeof(LLVMAttributeRef));
-    LLVMGetAttributesAtIndex(from, LLVMAttributeFunctionIndex, attributes);
-    for (unsigned i = 0; i < count; i++)
-        LLVMAddAttributeAtIndex(to, LLVMAttributeFunctionIndex, attributes[i]);
-    free(attributes);
-}
-
 static Value kernel_called_by(Value entry) {
     return ir_callee(
         LLVMGetPreviousInstruction(LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(entry))));
@@ -53,7 +44,7 @@ static void define_function(Candidate *candidate, size_t number) {
                         LLVMFunctionType(lowering->void_type, parameters, PARAMETER_COUNT, false));
     free(name);
     Value entry = LLVMGetNamedFunction(lowering->device, ir_name(candidate->entry));
-    copy_function_attributes(function, entry);
+    ir_copy_attributes(function, entry, LLVMAttributeFunctionIndex);
     ir_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
     // With these, LLVM may read a parameter as early or as late as it likes.
     add_parameter_attribute(lowering, function, "noalias", 0);
@@ -104,9 +95,7 @@ static void prepare_runtime_call(const Lowering *copy, Value function) {
             ir_replace(LLVMGetUser(use), ir_i32(copy, 0));
     } else if (ir_name_is(function, "cusim_abi_lane") ||
                ir_name_is(function, "cusim_abi_shared_origin")) {
-        ir_add_attribute(copy, function, "memory", 0);
-        ir_add_attribute(copy, function, "nounwind", 0);
-        ir_add_attribute(copy, function, "willreturn", 0);
+        ir_mark_pure(copy, function);
     } else if (ir_name_starts(function, "cusim_abi_") &&
                !ir_name_starts(function, "cusim_abi_shared") &&
                !ir_name_is(function, "cusim_abi_dynamic_shared")) {

@@ -92,23 +92,12 @@ static bool is_vector(Type type) {
     return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
 }
 
-static unsigned part_count(Type type) {
-    switch (LLVMGetTypeKind(type)) {
-    case LLVMStructTypeKind:
-        return LLVMCountStructElementTypes(type);
-    case LLVMArrayTypeKind:
-        return (unsigned)LLVMGetArrayLength2(type);
-    default:
-        return LLVMGetVectorSize(type);
-    }
-}
-
 static Value move_parts(const Mover *mover, Type type, uint64_t offset, Value stored) {
     const Lowering *lowering = mover->lowering;
     LLVMBuilderRef builder = lowering->builder;
     bool is_struct = LLVMGetTypeKind(type) == LLVMStructTypeKind;
     Value whole = LLVMGetPoison(type);
-    for (unsigned i = 0; i < part_count(type); i++) {
+    for (unsigned i = 0; i < ir_member_count(type); i++) {
         Type part_type = is_struct ? LLVMStructGetTypeAtIndex(type, i) : LLVMGetElementType(type);
         uint64_t at = offset + (is_struct ? LLVMOffsetOfElement(lowering->layout, type, i)
                                           : i * ir_size_of(lowering, part_type));

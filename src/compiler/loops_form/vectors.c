@@ -9,11 +9,6 @@ static bool is_aggregate(Type type) {
            LLVMGetTypeKind(type) == LLVMArrayTypeKind;
 }
 
-static unsigned member_count(Type type) {
-    return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMCountStructElementTypes(type)
-                                                       : (unsigned)LLVMGetArrayLength2(type);
-}
-
 static bool is_pointer(Type type) {
     return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
 }
@@ -21,7 +16,7 @@ static bool is_pointer(Type type) {
 Type wide_type(const Gang *gang, Type type) {
     if (!is_aggregate(type))
         return LLVMVectorType(is_pointer(type) ? gang->lowering->i64 : type, gang->width);
-    unsigned count = member_count(type);
+    unsigned count = ir_member_count(type);
     if (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
         return LLVMArrayType2(wide_type(gang, LLVMGetElementType(type)), count);
     Type *members = allocate(count, sizeof(Type));
@@ -36,7 +31,7 @@ Value splat(Gang *gang, Value scalar) {
     Type type = LLVMTypeOf(scalar);
     Value wide = LLVMGetPoison(wide_type(gang, type));
     if (is_aggregate(type)) {
-        for (unsigned i = 0; i < member_count(type); i++)
+        for (unsigned i = 0; i < ir_member_count(type); i++)
             wide = BUILD(gang, InsertValue, wide, splat(gang, BUILD(gang, ExtractValue, scalar, i)),
                          i);
         return wide;
@@ -92,7 +87,7 @@ Value blend(Gang *gang, Value flags, Value chosen, Value other) {
     if (!is_aggregate(type))
         return BUILD(gang, Select, flags, chosen, other);
     Value result = LLVMGetPoison(type);
-    for (unsigned i = 0; i < member_count(type); i++)
+    for (unsigned i = 0; i < ir_member_count(type); i++)
         result = BUILD(gang, InsertValue, result,
                        blend(gang, flags, BUILD(gang, ExtractValue, chosen, i),
                              BUILD(gang, ExtractValue, other, i)),
