@@ -87,6 +87,17 @@ START_TEST(statements_keep_their_parts) {
 }
 END_TEST
 
+START_TEST(what_follows_an_address_in_its_brackets_is_an_operand) {
+    PtxProgram program = ptx_parse("ld.u32 a, [b+8, c, {x, y}], d;", MOST_STATEMENTS);
+    const List *operands = &statement_at(&program, 0)->instruction.operands;
+    ck_assert_uint_eq(operands->count, 5);
+    for (size_t i = 0; i < operands->count; i++)
+        ck_assert_int_eq(((PtxOperand *)operands->items[i])->is_enclosed, i == 2 || i == 3);
+    ck_assert_uint_eq(((PtxOperand *)operands->items[3])->count, 2);
+    ptx_program_free(&program);
+}
+END_TEST
+
 static const struct {
     const char *text, *error;
     unsigned line;
@@ -180,6 +191,7 @@ Suite *unit_suite(void) {
     TCase *tests = tcase_create("parser");
     tcase_add_loop_test(tests, constant_is_evaluated, 0, COUNT_OF(constants));
     tcase_add_test(tests, statements_keep_their_parts);
+    tcase_add_test(tests, what_follows_an_address_in_its_brackets_is_an_operand);
     tcase_add_loop_test(tests, malformed_text_is_described, 0, COUNT_OF(malformed));
     tcase_add_loop_test(tests, limit_is_kept, 0, COUNT_OF(limits));
     tcase_add_loop_test(tests, spelling_is_matched, 0, COUNT_OF(spellings));

@@ -9,7 +9,7 @@ typedef struct Form {
     PtxText name;
     const PtxType *type; // null unless the name is that of a type
     bool is_destination, is_optional, takes_predicate;
-    bool widens, is_vector, packs, selects;
+    bool widens, is_vector, packs, selects, is_enclosed;
 } Form;
 
 static bool has_mark(PtxText text, char mark) {
@@ -25,9 +25,10 @@ static Form read_form(const PtxOperation *op, PtxText text) {
         .is_vector = has_mark(text, '*'),
         .packs = has_mark(text, '{'),
         .selects = has_mark(text, '.'),
+        .is_enclosed = has_mark(text, ']'),
     };
     form.name.start = text.start + form.is_destination;
-    form.name.length = (int)strcspn(form.name.start, " ?|+*{.");
+    form.name.length = (int)strcspn(form.name.start, " ?|+*{.]");
     int position = ptx_list_find(ptx_text("T U V"), ' ', form.name);
     if (position >= 0)
         form.type = op->types[position];
@@ -208,18 +209,26 @@ static unsigned term_bits(PtxOperation *op, const Form *form, const PtxOperand *
     return 0;
 }
 
+static Value read_vector(PtxOperation *op, const Form *form, const PtxOperand *operand,
+                         unsigned bits) {
+    Value vector = LLVMConstNull(LLVMVectorType(ptx_integer(op, bits), operand->count));
+    for (unsigned i = 0; i < operand->count; i++)
+        vector = LLVMBuildInsertElement(op->builder, vector,
+                                        read_term(op, form, &operand->terms[i], bits),
+                                        ir_i32(op->lowering, i), "");
+    return vector;
+}
+
 static Value read_value(PtxOperation *op, const Form *form, const PtxOperand *written) {
     PtxOperand operand = spread(op, written);
+    if (form->is_enclosed && (operand.kind == PTX_SCALAR || operand.kind == PTX_VECTOR))
+        return read_vector(op, form, &operand, form->type->bits);
     unsigned bits = term_bits(op, form, &operand);
     if (!bits)
         return NULL;
     if (operand.count == 1)
         return read_term(op, form, &operand.terms[0], bits);
-    Value vector = LLVMConstNull(LLVMVectorType(ptx_integer(op, bits), operand.count));
-    for (unsigned i = 0; i < operand.count; i++)
-        vector = LLVMBuildInsertElement(op->builder, vector,
-                                        read_term(op, form, &operand.terms[i], bits),
-                                        ir_i32(op->lowering, i), "");
+    Value vector = read_vector(op, form, &operand, bits);
     return form->packs ? as_integer(op, vector) : vector;
 }
 
@@ -296,6 +305,11 @@ static bool is_shared_address(const PtxOperation *op) {
 
 static Value read_source(PtxOperation *op, Form form, const PtxOperand *operand) {
     const PtxTerm *term = &operand->terms[0];
+    if (operand->is_enclosed != form.is_enclosed) {
+        ptx_fail(op, "an operand %s the brackets of an address",
+                 operand->is_enclosed ? "inside" : "outside");
+        return NULL;
+    }
     if (ptx_text_is(form.name, "any")) {
         const PtxSymbol *symbol = symbol_of(op, term);
         bool is_predicate = is_register(symbol) && bits_in(op, symbol->slots[0]) == 1;

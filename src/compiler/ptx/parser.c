@@ -57,13 +57,11 @@ static void parse_operand(PtxLexer *lexer, PtxOperand *operand) {
                     : ptx_lexer_accept(lexer, "{") ? PTX_VECTOR
                                                    : PTX_SCALAR;
     operand->terms[operand->count++] = parse_term(lexer);
-    if (operand->kind == PTX_ADDRESS) {
-        ptx_lexer_expect(lexer, "]");
-    } else if (operand->kind == PTX_VECTOR) {
+    if (operand->kind == PTX_VECTOR) {
         while (operand->count < PTX_MOST_ELEMENTS && ptx_lexer_accept(lexer, ","))
             operand->terms[operand->count++] = parse_term(lexer);
         ptx_lexer_expect(lexer, "}");
-    } else if (ptx_lexer_accept(lexer, "|")) {
+    } else if (operand->kind == PTX_SCALAR && ptx_lexer_accept(lexer, "|")) {
         operand->kind = PTX_PAIR;
         operand->terms[operand->count++] = parse_term(lexer);
     }
@@ -93,8 +91,18 @@ static char *parse_spelling(PtxLexer *lexer, PtxText opcode) {
     return format_text("%s", spelling);
 }
 
+// What follows an address within its brackets becomes further operands.
 static void add_operand(PtxLexer *lexer, PtxInstruction *instruction) {
-    parse_operand(lexer, list_add_new(&instruction->operands, sizeof(PtxOperand)));
+    PtxOperand *operand = list_add_new(&instruction->operands, sizeof *operand);
+    parse_operand(lexer, operand);
+    if (operand->kind != PTX_ADDRESS)
+        return;
+    while (instruction->operands.count < PTX_MOST_OPERANDS && ptx_lexer_accept(lexer, ",")) {
+        operand = list_add_new(&instruction->operands, sizeof *operand);
+        operand->is_enclosed = true;
+        parse_operand(lexer, operand);
+    }
+    ptx_lexer_expect(lexer, "]");
 }
 
 // From after the opening parenthesis.

@@ -31,6 +31,7 @@ typedef enum PtxOperandKind {
 
 typedef struct PtxOperand {
     PtxOperandKind kind;
+    bool is_enclosed; // it follows an address within its brackets: [map, {x, y}]
     unsigned count;
     PtxTerm terms[PTX_MOST_ELEMENTS];
 } PtxOperand;
