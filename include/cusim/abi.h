@@ -4,7 +4,8 @@
  *
  * Forms. An object may hold its device code in plain, checked and loops forms, which share
  * variables.
- *  - A variable's symbol is CUSIM_VARIABLE_PREFIX and its mangled name, in every form.
+ *  - A variable's symbol is CUSIM_VARIABLE_PREFIX and its mangled name, in every form. Except for a
+ *    constant table, it names the variable's CusimCopies.
  *  - A function's symbol is its form's prefix and its mangled name, so a direct call, across
  *    -rdc objects too, stays within its form.
  *  - A function pointer, in a vtable or anywhere else, always holds the plain form's address, so
@@ -111,14 +112,35 @@ typedef enum CusimVariableKind {
     CUSIM_VARIABLE_MANAGED
 } CusimVariableKind;
 
+#define CUSIM_MAX_DEVICES 8
+
+typedef struct CusimCopies CusimCopies;
+
+/* An initial value holds, at `offset`, an address within the original of another variable. */
+typedef struct CusimRelocation {
+    uint64_t offset;
+    const CusimCopies *target;
+} CusimRelocation;
+
+/* Each device has its own copy of a variable, in its memory, and the original in the object is
+ * only their initial value. A managed variable or a constant stays where it is instead. */
+struct CusimCopies {
+    const uint64_t *shown; /* for debuggers: the offset from here to the `on` that they show */
+    void *on[CUSIM_MAX_DEVICES]; /* `original` until the runtime has made that copy */
+    void *original;
+    const CusimRelocation *relocations;
+    uint32_t relocation_count;
+    uint32_t alignment; /* of a copy; 0 if there are none */
+};
+
 typedef struct CusimVariable {
     const char *name;
     const void *host_shadow; /* what host code knows it by, or null */
-    void *address;
+    void *address;           /* of the original */
     uint64_t size;
     uint32_t kind;       /* a CusimVariableKind */
     uint32_t read_only;  /* declared const, so it may lie in a read-only page */
-    uint32_t lies_apart; /* its pages hold nothing of the host's */
+    CusimCopies *copies; /* or null */
 } CusimVariable;
 
 /* A device function whose address is taken. */
@@ -139,6 +161,9 @@ typedef struct CusimModule {
 void cusim_abi_register(const CusimModule *module);
 void cusim_abi_unregister(const CusimModule *module);
 
+/* Where the calling host thread's device has the variable. */
+void *cusim_abi_locate(const CusimVariable *variable);
+
 /* Host code calls it with each result of the runtime API that it throws away. */
 void cusim_abi_ignored(int error);
 
@@ -156,6 +181,9 @@ CUSIM_IN_KERNEL uint32_t cusim_abi_lane(void);
 /* This block's storage for a declarator, and its dynamic shared memory. */
 CUSIM_IN_KERNEL void *cusim_abi_shared(const CusimSharedSite *site);
 CUSIM_IN_KERNEL void *cusim_abi_dynamic_shared(void);
+
+/* The copy of the device that runs the thread. */
+CUSIM_IN_KERNEL void *cusim_abi_variable(const CusimCopies *copies);
 
 /* Where a debugger finds a shared variable of a -G build. It is thread-local. gdb works out a
  * watchpoint's address in whichever pthread it last touched, so one that has not used the variable

@@ -16,4 +16,11 @@ typedef struct HostGuard {
 
 #define HOST_GUARD_SYMBOL "cusim_abi_host_guard"
 
+// What the running thread knows of its device. It is thread-local, as the built-in variables are.
+typedef struct DeviceView {
+    size_t number;
+} DeviceView;
+
+#define DEVICE_VIEW_SYMBOL "cusim_device_view"
+
 #endif

@@ -27,9 +27,14 @@ void pages_seal(char *base, size_t size) {
     mprotect(base, size, PROT_NONE);
 }
 
+Pages pages_around(const void *start, size_t size) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), lead = (uintptr_t)start % page;
+    size_t length = size < PTRDIFF_MAX ? lead + size : PTRDIFF_MAX;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): arithmetic on a stray pointer is undefined
+    return (Pages){(char *)((uintptr_t)start - lead), round_up(length, page)};
+}
+
 bool pages_are_mapped(char *start, size_t size) {
-    size_t lead = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
-    // The program's pointer may be anything, so this is no pointer arithmetic.
-    void *page = (void *)((uintptr_t)start - lead); // NOLINT(performance-no-int-to-ptr)
-    return msync(page, lead + size, MS_ASYNC) == 0;
+    Pages pages = pages_around(start, size);
+    return msync(pages.start, pages.size, MS_ASYNC) == 0;
 }

@@ -12,6 +12,14 @@ static inline size_t round_up(size_t value, size_t step) {
     return (value + step - 1) / step * step;
 }
 
+// The whole pages that hold a range, whose address may be anything.
+typedef struct Pages {
+    char *start;
+    size_t size;
+} Pages;
+
+Pages pages_around(const void *start, size_t size);
+
 // Null if the system refuses.
 char *pages_map(size_t size, size_t guard);
 void pages_unmap(char *base, size_t size, size_t guard);

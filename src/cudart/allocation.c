@@ -6,7 +6,6 @@
 #include "cudart/transfer.h"
 #include "sim/device/listener.h"
 #include "sim/host/module.h"
-#include "sim/memory/host_guard.h"
 
 // As GPUs pad them, so that code which confuses a pitch with a width fails here too.
 enum { PITCH_ALIGNMENT = 512 };
@@ -182,10 +181,8 @@ static cudaError_t variable_find(const void *symbol, bool valid, const CusimVari
 cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol) {
     const CusimVariable *variable;
     cudaError_t error = variable_find(symbol, pointer, &variable);
-    if (!error) {
-        host_guard_cover(variable);
-        *pointer = variable->address;
-    }
+    if (!error)
+        *pointer = cusim_abi_locate(variable);
     return api_return(error);
 }
 

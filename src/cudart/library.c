@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "cudart/function.h"
 #include "sim/host/image.h"
-#include "sim/memory/host_guard.h"
 #include "sim/report/report.h"
 
 #include <pthread.h>
@@ -239,9 +238,8 @@ static cudaError_t find_variable(void **address, size_t *size, cudaLibrary_t lib
     const CusimVariable *variable = error ? NULL : image_find_variable(image, name);
     if (!variable || (only_managed && variable->kind != CUSIM_VARIABLE_MANAGED))
         return api_return(error ? error : cudaErrorSymbolNotFound);
-    host_guard_cover(variable);
     if (address)
-        *address = variable->address;
+        *address = cusim_abi_locate(variable);
     if (size)
         *size = variable->size;
     return cudaSuccess;

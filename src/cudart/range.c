@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 // Linux has had these since 5.14, but older C libraries lack the names.
 #ifndef MADV_POPULATE_READ
@@ -29,9 +28,9 @@ enum cudaMemoryType memory_type(MemoryKind kind) {
 // Fails if the pages' protection forbids the access. It costs little, since the copy that follows
 // would fault the same pages in.
 static bool pages_populate(const void *start, size_t size, Access access) {
-    size_t lead = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
+    Pages pages = pages_around(start, size);
     int advice = access == ACCESS_WRITE ? MADV_POPULATE_WRITE : MADV_POPULATE_READ;
-    return madvise((char *)start - lead, lead + size, advice) == 0;
+    return madvise(pages.start, pages.size, advice) == 0;
 }
 
 // A system that cannot populate fails even on the stack.
@@ -78,9 +77,8 @@ bool range_classify(const void *start, size_t size, Access access, enum cudaMemo
     if (found.kind == MEMORY_MAPPED && access == ACCESS_WRITE)
         return !virtual_protection(start, size, &protection) && (protection & PROT_WRITE);
     // The program may have unmapped what it registered, and a constant may be in a read-only page.
-    bool adopted =
-        found.kind == MEMORY_REGISTERED ||
-        (found.kind == MEMORY_VARIABLE && !(found.variable && found.variable->lies_apart));
+    bool adopted = found.kind == MEMORY_REGISTERED ||
+                   (found.kind == MEMORY_VARIABLE && !memory_is_reserved(start));
     return !adopted || range_is_accessible(start, size, access);
 }
 

@@ -7,7 +7,6 @@ import signal
 import subprocess
 import time
 import unittest
-from pathlib import Path
 from typing import NamedTuple
 
 import builds
@@ -101,7 +100,8 @@ ADDRESSES = {
     "past_tile": bad_address("send", "0 static and 256 dynamic bytes"),
     "no_size": bad_address("stage", "0 static and 0 dynamic bytes"),
     "too_small": bad_address("stage", "0 static and 256 dynamic bytes"),
-    "variable": bad_address("look_up", "of an object of 64 bytes"),
+    "variable": bad_address("look_up", "past the nearest allocation"),
+    "managed_variable": bad_address("look_up_managed", "of an object of 64 bytes"),
     "local_atomic": Bug("invalid-address-space", "count", INVALID_ADDRESS_SPACE),
 }
 
@@ -222,8 +222,7 @@ class Addresses(Cases):
         self.assert_bugs(ADDRESSES)
 
     def test_the_host_cannot_touch_device_memory(self):
-        has_keys = not self.env and " ospke" in Path("/proc/cpuinfo").read_text()
-        for case in ("host_read", "host_thread", "host_callback", *["host_symbol"] * has_keys):
+        for case in ("host_read", "host_thread", "host_callback", "host_symbol"):
             self.assert_clean(case, "1\nstatus 0\n")
             place = f"{self.source.name}:{marked_line(self.source, case)}"
             for label, done in self.runs(case, "bug"):

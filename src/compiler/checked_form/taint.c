@@ -44,7 +44,8 @@ Value base_of(const Instrumenter *instrumenter, Value pointer) {
         return base;
     bool is_object = LLVMIsAAllocaInst(root) || LLVMIsAGlobalVariable(root) ||
                      LLVMIsAArgument(root) || ir_calls(root, "cusim_abi_shared") ||
-                     ir_calls(root, "cusim_abi_dynamic_shared");
+                     ir_calls(root, "cusim_abi_dynamic_shared") ||
+                     ir_calls(root, "cusim_abi_variable");
     return is_object ? ir_to_word(lowering, root) : inexact_base(lowering, root);
 }
 

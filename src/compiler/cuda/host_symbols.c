@@ -76,10 +76,12 @@ static void read_annotations(Lowering *lowering) {
         const char *text = ir_string_at(LLVMGetOperand(LLVMGetOperand(rows, row), 1));
         if (text && strcmp(text, "cusim.cluster") == 0 && !LLVMIsDeclaration(target))
             refuse_on_entry(lowering, target, "thread block clusters (__cluster_dims__)");
-        for (size_t i = 0; text && i < lowering->host_symbols.count; i++) {
-            HostSymbol *symbol = lowering->host_symbols.items[i];
-            symbol->is_managed |= symbol->device == target && strcmp(text, "cusim.managed") == 0;
-        }
+        if (!text || strcmp(text, MANAGED_MARK) != 0)
+            continue;
+        LLVMGlobalSetMetadata(target, ir_metadata_kind(lowering, MANAGED_MARK),
+                              LLVMMDNodeInContext2(lowering->context, NULL, 0));
+        FOR_EACH_ITEM(HostSymbol *, symbol, lowering->host_symbols)
+            symbol->is_managed |= symbol->device == target;
     }
     LLVMDeleteGlobal(annotations);
 }

@@ -202,6 +202,14 @@ Value ir_constant(Lowering *lowering, Value initializer, const char *name) {
     return global;
 }
 
+Value ir_table(Lowering *lowering, const List *elements) {
+    if (!elements->count)
+        return lowering->null;
+    Value *values = (Value *)elements->items;
+    return ir_constant(lowering, LLVMConstArray2(LLVMTypeOf(values[0]), values, elements->count),
+                       "cusim.table");
+}
+
 Value ir_string(Lowering *lowering, const char *text) {
     LLVMMetadataRef key = LLVMMDStringInContext2(lowering->context, text, strlen(text));
     Value global = map_get(&lowering->strings, key);

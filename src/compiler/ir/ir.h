@@ -85,6 +85,8 @@ Value ir_struct(const Lowering *lowering, Value *fields, unsigned count);
 Value ir_add_global(LLVMModuleRef module, Value initializer, const char *name, LLVMLinkage linkage);
 // A private constant of the device module with an address of its own.
 Value ir_constant(Lowering *lowering, Value initializer, const char *name);
+// Such a constant that holds the elements as an array, or a null pointer if there are none.
+Value ir_table(Lowering *lowering, const List *elements);
 Value ir_string(Lowering *lowering, const char *text);
 
 // New instructions go before `instruction`, on its source line.

@@ -62,11 +62,17 @@ typedef struct Lowering {
 // For a copy of the device module, before its variables become declarations; see debug_info.c.
 void describe_through_pointers(Lowering *copy);
 
+// Hands a variable's description to its CusimCopies, through which a debugger then finds it.
+void describe_copies(Lowering *lowering, Value variable, Value record);
+
 // Names by which the checked form knows what earlier passes added: two comparisons that it warns
 // of, and storage that it need not watch.
 #define SHIFT_FITS_NAME "cusim.shift_fits"
 #define DIVISOR_IS_ZERO_NAME "cusim.divisor_is_zero"
 #define OWN_STORAGE_NAME "cusim.own"
+
+// Annotates a __managed__ variable, which the host may name in another file or in none.
+#define MANAGED_MARK "cusim.managed"
 
 // Marks a volatile load or store that stands for an atomic one.
 #define ATOMIC_ACCESS_METADATA "cusim.atomic"

@@ -35,7 +35,8 @@ static void survey_call(Candidate *candidate, Value call) {
         candidate->flags |= CUSIM_LOOPS_KNOWS_LANES;
     candidate->has_volatile |= role == ROLE_VOLATILE;
 
-    if (!abi_call_of(call))
+    // The guard expands that one, and its answer is the same throughout a launch.
+    if (!abi_call_of(call) || ir_calls(call, "cusim_abi_variable"))
         return;
     candidate->flags &= ~(unsigned)CUSIM_LOOPS_STANDS_ALONE;
     // Output keeps the order of blocks, and the runtime's other answers depend on the block.

@@ -8,22 +8,13 @@
 #include "compiler/ir/ir.h"
 #include "compiler/ir/source.h"
 #include "compiler/loops_form/form.h"
+#include "compiler/threads/copies.h"
 #include "compiler/threads/localize.h"
 
-#include <llvm-c/Comdat.h>
 #include <stdlib.h>
-#include <string.h>
 
 _Static_assert(CUSIM_ABI_VERSION == 2 && CUSIM_FORM_COUNT == 3,
                "the records below are laid out as in this version of abi.h");
-
-static Value array_of(Lowering *lowering, const List *elements) {
-    if (!elements->count)
-        return lowering->null;
-    Value *values = (Value *)elements->items;
-    return ir_constant(lowering, LLVMConstArray2(LLVMTypeOf(values[0]), values, elements->count),
-                       "cusim.table");
-}
 
 static Value stand_in_for(Lowering *lowering, size_t host_symbol) {
     char *name = format_text(HOST_STAND_IN_FORMAT, host_symbol);
@@ -154,7 +145,7 @@ static Value describe_kernel(Lowering *lowering, const HostSymbol *symbol, Value
     Value record = IR_STRUCT(
         lowering, source_site(lowering, kernel, name), entry, form_twin_of(lowering, entry),
         loops_form_promise(lowering, entry, &sites, parameter_bytes), stub,
-        array_of(lowering, &layout), array_of(lowering, &sites),
+        ir_table(lowering, &layout), ir_table(lowering, &sites),
         ir_i32(lowering, (uint32_t)layout.count), ir_i32(lowering, (uint32_t)parameter_bytes),
         ir_i32(lowering, (uint32_t)sites.count), ir_i32(lowering, symbol->max_threads),
         ir_i32(lowering, local_bytes(lowering, kernel)),
@@ -171,33 +162,25 @@ static Value describe_kernel(Lowering *lowering, const HostSymbol *symbol, Value
     return record;
 }
 
-// Puts a variable among the object's other such, on whole pages, from which the host can be barred.
-// The linker chooses the place of one that several objects may define.
-static bool set_apart(const Lowering *lowering, Value variable) {
-    if (LLVMIsGlobalConstant(variable) || LLVMGetComdat(variable))
-        return false;
-    const char *section =
-        LLVMIsNull(LLVMGetInitializer(variable)) ? ".bss.cusim.device" : ".data.cusim.device";
-    LLVMSetSection(variable, section);
-    char *padding = format_text(".pushsection %s, 1\n.balign 4096\n.popsection\n", section);
-    size_t length;
-    if (!strstr(LLVMGetModuleInlineAsm(lowering->host, &length), padding))
-        LLVMAppendModuleInlineAsm(lowering->host, padding, strlen(padding));
-    free(padding);
-    return true;
+// Whichever of the two holds its description.
+static Value as_declared(const Lowering *lowering, Value variable) {
+    Value copies = copies_of(lowering, variable);
+    return copies && !source_global_description(variable) ? copies : variable;
 }
 
-static Value describe_variable(Lowering *lowering, Value variable, Value shadow, bool managed) {
+static Value describe_variable(Lowering *lowering, Value variable, Value shadow) {
+    bool managed = variable_is_managed(lowering, variable);
     CusimVariableKind kind = managed                                   ? CUSIM_VARIABLE_MANAGED
                              : ir_space_of(variable) == SPACE_CONSTANT ? CUSIM_VARIABLE_CONSTANT
                                                                        : CUSIM_VARIABLE_DEVICE;
-    char *name = source_name(lowering, variable);
+    char *name = source_name(lowering, as_declared(lowering, variable));
+    Value copies = copies_of(lowering, variable);
     Value record =
         IR_STRUCT(lowering, ir_string(lowering, name), shadow,
                   LLVMConstPointerCast(variable, lowering->pointer),
                   ir_i64(lowering, ir_size_of(lowering, LLVMGlobalGetValueType(variable))),
                   ir_i32(lowering, kind), ir_i32(lowering, LLVMIsGlobalConstant(variable)),
-                  ir_i32(lowering, !managed && set_apart(lowering, variable)));
+                  copies ? copies : lowering->null);
     free(name);
     return record;
 }
@@ -211,8 +194,8 @@ static void enforce_constant_limit(Lowering *lowering) {
             continue;
         bytes += ir_size_of(lowering, LLVMGlobalGetValueType(global));
         if (bytes > MAX_CONSTANT_BYTES) {
-            char *name = source_name(lowering, global);
-            diagnose_error(lowering, global,
+            char *name = source_name(lowering, as_declared(lowering, global));
+            diagnose_error(lowering, as_declared(lowering, global),
                            "'%s' brings this file's constant memory to %llu bytes, and the limit "
                            "is %d",
                            name, (unsigned long long)bytes, MAX_CONSTANT_BYTES);
@@ -236,24 +219,23 @@ void describe_module(Lowering *lowering) {
         if (symbol->is_kernel)
             list_add(&kernels, describe_kernel(lowering, symbol, host));
         else
-            list_add(&variables,
-                     describe_variable(lowering, symbol->device, host, symbol->is_managed));
+            list_add(&variables, describe_variable(lowering, symbol->device, host));
     }
     // The host cannot name these, but they are device memory all the same.
     FOR_EACH_GLOBAL(global, lowering->device)
-        if (ir_name_starts(global, CUSIM_VARIABLE_PREFIX) && !LLVMIsDeclaration(global) &&
-            !LLVMIsGlobalConstant(global) && map_mark(&described, global))
-            list_add(&variables, describe_variable(lowering, global, lowering->null, false));
+        if (copies_of(lowering, global) && !LLVMIsDeclaration(global) &&
+            map_mark(&described, global))
+            list_add(&variables, describe_variable(lowering, global, lowering->null));
 
     FOR_EACH_ITEM(Value, constant, constants)
         if (map_mark(&described, constant))
-            list_add(&variables, describe_variable(lowering, constant, lowering->null, false));
+            list_add(&variables, describe_variable(lowering, constant, lowering->null));
 
     Value record = IR_STRUCT(
         lowering, ir_i32(lowering, CUSIM_ABI_VERSION),
         ir_i32(lowering, lowering->options.architecture), ir_i32(lowering, (uint32_t)kernels.count),
-        ir_i32(lowering, (uint32_t)variables.count), array_of(lowering, &kernels),
-        array_of(lowering, &variables), array_of(lowering, &functions),
+        ir_i32(lowering, (uint32_t)variables.count), ir_table(lowering, &kernels),
+        ir_table(lowering, &variables), ir_table(lowering, &functions),
         ir_i32(lowering, (uint32_t)functions.count));
     LLVMSetLinkage(ir_constant(lowering, record, MODULE_RECORD_NAME), LLVMExternalLinkage);
     map_free(&described);

@@ -1,6 +1,7 @@
 #include "compiler/threads/bases.h"
 
 #include "compiler/ir/ir.h"
+#include "compiler/threads/copies.h"
 
 static uint64_t factor_within(Value integer, unsigned depth) {
     enum { DEEPEST = 6 };
@@ -38,6 +39,8 @@ static BaseKind kind_of(const Bases *bases, Value pointer) {
         ir_calls(pointer, "cusim_abi_shared_origin") ||
         (LLVMIsALoadInst(pointer) && access_address(pointer) == bases->desk))
         return BASE_SHARED;
+    if (ir_calls(pointer, FIND_COPY))
+        return BASE_COPY;
     if (LLVMIsAGlobalVariable(pointer))
         return ir_name_starts(pointer, CUSIM_VARIABLE_PREFIX) && !LLVMIsGlobalConstant(pointer)
                    ? BASE_VARIABLE

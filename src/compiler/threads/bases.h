@@ -8,7 +8,8 @@ typedef enum BaseKind {
     BASE_UNKNOWN,
     BASE_OWN, // a local, a parameter, a built-in or a constant, which cannot fault
     BASE_SHARED,
-    BASE_VARIABLE,
+    BASE_COPY,     // of a variable; see copies.h
+    BASE_VARIABLE, // one that stays among the host's
 } BaseKind;
 
 typedef struct Base {

@@ -5,6 +5,7 @@
 // Runs before localize_variables, which turns the address that is shown into the block's.
 #include "compiler/ir/ir.h"
 #include "compiler/ir/source.h"
+#include "compiler/threads/copies.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
@@ -21,7 +22,11 @@ enum {
     UNIT_GLOBALS = 6,
 };
 
-enum { DW_OP_DEREF = 0x06, DW_ATE_FLOAT = 4, DW_ATE_SIGNED = 5 };
+enum { DW_OP_DEREF = 0x06, DW_OP_DUP = 0x12, DW_OP_PLUS = 0x22 };
+enum { DW_ATE_FLOAT = 4, DW_ATE_SIGNED = 5 };
+
+// From the address of a CusimCopies to that of the copy that is shown.
+#define TO_SHOWN_COPY DW_OP_DUP, DW_OP_DEREF, DW_OP_DEREF, DW_OP_PLUS, DW_OP_DEREF
 
 // Nor can it make declarations. gdb looks for their names in the runtime's symbol table.
 #define BUILT_IN(name, type)                                                                  \
@@ -319,6 +324,19 @@ void describe_for_debuggers(Lowering *lowering) {
     map_free(&describer.views);
 }
 
+void describe_copies(Lowering *lowering, Value variable, Value record) {
+    Value description = description_of(lowering, variable);
+    if (!description)
+        return;
+    Describer describer = {.lowering = lowering,
+                           .builder = LLVMCreateDIBuilderDisallowUnresolved(lowering->device)};
+    uint64_t operations[] = {TO_SHOWN_COPY};
+    set_operations(&describer, description, operations, COUNT_OF(operations));
+    LLVMDisposeDIBuilder(describer.builder);
+    LLVMGlobalEraseMetadata(variable, debug_kind(lowering));
+    LLVMGlobalSetMetadata(record, debug_kind(lowering), LLVMValueAsMetadata(description));
+}
+
 // A declaration gives debug information no address, but a pointer to it does.
 void describe_through_pointers(Lowering *copy) {
     if (!copy->options.debug)
@@ -331,7 +349,9 @@ void describe_through_pointers(Lowering *copy) {
         if (!description || !ir_name_starts(global, CUSIM_VARIABLE_PREFIX) ||
             ir_space_of(global) == SPACE_SHARED)
             continue;
-        set_operations(&describer, description, (uint64_t[]){DW_OP_DEREF}, 1);
+        uint64_t operations[] = {DW_OP_DEREF, TO_SHOWN_COPY};
+        set_operations(&describer, description, operations,
+                       copies_is_record(global) ? COUNT_OF(operations) : 1);
         Value pointer = add_storage(copy, LLVMConstPointerCast(global, copy->pointer));
         LLVMGlobalSetMetadata(pointer, debug_kind(copy), LLVMValueAsMetadata(description));
         list_add(&pointers, pointer);

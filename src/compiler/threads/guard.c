@@ -8,6 +8,7 @@
 #include "compiler/ir/ir.h"
 #include "compiler/ir/source.h"
 #include "compiler/threads/bases.h"
+#include "compiler/threads/copies.h"
 
 #include <stdlib.h>
 
@@ -101,8 +102,8 @@ static void add_index(void *context, Value index, int64_t scale) {
 static Value aligned_like(const Base *base, uint64_t alignment) {
     if (base->steps % alignment)
         return base->start;
-    // The runtime aligns a shared variable for any access that fits in it.
-    return base->kind == BASE_SHARED ? NULL : base->pointer;
+    // The runtime aligns a variable for any access that fits in it.
+    return base->kind == BASE_SHARED || base->kind == BASE_COPY ? NULL : base->pointer;
 }
 
 // Whether an earlier test of this block covers it; if not, it is noted.
@@ -129,7 +130,7 @@ static Value suspicion(Guard *guard, Value address, const Base *base, uint64_t a
     for (Value step = address; step != base->start; step = LLVMGetOperand(step, 0))
         offset += ir_is_offset(step) ? offset_visit(lowering, step, add_index, &bits) : 0;
 
-    bool may_stray = base->kind == BASE_VARIABLE && ir_space_of(base->pointer) != SPACE_CONSTANT &&
+    bool may_stray = base->kind == BASE_VARIABLE &&
                      (bits.has_index || base->steps || llabs(offset) > CUSIM_VARIABLE_SLACK);
     if (!may_stray && is_covered(guard, (Test){base->start, alignment, offset, bits.terms}))
         return NULL;
@@ -180,14 +181,16 @@ static void guard_operand(Guard *guard, Value access, unsigned operand, uint64_t
     alignment = alignment < WIDEST_ACCESS ? alignment : WIDEST_ACCESS;
     // Without optimisation every pointer comes from a variable, so nothing is known or repeated.
     bool asks_always = lowering->options.debug;
-    const Verdict *verdict =
-        base.kind == BASE_UNKNOWN && !asks_always ? verdict_on(guard, base.pointer) : NULL;
+    bool is_unknown = base.kind == BASE_UNKNOWN;
+    const Verdict *verdict = (is_unknown || base.kind == BASE_COPY) && !asks_always
+                                 ? verdict_on(guard, base.pointer)
+                                 : NULL;
     ir_build_before(lowering, access);
     if (size)
         list_free_with_items(&guard->tests);
     Value suspect = asks_always ? NULL
                                 : suspicion(guard, address, &base, alignment,
-                                            verdict ? verdict->is_stranger : NULL);
+                                            is_unknown ? verdict->is_stranger : NULL);
     if (asks_always || suspect) {
         Value asked = ir_generic(lowering, address);
         if (size) {
@@ -296,6 +299,9 @@ void guard_function(Lowering *lowering, Value function, Value desk) {
             wrap_if_shared(&guard, instruction);
         }
     }
+    FOR_EACH_ITEM(Value, instruction, original)
+        if (ir_calls(instruction, FIND_COPY))
+            copies_expand_call(lowering, instruction);
     list_free(&original);
     list_free_with_items(&guard.tests);
     map_free_with_values(&guard.verdicts);

@@ -1,24 +1,25 @@
-// Shared variables and the built-in variables are globals to clang, but their addresses depend on
-// who is asking. Each function that uses one now finds it in its prologue: a shared variable from
-// the allocator, by its site record, and a built-in in the runtime's thread-local storage.
+// Variables are globals to clang, but their addresses depend on who is asking. Each function that
+// uses one now finds it in its prologue: a shared variable from the allocator, by its site record;
+// a built-in in the runtime's thread-local storage; and a device's variable among its copies.
 // Constants built from such an address become instructions there too.
 #include "compiler/threads/localize.h"
 
 #include "compiler/ir/diagnostics.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/source.h"
+#include "compiler/threads/copies.h"
 
 #include <llvm-c/Comdat.h>
 #include <stdlib.h>
 
 typedef struct Localizer {
     Lowering *lowering;
-    Map targets; // each such global to its site record, its thread-local, or itself if dynamic
+    Map targets; // each such global to its record, its thread-local, or itself if dynamic
     Value function;
     Map local; // a constant to its value in that function, which may be itself
 } Localizer;
 
-static bool is_built_in(Value global) {
+bool is_built_in_variable(Value global) {
     return LLVMIsDeclaration(global) &&
            (ir_name_is(global, "threadIdx") || ir_name_is(global, "blockIdx") ||
             ir_name_is(global, "blockDim") || ir_name_is(global, "gridDim"));
@@ -77,14 +78,22 @@ static Value call_pure(Lowering *lowering, const char *name, Value *arguments, u
     return call;
 }
 
+static Value find_copy(Lowering *lowering, Value record) {
+    Value call = call_pure(lowering, FIND_COPY, &record, 1);
+    ir_add_attribute(lowering, ir_callee(call), "speculatable", 0);
+    return call;
+}
+
 static Value find_address(Lowering *lowering, Value global, Value target) {
     Value address;
     if (target == global)
         address = call_pure(lowering, "cusim_abi_dynamic_shared", NULL, 0);
     else if (LLVMIsThreadLocal(target))
         address = IR_CALL(lowering, "llvm.threadlocal.address.p0", lowering->pointer, target);
-    else
+    else if (ir_space_of(global) == SPACE_SHARED)
         address = call_pure(lowering, "cusim_abi_shared", &target, 1);
+    else
+        address = find_copy(lowering, target);
     return LLVMBuildPointerCast(lowering->builder, address, LLVMTypeOf(global), "");
 }
 
@@ -185,14 +194,15 @@ static void check_users(Lowering *lowering, Value constant) {
 
 void localize_variables(Lowering *lowering) {
     Localizer localizer = {.lowering = lowering};
+    copies_define(lowering, &localizer.targets);
     List globals = {0};
     FOR_EACH_GLOBAL(global, lowering->device)
-        if (is_built_in(global) || ir_space_of(global) == SPACE_SHARED)
+        if (is_built_in_variable(global) || ir_space_of(global) == SPACE_SHARED)
             list_add(&globals, global);
     FOR_EACH_ITEM(Value, global, globals)
         map_put(&localizer.targets, global,
-                is_built_in(global) ? declare_thread_local(lowering, global)
-                                    : target_of_shared(lowering, global));
+                is_built_in_variable(global) ? declare_thread_local(lowering, global)
+                                             : target_of_shared(lowering, global));
     FOR_EACH_FUNCTION(function, lowering->device)
         localize_function(&localizer, function);
 

@@ -5,6 +5,8 @@
 #include "abi/shared_layout.h"
 #include "compiler/ir/lowering.h"
 
+bool is_built_in_variable(Value global);
+
 // Adds the variable of a CusimSharedSite to the layout. False if only another file knows its size.
 bool shared_site_place(SharedLayout *layout, Value site, SharedPlace *place);
 

@@ -43,6 +43,7 @@ static unsigned cores;
 static _Atomic bool forked;
 
 DeviceHooks device_hooks;
+uint64_t device_shown_to_debugger = offsetof(CusimCopies, on);
 
 static unsigned usable_cores(void) {
     cpu_set_t allowed;
@@ -52,9 +53,13 @@ static unsigned usable_cores(void) {
     return count > 0 ? (unsigned)count : 1;
 }
 
+Device *device_at(unsigned number) {
+    static Device devices[1] = {{.settings = DEFAULT_SETTINGS}};
+    return &devices[number];
+}
+
 Device *device_current(void) {
-    static Device only = {.settings = DEFAULT_SETTINGS};
-    return &only;
+    return device_at(0);
 }
 
 ContextId *device_thread_context(void) {

@@ -38,6 +38,7 @@ typedef enum DeviceSetting {
 
 // The workers, the queue's lock and the map of addresses are the process's, and not here.
 typedef struct Device {
+    unsigned number;
     _Atomic unsigned version; // the highest that a loaded object was built for with -arch, or 0
     _Atomic size_t settings[SETTING_COUNT];
     _Atomic bool is_fixed[LIMIT_HEAP + 1]; // by a kernel that uses what the limit is for
@@ -57,6 +58,10 @@ typedef struct Device {
 
 // The one that the calling host thread's calls go to.
 Device *device_current(void);
+Device *device_at(unsigned number);
+
+// Whose copies of variables a debugger shows; see CusimCopies.
+extern uint64_t device_shown_to_debugger;
 
 // The driver API's contexts are, here, only the owners of memory and streams.
 typedef unsigned ContextId;

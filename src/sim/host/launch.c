@@ -6,6 +6,7 @@
 #include "sim/device/listener.h"
 #include "sim/device/workers.h"
 #include "sim/engine/engines.h"
+#include "sim/host/variables.h"
 #include "sim/kernel/async_copy.h"
 #include "sim/kernel/running.h"
 #include "sim/kernel/shared.h"
@@ -160,6 +161,7 @@ static void announce(const Launch *launch) {
 }
 
 static void execute(Launch *launch) {
+    variables_place(launch->device);
     choose_engine(launch);
     shared_lay_out_known(launch);
     if (!(launch->kernel->flags & CUSIM_KERNEL_GUARDS_ACCESSES))

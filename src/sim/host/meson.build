@@ -1,1 +1,2 @@
-sim_sources += files('exits.c', 'image.c', 'jit.c', 'launch.c', 'module.c', 'process.c')
+sim_sources += files('exits.c', 'image.c', 'jit.c', 'launch.c', 'module.c', 'process.c',
+  'variables.c')

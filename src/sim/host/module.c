@@ -3,14 +3,12 @@
 #include "base/span.h"
 #include "sim/device/device.h"
 #include "sim/host/process.h"
+#include "sim/host/variables.h"
 #include "sim/kernel/thread.h"
-#include "sim/memory/host_guard.h"
-#include "sim/memory/memory.h"
 #include "sim/report/report.h"
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/queue.h>
 
 // Several objects may register one stub or shadow, as they do for a template. The first one counts.
@@ -22,8 +20,7 @@ typedef struct Symbol {
 
 typedef struct Loaded {
     const CusimModule *module;
-    Symbol *symbols;       // the kernels, the variables, then the functions
-    void **initial_values; // of each variable; null if it starts as zeros or cannot change
+    Symbol *symbols; // the kernels, the variables, then the functions
     TAILQ_ENTRY(Loaded) link;
 } Loaded;
 
@@ -74,19 +71,10 @@ static void index_module(const Loaded *loaded) {
     for (uint32_t i = 0; i < module->variable_count; i++) {
         const CusimVariable *variable = &module->variables[i];
         index_symbol(&variables_by_shadow, symbol++, variable->host_shadow, variable);
-        memory_adopt_variable(variable);
     }
     for (uint32_t i = 0; i < module->function_count; i++)
         index_symbol(&functions_by_address, symbol++, module->functions[i].plain,
                      &module->functions[i]);
-}
-
-static void *copy_initial_value(const CusimVariable *variable) {
-    const char *bytes = variable->address;
-    if (variable->read_only || !variable->size ||
-        (!bytes[0] && memcmp(bytes, bytes + 1, variable->size - 1) == 0))
-        return NULL;
-    return memcpy(report_unless_allocated(malloc(variable->size)), bytes, variable->size);
 }
 
 void module_add(const CusimModule *module) {
@@ -101,10 +89,8 @@ void module_add(const CusimModule *module) {
         .module = module,
         .symbols = report_unless_allocated(
             calloc(module->kernel_count + variables + module->function_count + 1, sizeof(Symbol))),
-        .initial_values = report_unless_allocated(calloc(variables + 1, sizeof(void *))),
     };
-    for (size_t i = 0; i < variables; i++)
-        loaded->initial_values[i] = copy_initial_value(&module->variables[i]);
+    variables_add(module);
 
     pthread_mutex_lock(&lock);
     TAILQ_INSERT_TAIL(&modules, loaded, link);
@@ -120,16 +106,11 @@ void cusim_abi_register(const CusimModule *module) {
 
 static void unload(Loaded *loaded) {
     const CusimModule *module = loaded->module;
-    for (uint32_t i = 0; i < module->variable_count; i++) {
-        memory_release(module->variables[i].address,
-                       1u << MEMORY_VARIABLE | 1u << MEMORY_MANAGED_VARIABLE);
-        free(loaded->initial_values[i]);
-    }
+    variables_remove(module);
     TAILQ_REMOVE(&modules, loaded, link);
     Symbol *symbol = unindex_symbols(&kernels_by_stub, loaded->symbols, module->kernel_count);
     symbol = unindex_symbols(&variables_by_shadow, symbol, module->variable_count);
     unindex_symbols(&functions_by_address, symbol, module->function_count);
-    free(loaded->initial_values);
     free(loaded->symbols);
     free(loaded);
 }
@@ -185,20 +166,4 @@ void cusim_abi_callee(const CusimSite *site, const void *pointer) {
     const void **slot = &known[(uintptr_t)pointer % REMEMBERED];
     if (*slot != pointer || !pointer)
         *slot = module_require_function(site, pointer)->plain;
-}
-
-void module_reset_variables(void) {
-    bool was_admitted = host_guard_admit(true);
-    pthread_mutex_lock(&lock);
-    for (const Loaded *loaded = TAILQ_FIRST(&modules); loaded; loaded = TAILQ_NEXT(loaded, link)) {
-        for (uint32_t i = 0; i < loaded->module->variable_count; i++) {
-            const CusimVariable *variable = &loaded->module->variables[i];
-            if (loaded->initial_values[i])
-                memcpy(variable->address, loaded->initial_values[i], variable->size);
-            else if (!variable->read_only)
-                memset(variable->address, 0, variable->size);
-        }
-    }
-    pthread_mutex_unlock(&lock);
-    host_guard_admit(was_admitted);
 }

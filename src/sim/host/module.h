@@ -16,6 +16,4 @@ const CusimVariable *module_find_variable(const void *host_shadow);
 // For a call through a pointer. Fails the kernel unless that names a device function.
 const CusimFunction *module_require_function(const CusimSite *site, const void *pointer);
 
-void module_reset_variables(void);
-
 #endif

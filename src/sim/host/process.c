@@ -2,7 +2,7 @@
 
 #include "sim/device/device.h"
 #include "sim/device/listener.h"
-#include "sim/host/module.h"
+#include "sim/host/variables.h"
 #include "sim/kernel/fault.h"
 #include "sim/kernel/running.h"
 #include "sim/memory/host_guard.h"
@@ -56,7 +56,7 @@ void process_reset_device(Device *device) {
     stream_synchronize_all(device);
     stream_reset(device);
     memory_reset(device);
-    module_reset_variables();
+    variables_reset(device);
     device_restore_defaults(device);
 }
 

@@ -12,6 +12,7 @@
 
 THREAD_LOCAL Thread *current_thread;
 THREAD_LOCAL CusimDim3 cusim_threadIdx, cusim_blockIdx, cusim_blockDim, cusim_gridDim;
+THREAD_LOCAL DeviceView cusim_device_view;
 
 // The names that debuggers look for. Only the first is exported.
 #define ALIAS(name, target) \
@@ -29,8 +30,7 @@ __attribute__((noinline)) static void run_kernel(Carrier *carrier) {
     carrier->position_depth = 0;
     progress_forget(&carrier->polls);
     thread_bind(self);
-    cusim_blockDim = launch->block;
-    cusim_gridDim = launch->grid;
+    thread_bind_launch(launch);
     launch->entry(launch->parameters);
 }
 

@@ -7,6 +7,7 @@
 #ifndef CUSIM_SIM_KERNEL_THREAD_H
 #define CUSIM_SIM_KERNEL_THREAD_H
 
+#include "abi/host_guard_abi.h"
 #include "sim/kernel/model.h"
 #include "sim/report/report.h"
 
@@ -17,6 +18,7 @@
 
 extern THREAD_LOCAL Thread *current_thread;
 extern THREAD_LOCAL CusimDim3 cusim_threadIdx, cusim_blockIdx, cusim_blockDim, cusim_gridDim;
+extern THREAD_LOCAL DeviceView cusim_device_view;
 
 // Enough for the simulator and for formatting text, so that a stack never runs out in mid-update.
 enum { STACK_HEADROOM = 64 << 10 };
@@ -111,6 +113,12 @@ static inline void thread_lock(Thread *self) {
         thread_unlock(self);
         thread_escape(self);
     }
+}
+
+static inline void thread_bind_launch(const Launch *launch) {
+    cusim_blockDim = launch->block;
+    cusim_gridDim = launch->grid;
+    cusim_device_view = (DeviceView){launch->device->number};
 }
 
 static inline void thread_bind(Thread *self) {

@@ -93,8 +93,7 @@ static void begin(Crew *crew, Launch *launch) {
     form_gangs(crew);
     if (crew->form->flags & CUSIM_LOOPS_SPANS_ROWS)
         list_indices(crew);
-    cusim_blockDim = launch->block;
-    cusim_gridDim = launch->grid;
+    thread_bind_launch(launch);
 }
 
 // A fiber that a failure left in mid-kernel can never be resumed.

@@ -148,12 +148,17 @@ static char *take_packed(Zone zone, size_t size) {
     return arena->pack->base + arena->packed - step + whole_pages(gap);
 }
 
-static char *take_pages(Zone zone, size_t size) {
+char *arena_take_alone(Zone zone, size_t size) {
     size = whole_pages(size);
-    if (size <= LARGEST_SLOT || (mapping_count >= MOST_MAPPINGS && size <= PACK_SIZE / 2))
+    if (mapping_count >= MOST_MAPPINGS && size <= PACK_SIZE / 2)
         return take_packed(zone, size);
     const Mapping *own = map(zone, size, size > MAPPING_GAP ? size : MAPPING_GAP);
     return own ? own->base : NULL;
+}
+
+static char *take_pages(Zone zone, size_t size) {
+    return size <= LARGEST_SLOT ? take_packed(zone, whole_pages(size))
+                                : arena_take_alone(zone, size);
 }
 
 static unsigned slot_log2(size_t size) {

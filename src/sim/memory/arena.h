@@ -9,6 +9,8 @@
 // Aligned to `size` rounded up to a power of two, or to a page. Null if the system refuses. With
 // `apart`, even a small one has pages of its own and a gap on both sides, and is not soon reused.
 char *arena_take(Zone zone, size_t size, bool apart);
+// Likewise apart, and with nothing mapped around it while mappings last.
+char *arena_take_alone(Zone zone, size_t size);
 void arena_give_back(char *base, size_t size, bool apart);
 
 // Whole pages for a block's shared memory, far from any other's. They are never given back.

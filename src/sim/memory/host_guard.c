@@ -7,7 +7,6 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum { ZONE_ALIGNMENT = 1 << 30, READ_WRITE = PROT_READ | PROT_WRITE };
 
@@ -96,15 +95,6 @@ bool host_guard_admit(bool admitted) {
     return before;
 }
 
-// LeakSanitizer reads every variable of the process.
-extern void __lsan_do_leak_check(void) __attribute__((weak));
-
-void host_guard_cover(const CusimVariable *variable) {
-    size_t lead = (uintptr_t)variable->address % (size_t)sysconf(_SC_PAGESIZE);
-    if (variable->lies_apart && !__lsan_do_leak_check && device_claim() && key >= 0)
-        pkey_mprotect((char *)variable->address - lead, lead + variable->size, READ_WRITE, key);
-}
-
 bool host_guard_has_stopped(const siginfo_t *info) {
     return info->si_code == SEGV_PKUERR
                ? (int)info->si_pkey == key
@@ -112,12 +102,11 @@ bool host_guard_has_stopped(const siginfo_t *info) {
 }
 
 void host_guard_lift(const void *start, size_t size) {
-    size_t lead = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
-    char *page = (char *)start - lead;
+    Pages pages = pages_around(start, size);
     // Memory that has been freed has no pages to show.
-    if (has_two_places(page) && !show(page, lead + size) &&
-        (pages_are_mapped(host_guard_unguarded(page), 1) ||
-         mmap(page, lead + size, READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) !=
-             page))
+    if (has_two_places(pages.start) && !show(pages.start, pages.size) &&
+        (pages_are_mapped(host_guard_unguarded(pages.start), 1) ||
+         mmap(pages.start, pages.size, READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+              0) != pages.start))
         report_unless_allocated(NULL);
 }

@@ -10,7 +10,6 @@
 #define CUSIM_SIM_MEMORY_HOST_GUARD_H
 
 #include "abi/host_guard_abi.h"
-#include "cusim/abi.h"
 
 #include <signal.h>
 #include <stdbool.h>
@@ -36,9 +35,6 @@ void host_guard_discard(char *base, size_t size);
 // Whether the calling pthread, and those that it starts, may touch device memory where the
 // simulator does. A signal handler starts without that right. Returns what held before.
 bool host_guard_admit(bool admitted);
-
-// Bars the host from a variable too, once it knows the address. That takes a protection key.
-void host_guard_cover(const CusimVariable *variable);
 
 // Whether this SIGSEGV is the guard's doing.
 bool host_guard_has_stopped(const siginfo_t *info);

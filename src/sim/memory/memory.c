@@ -115,7 +115,6 @@ static Status adopt(Allocation allocation) {
     if (!allocation.base || !allocation.size ||
         allocation.size > UINTPTR_MAX - (uintptr_t)allocation.base)
         return STATUS_INVALID_VALUE;
-    allocation.device = device_current();
     device_options(); // so that a listener is there to hear of it
     pthread_mutex_lock(&lock);
     Status status = add(allocation);
@@ -124,14 +123,27 @@ static Status adopt(Allocation allocation) {
 }
 
 Status memory_adopt(MemoryKind kind, void *base, size_t size, unsigned flags) {
-    return adopt((Allocation){base, size, kind, .flags = flags});
+    return adopt((Allocation){base, size, kind, flags, .device = device_current()});
 }
 
-Status memory_adopt_variable(const CusimVariable *variable) {
+Status memory_adopt_variable(Device *device, const CusimVariable *variable, void *address) {
     bool managed = variable->kind == CUSIM_VARIABLE_MANAGED;
-    return adopt((Allocation){variable->address, variable->size,
+    return adopt((Allocation){address, variable->size,
                               managed ? MEMORY_MANAGED_VARIABLE : MEMORY_VARIABLE,
-                              .variable = variable});
+                              .variable = variable, .device = device});
+}
+
+char *memory_take_for_variables(size_t size) {
+    pthread_mutex_lock(&lock);
+    char *base = arena_take_alone(ZONE_DEVICE, size);
+    pthread_mutex_unlock(&lock);
+    return base;
+}
+
+void memory_give_back_for_variables(char *base, size_t size) {
+    pthread_mutex_lock(&lock);
+    arena_give_back(base, size, true);
+    pthread_mutex_unlock(&lock);
 }
 
 Status memory_release(void *base, unsigned kinds) {
@@ -213,14 +225,17 @@ static uintptr_t distance(Span span, uintptr_t address) {
 bool memory_find_nearest(const void *address, Allocation *found, bool *freed) {
     // Past what a 32-bit index can reach, nearness says nothing.
     const uintptr_t reach = (uintptr_t)1 << 36;
+    enum { NEAR_A_VARIABLE = 1 << 20 }; // they lie among the allocations, which stray more often
     uintptr_t nearest = reach;
     *found = (Allocation){0};
     pthread_mutex_lock(&lock);
     *freed = arena_find_freed(address, &found->base, &found->size);
     for (const Range *range = LIST_FIRST(&ranges); range && !*freed;
          range = LIST_NEXT(range, link)) {
-        if (distance(range->span, (uintptr_t)address) < nearest) {
-            nearest = distance(range->span, (uintptr_t)address);
+        uintptr_t apart = distance(range->span, (uintptr_t)address);
+        if (apart < nearest &&
+            (!range->allocation.variable || apart < range->allocation.size + NEAR_A_VARIABLE)) {
+            nearest = apart;
             *found = range->allocation;
         }
     }

@@ -40,7 +40,11 @@ Status memory_allocate(Device *device, MemoryKind kind, size_t size, unsigned fl
 // STATUS_ALREADY_REGISTERED if the range overlaps a known one.
 Status memory_adopt(MemoryKind kind, void *base, size_t size, unsigned flags);
 
-Status memory_adopt_variable(const CusimVariable *variable);
+Status memory_adopt_variable(Device *device, const CusimVariable *variable, void *address);
+
+// Zeroed pages of device memory, in which the caller adopts variables. Null if there are none.
+char *memory_take_for_variables(size_t size);
+void memory_give_back_for_variables(char *base, size_t size);
 
 // Frees or forgets the range that starts at `base`, at once. STATUS_INVALID_VALUE if there is none
 // whose kind is in `kinds`, a set of 1u << MemoryKind.

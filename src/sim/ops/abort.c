@@ -2,8 +2,14 @@
 #include "abi/gang_abi.h"
 #include "sim/kernel/running.h"
 #include "sim/kernel/thread.h"
+#include "sim/memory/host_guard.h"
 
 #include <stdio.h>
+
+// PTX keeps its strings in device memory.
+static const char *text_at(const char *address) {
+    return host_guard_unguarded(address);
+}
 
 // Every thread that fails prints, in CUDA's own words, so the launch's state is not looked at.
 void cusim_abi_gang_assert_fail(const char *condition, const char *file, uint32_t line,
@@ -13,7 +19,8 @@ void cusim_abi_gang_assert_fail(const char *condition, const char *file, uint32_
         thread_attend(self);
     CusimDim3 block = self->block->index, index = self->index;
     fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
-            file, line, function, block.x, block.y, block.z, index.x, index.y, index.z, condition);
+            text_at(file), line, text_at(function), block.x, block.y, block.z, index.x, index.y,
+            index.z, text_at(condition));
     running_fail(launch_of(self), STATUS_ASSERT);
 }
 

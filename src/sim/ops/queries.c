@@ -7,6 +7,10 @@ char *cusim_abi_shared_origin(void) {
     return shared_origin(thread_current(NULL)->block);
 }
 
+void *cusim_abi_variable(const CusimCopies *copies) {
+    return copies->on[cusim_device_view.number];
+}
+
 int cusim_abi_is_in_space(CusimSpace space, const volatile void *address) {
     const Thread *self = thread_current(NULL);
     if (shared_holds(self->block, address))

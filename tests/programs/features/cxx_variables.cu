@@ -18,6 +18,19 @@ __device__ int *to_counter;
 __device__ int cells[3] = {4, 5, 6};
 __device__ int *to_cell = &cells[1];
 
+// Initial values that hold addresses hold those of the device's own copies.
+struct Link {
+    char tag;
+    const Link *next;
+    int *cell;
+};
+__device__ Link ring = {'r', &ring, cells + 2};
+__device__ int *const ends[] = {cells, cells + 2};
+__device__ int *const *to_ends = ends;
+__constant__ const int *to_weight = &weights[1];
+__managed__ int *managed_to_cell = cells;
+__device__ __align__(1024) char far_aligned[3];
+
 // An optimiser would like to run these two at compile time.
 static int seen_at_start = counter;
 static struct Writer {
@@ -44,6 +57,24 @@ __global__ void use_all(const Pair *by_address) {
     of_type<short> += of_type<long>;
 }
 
+__global__ void follow_addresses(int *from_host) {
+    int *local[] = {cells + 1, cells};
+    static int *kept = cells + 1;
+    EXPECT(from_host == cells && managed_to_cell == cells && to_cell == cells + 1);
+    EXPECT(ring.next == &ring && ring.cell == cells + 2 && kept == to_cell);
+    EXPECT(ends[opaque(1)] == cells + 2 && to_ends[0] == cells && local[opaque(1)] == cells);
+    EXPECT(to_weight == weights + 1 && __isConstant(to_weight) && __isGlobal(from_host));
+    EXPECT(opaque((size_t)far_aligned) % 1024 == 0);
+    EXPECT(cells[0]++ == 4);
+}
+
+static void follow_addresses_from_host() {
+    void *address = nullptr;
+    cudaGetSymbolAddress(&address, cells);
+    follow_addresses<<<1, 1>>>((int *)address);
+    cudaDeviceSynchronize();
+}
+
 int main() {
     EXPECT(seen_at_start == 10 && launcher.seen == 15 && only_on_host == 6);
     int *address = &counter, copy = 0;
@@ -60,5 +91,11 @@ int main() {
     EXPECT(cudaMemset(&counter, 0, sizeof counter) == cudaSuccess);
     cudaDeviceSynchronize();
     EXPECT(counter == 0);
+    follow_addresses_from_host();
+
+    // A reset clears the count of failures too.
+    EXPECT(cudaMemcpyFromSymbol(&copy, device_failures, sizeof copy) == cudaSuccess && copy == 0);
+    cudaDeviceReset();
+    follow_addresses_from_host();
     return verdict();
 }

@@ -297,10 +297,20 @@ __global__ void look_up(int *result, long long index) {
 }
 
 CASE(variable) {
-    int *address;
-    cudaGetSymbolAddress((void **)&address, table);
+    look_up<<<SHAPE>>>(managed(), bug ? 1 << 16 : 15);
+}
+
+// It lies among the host's own memory.
+__managed__ int managed_table[16];
+
+__global__ void look_up_managed(int *result, long long index) {
+    if (is_culprit())
+        *result = managed_table[index]; // finding: managed_variable
+}
+
+CASE(managed_variable) {
     static std::vector<int> elsewhere(1 << 20);
-    look_up<<<SHAPE>>>(managed(), bug ? elsewhere.data() - address : 15);
+    look_up_managed<<<SHAPE>>>(managed(), bug ? elsewhere.data() - managed_table : 15);
 }
 
 __global__ void count(int *total, bool locally) {

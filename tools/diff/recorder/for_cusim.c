@@ -97,12 +97,13 @@ PRIVATE void side_record_arguments(const void *kernel, void **arguments) {
         record_sized(arguments[i], found->parameters[i].size);
 }
 
-static void variable_add(const char *name, const void *shadow, void *address, size_t size,
-                         bool host_can_read) {
+// `original` is where the executable has it. The host can read it only if it has stayed there.
+static void variable_add(const char *name, const void *shadow, void *original, void *address,
+                         size_t size) {
     if (!size || buffer_find(address))
         return;
-    record_place(address, shadow);
-    buffer_add(BUFFER_VARIABLE, address, size, name, host_can_read);
+    record_place(original, shadow);
+    buffer_add(BUFFER_VARIABLE, address, size, name, address == original);
 }
 
 PRIVATE void side_add_variables(bool after_reset) {
@@ -112,14 +113,14 @@ PRIVATE void side_add_variables(bool after_reset) {
              i++, variable++)
             if (variable->host_shadow || !variable->read_only)
                 variable_add(variable->name, variable->host_shadow, variable->address,
-                             variable->size, !variable->lies_apart);
+                             cusim_abi_locate(variable), variable->size);
         module->added = true;
     }
     for (Answer *answer = answers; answer < answers + answer_count; answer++) {
         if (answer->question != QUESTION_C_VARIABLE || (answer->given && !after_reset))
             continue;
         void *address = (void *)(load_address + answer->a);
-        variable_add(answer->subject, address, address, answer->b, true);
+        variable_add(answer->subject, address, address, address, answer->b);
         answer->given = true;
     }
 }
