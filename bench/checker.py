@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import HERE, MEGABYTE, Measurement, build_opencl_host, find_cusim, measure
+from common import MEGABYTE, Measurement, build_opencl_host, find_cusim, measure, source_of
 
 ROUNDS = 3
 GROWTH = 10
@@ -47,10 +47,11 @@ def best(command: Sequence[object], rounds: int, **variables: str) -> Measuremen
 def compare(cusim: str, kernel: Kernel, scratch: Path) -> tuple[float, bool]:
     """Prints a row. Returns the speed over Oclgrind's, and whether the kernel met its targets."""
     program = scratch / kernel.name
-    source = HERE / "cuda" / f"{kernel.name}.cu"
-    subprocess.run([cusim, "cc", "-O2", source, "-o", program], check=True)
-    peer_command = ["oclgrind", "--data-races", "--uninitialized", scratch / "host", kernel.name]
-    peer = best([*peer_command, kernel.peer_scale], 1, KERNEL_DIR=str(HERE / "opencl"))
+    subprocess.run([cusim, "cc", "-O2", source_of(kernel.name), "-o", program], check=True)
+    host = scratch / "opencl-host"
+    if not build_opencl_host(kernel.name, host):
+        sys.exit("OpenCL is missing; on Debian, install ocl-icd-opencl-dev")
+    peer = measure(["oclgrind", "--data-races", "--uninitialized", host, kernel.peer_scale])
     small = best([program, kernel.scale], ROUNDS, CUSIM_CHECK="all")
     large = best([program, kernel.scale * GROWTH], 2, CUSIM_CHECK="all")
     unchecked = measure([program, kernel.scale * GROWTH])
@@ -78,10 +79,7 @@ def main() -> int:
         f"| Allowed, MB | Time at {GROWTH}x | Memory at {GROWTH}x |\n| --- |" + " --: |" * 7
     )
     with tempfile.TemporaryDirectory() as directory:
-        scratch = Path(directory)
-        if not build_opencl_host(scratch / "host"):
-            sys.exit("OpenCL is missing; on Debian, install ocl-icd-opencl-dev")
-        rows = [compare(cusim, kernel, scratch) for kernel in KERNELS]
+        rows = [compare(cusim, kernel, Path(directory)) for kernel in KERNELS]
     mean = statistics.geometric_mean(speed for speed, _ in rows)
     print(f"\nGeometric mean: {mean:.0f} times faster")
     return 0 if mean >= 100 and all(met for _, met in rows) else 1

@@ -54,7 +54,13 @@ def measure(command: Sequence[object], **variables: str) -> Measurement:
     return Measurement(int(result[1]), float(result[2]), usage.ru_maxrss * 1024)
 
 
-def build_opencl_host(output: Path) -> bool:
+def source_of(name: str) -> Path:
+    return next(HERE.glob(f"*/{name}.cu"))
+
+
+def build_opencl_host(name: str, output: Path) -> bool:
     """False if it cannot be built, as where OpenCL's headers are missing."""
-    command = ["cc", "-O2", str(HERE / "opencl" / "host.c"), "-o", str(output), "-lOpenCL", "-lm"]
+    # Intel's runtime brings its own libstdc++, and finds no platform beside an older one.
+    flags = ["-std=c++17", "-O2", "-static-libstdc++", "-x", "c++"]
+    command = ["c++", *flags, str(source_of(name)), "-o", str(output), "-lOpenCL"]
     return subprocess.run(command, check=False).returncode == 0

@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SOURCE = ROOT / "bench" / "cuda" / "reduce.cu"
+SOURCE = ROOT / "bench" / "kernels" / "reduce.cu"
 ROUNDS = 3
 
 

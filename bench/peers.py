@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs cusim and its peers side by side, and prints each ratio beside its target.
 
-The two sides take turns, and each one's best round counts. Exits with 1 if a target is missed, or
+The sides take turns, and each one's best round counts. Exits with 1 if a target is missed, or
 if a peer is missing.
 """
 
@@ -15,14 +15,23 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from common import HERE, MEGABYTE, build_opencl_host, find_cusim, measure
+import chart
+from common import HERE, MEGABYTE, build_opencl_host, find_cusim, measure, source_of
 
-KERNELS = ("saxpy", "stencil", "mandelbrot", "matmul", "reduce", "scan", "histogram", "softmax")
+EIGHT = ("saxpy", "stencil", "mandelbrot", "matmul", "reduce", "scan", "histogram", "softmax")
+KERNELS = (*EIGHT, *sorted({path.stem for path in HERE.glob("kernels/*.cu")} - set(EIGHT)))
+# The OpenCL runtimes from conda-forge: the variable that holds the prefix, and the package.
+CONDA_PEERS = {
+    "Intel": ("INTEL_OPENCL_PREFIX", "intel-opencl-rt"),
+    "PoCL 7.1": ("POCL_PREFIX", "pocl-cpu=7.1"),
+}
+DEBIAN_PEER = "PoCL 3.1"
+PEERS = (*CONDA_PEERS, DEBIAN_PEER)
 # Up to a second a launch in Numba's simulator, which lacks the shuffles that softmax needs.
 NUMBA_SCALES = {
     "saxpy": 0.000122,
@@ -33,6 +42,7 @@ NUMBA_SCALES = {
     "scan": 0.0000813,
     "histogram": 0.00195,
 }
+FIBERS_SCALE = 0.2  # since a barrier costs fibers far more
 SIDES = ("cusim", "nvcc")
 # Blocks of 256 threads. The last has more than 2^32 threads; the others take a few seconds at most.
 GRIDS = {"threads": (16, 1024), "fibers": (16, 262144), "loops": (16, 22121216)}
@@ -53,42 +63,42 @@ class Result:
         return self.value <= self.most
 
 
+def find_vendors(peer: str) -> str:
+    """What OCL_ICD_VENDORS must be to choose the peer."""
+    if peer == DEBIAN_PEER:
+        if not Path("/etc/OpenCL/vendors/pocl.icd").exists():
+            raise Missing("PoCL; on Debian, install pocl-opencl-icd")
+        return "pocl.icd"
+    variable, package = CONDA_PEERS[peer]
+    vendors = Path(os.environ.get(variable, "")) / "etc/OpenCL/vendors"
+    if not os.environ.get(variable) or not vendors.is_dir():
+        raise Missing(f"conda-forge's {package}, in the prefix {variable}")
+    return str(vendors)
+
+
 class Bench:
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, kernels: Sequence[str], chart_path: Path | None) -> None:
         self.scratch = scratch
+        self.kernels = kernels
+        self.chart_path = chart_path
         self.cusim = find_cusim()
 
     def program(self, name: str) -> Path:
         path = self.scratch / name
         if not path.exists():
-            source = HERE / "cuda" / f"{name}.cu"
-            subprocess.run([self.cusim, "cc", "-O2", source, "-o", path], check=True)
+            subprocess.run([self.cusim, "cc", "-O2", source_of(name), "-o", path], check=True)
         return path
 
     def on_cusim(self, name: str, *arguments: object, **variables: str) -> float:
         return measure([self.program(name), *arguments], **variables).nanoseconds_per_item
 
-    def on_opencl(self, vendors: str, name: str) -> float:
-        host = self.scratch / "opencl-host"
-        if not (host.exists() or build_opencl_host(host)):
+    def on_peer(self, peer: str, name: str) -> float:
+        vendors = find_vendors(peer)
+        host = self.scratch / f"{name}-opencl"
+        if not (host.exists() or build_opencl_host(name, host)):
             raise Missing("OpenCL; on Debian, install ocl-icd-opencl-dev")
-        return measure(
-            [host, name],
-            KERNEL_DIR=str(HERE / "opencl"),
-            OCL_ICD_VENDORS=vendors,
-            POCL_CACHE_DIR=str(self.scratch / "pocl"),
-        ).nanoseconds_per_item
-
-    def on_pocl(self, name: str) -> float:
-        if not Path("/etc/OpenCL/vendors/pocl.icd").exists():
-            raise Missing("PoCL; on Debian, install pocl-opencl-icd")
-        return self.on_opencl("pocl.icd", name)
-
-    def on_intel(self, name: str) -> float:
-        prefix = os.environ.get("INTEL_OPENCL_PREFIX")
-        if not prefix:
-            raise Missing("conda-forge's intel-opencl-rt, in the prefix INTEL_OPENCL_PREFIX")
-        return self.on_opencl(f"{prefix}/etc/OpenCL/vendors", name)
+        cache = str(self.scratch / peer.replace(" ", "-"))
+        return measure([host], OCL_ICD_VENDORS=vendors, POCL_CACHE_DIR=cache).nanoseconds_per_item
 
 
 def figure(value: float) -> str:
@@ -114,28 +124,60 @@ def compare(name: str, rounds: int, ours: Callable[[], float], peer: Callable[[]
     return ratio
 
 
-def compare_kernels(
-    bench: Bench, rounds: int, peer: str, on_peer: Callable[[str], float]
-) -> list[float]:
-    print_heading("Kernel", "cusim, ns an item", f"{peer}, ns an item", "Ratio")
-    return [
-        compare(name, rounds, partial(bench.on_cusim, name), partial(on_peer, name))
-        for name in KERNELS
-    ]
-
-
-def intel(bench: Bench, rounds: int) -> list[Result]:
-    mean = statistics.geometric_mean(compare_kernels(bench, rounds, "Intel", bench.on_intel))
-    return [Result("Time on the eight kernels over Intel's, geometric mean", mean, 1)]
+def race(
+    rounds: int, ours: Callable[[], float], rivals: Mapping[str, Callable[[], float]]
+) -> tuple[float, dict[str, float]]:
+    """Our best time and each rival's. One that takes thrice the fastest's time gets one round."""
+    own, best = ours(), {name: run() for name, run in rivals.items()}
+    for _ in range(rounds - 1):
+        own = min(own, ours())
+        for name, run in rivals.items():
+            if best[name] < 3 * min(best.values()):
+                best[name] = min(best[name], run())
+    return own, best
 
 
 def kernels(bench: Bench, rounds: int) -> list[Result]:
-    ratios = compare_kernels(bench, rounds, "PoCL", bench.on_pocl)
-    mean = statistics.geometric_mean(ratios)
+    for peer in PEERS:
+        find_vendors(peer)
+    print_heading("Kernel", "cusim, ns an item", *PEERS, "cusim ÷ the fastest")
+    ratios = {}
+    for name in bench.kernels:
+        rivals = {peer: partial(bench.on_peer, peer, name) for peer in PEERS}
+        own, best = race(rounds, partial(bench.on_cusim, name), rivals)
+        ratios[name] = own / min(best.values())
+        print_row(name, own, *best.values(), ratios[name])
+
+    groups = {"the eight": EIGHT} if set(EIGHT) < set(ratios) else {}
+    means = {
+        group: statistics.geometric_mean(ratios[name] for name in names)
+        for group, names in {**groups, f"all {len(ratios)}": tuple(ratios)}.items()
+    }
+    if bench.chart_path:
+        title = f"cusim's time ÷ that of the fastest of {', '.join(PEERS)}. Less is better."
+        labelled = {f"Geometric mean of {group}": mean for group, mean in means.items()}
+        bench.chart_path.write_text(chart.draw(title, ratios, labelled), encoding="utf-8")
+    worst = max(ratios, key=ratios.__getitem__)
     return [
-        Result("Time on the eight kernels over PoCL's, geometric mean", mean, 0.5),
-        Result("The same, for the worst kernel", max(ratios), 1.5),
+        *(
+            Result(f"Time over the fastest peer's, geometric mean of {group}", mean, 0.7)
+            for group, mean in means.items()
+        ),
+        Result(f"The same, for the worst kernel, {worst}", ratios[worst], 1.25),
     ]
+
+
+def fibers(bench: Bench, rounds: int) -> list[Result]:
+    print_heading("Kernel", "`loops`, ns an item", "`fibers`, ns an item", "Ratio")
+    ratios = {}
+    for name in bench.kernels:
+        on_loops, on_fibers = (
+            partial(bench.on_cusim, name, FIBERS_SCALE, CUSIM_ENGINE=engine)
+            for engine in ("loops", "fibers")
+        )
+        ratios[name] = compare(name, rounds, on_loops, on_fibers)
+    worst = max(ratios, key=ratios.__getitem__)
+    return [Result(f"`loops` over `fibers`, for the worst kernel, {worst}", ratios[worst], 1)]
 
 
 def require_package(bench: Bench, module: str, package: str) -> None:
@@ -159,7 +201,7 @@ def twins(bench: Bench, rounds: int) -> list[Result]:
     print_heading("Kernel", "Numba, ns an item", "CUDA C++, ns an item", "Ratio")
     worst = max(
         compare(name, rounds, partial(as_twin, name), partial(bench.on_cusim, name))
-        for name in KERNELS
+        for name in EIGHT
     )
     return [Result("A Numba twin's time over its CUDA C++ version's, worst kernel", worst, 1.5)]
 
@@ -182,9 +224,8 @@ def threads(bench: Bench, rounds: int) -> list[Result]:
 
 def launch(bench: Bench, rounds: int) -> list[Result]:
     print_heading("Launch and wait", "cusim, ns", "PoCL, ns", "Ratio")
-    ratio = compare(
-        "empty", rounds, partial(bench.on_cusim, "empty"), partial(bench.on_pocl, "empty")
-    )
+    on_pocl = partial(bench.on_peer, DEBIAN_PEER, "empty")
+    ratio = compare("empty", rounds, partial(bench.on_cusim, "empty"), on_pocl)
     return [Result("Empty launch and wait over PoCL's", ratio, 0.25)]
 
 
@@ -215,8 +256,8 @@ def build(bench: Bench, rounds: int) -> list[Result]:
     times: dict[tuple[str, str], list[tuple[float, float]]] = {}
     for round_number in range(rounds):
         cache = str(bench.scratch / f"cache-{round_number}")  # so the first file precompiles
-        for name in KERNELS:
-            arguments = ["-O2", HERE / "cuda" / f"{name}.cu", "-o", bench.scratch / "built"]
+        for name in EIGHT:
+            arguments = ["-O2", source_of(name), "-o", bench.scratch / "built"]
             for side, command in zip(SIDES, ([bench.cusim, "cc"], [nvcc])):
                 took = time_command([*command, *arguments], CUSIM_CACHE_DIR=cache)
                 times.setdefault((name, side), []).append(took)
@@ -224,9 +265,9 @@ def build(bench: Bench, rounds: int) -> list[Result]:
     print_heading("File", "`cusim cc`, s", "nvcc, s", "`cusim cc`, CPU s", "nvcc, CPU s")
     rows = [
         [min(took[clock] for took in times[name, side]) for clock in (0, 1) for side in SIDES]
-        for name in KERNELS
+        for name in EIGHT
     ]
-    for name, row in zip(KERNELS, rows):
+    for name, row in zip(EIGHT, rows):
         print_row(name, *row)
     wall, peer_wall, cpu, peer_cpu = map(sum, zip(*rows))
     return [
@@ -248,12 +289,12 @@ def memory(bench: Bench, rounds: int) -> list[Result]:
     return [Result("Peak memory over the program's own, at any grid, MB", most, 50)]
 
 
-# Each with as many rounds as keeps the whole under four minutes on two cores.
+# Each with its number of rounds.
 MEASURES = {
     function.__name__: (function, rounds)
     for function, rounds in (
-        (kernels, 5),
-        (intel, 5),
+        (kernels, 3),
+        (fibers, 2),
         (twins, 3),
         (threads, 2),
         (launch, 7),
@@ -270,7 +311,22 @@ def parse_arguments() -> argparse.Namespace:
     names = ", ".join(MEASURES)
     parser.add_argument("measures", nargs="*", metavar="MEASURE", help=f"{names}; all by default")
     parser.add_argument("--rounds", type=int, help="in place of each measure's own number")
+    parser.add_argument(
+        "--only",
+        type=lambda names: names.split(","),
+        default=KERNELS,
+        metavar="KERNEL,...",
+        help="the kernels that the measures kernels and fibers run",
+    )
+    parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the measure kernels here")
     arguments = parser.parse_args()
+    for name in arguments.only:
+        if name not in KERNELS:
+            parser.error(f"there is no kernel '{name}'; choose from {', '.join(KERNELS)}")
+    if arguments.chart and "kernels" not in (arguments.measures or MEASURES):
+        parser.error("--chart needs the measure kernels")
+    if arguments.chart and not arguments.chart.parent.is_dir():
+        parser.error(f"--chart: there is no folder {arguments.chart.parent}")
     for name in arguments.measures:
         if name not in MEASURES:
             parser.error(f"there is no measure '{name}'; choose from {names}")
@@ -283,7 +339,7 @@ def main() -> int:
     arguments = parse_arguments()
     results, absences = [], []
     with tempfile.TemporaryDirectory() as directory:
-        bench = Bench(Path(directory))
+        bench = Bench(Path(directory), arguments.only, arguments.chart)
         for name in arguments.measures or MEASURES:
             function, rounds = MEASURES[name]
             try:

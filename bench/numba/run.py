@@ -36,7 +36,7 @@ def make_input(n, seed, limit, dtype):
     """Repeatable pseudo-random whole numbers below limit."""
     h = (np.arange(n, dtype=np.uint32) + np.uint32(seed * 7919)) * np.uint32(2654435761)
     h = (h ^ (h >> 15)) * np.uint32(2246822519)
-    return ((h >> 16) % limit).astype(dtype)
+    return ((h >> 16 | h << 16) % limit).astype(dtype)
 
 
 def device_zeros(n, dtype):

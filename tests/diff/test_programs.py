@@ -7,13 +7,11 @@ from support import ROOT, TestCase, cusim, glob
 
 # Bit for bit, but for what expf gives. Each side's is within 2 ulps, and then there is a division.
 TOLERANCES = {"softmax": ["--ulp", 8]}
-# These measure the runtime's overheads, and are not kernels' benchmarks.
-OVERHEADS = {"empty", "footprint", "idle"}
+TEXTBOOK = ("saxpy", "stencil", "mandelbrot", "matmul", "reduce", "scan", "histogram", "softmax")
 
 
 class Programs(TestCase):
-    def agree(self, directory, *arguments):
-        sources = [s for s in glob(ROOT / directory, "*.cu") if s.stem not in OVERHEADS]
+    def agree(self, sources, *arguments):
         self.assertEqual(len(sources), 8)
         for source in sources:
             with self.subTest(source.stem):
@@ -25,7 +23,7 @@ class Programs(TestCase):
                 self.assertIn("within the tolerance" if options else "bit for bit", done.stdout)
 
     def test_language(self):
-        self.agree("tests/programs/language")
+        self.agree(glob(ROOT / "tests/programs/language", "*.cu"))
 
     def test_what_a_library_writes_is_recorded_before_the_next_launch(self):
         source = (ROOT / "tests/libs/programs/cublas_with_kernels.cu").read_text()
@@ -43,7 +41,7 @@ class Programs(TestCase):
         self.assertEqual(done.returncode, 1, done.stderr)
 
     def test_benchmarks(self):
-        self.agree("bench/cuda", 0.01)
+        self.agree([ROOT / "bench/kernels" / f"{name}.cu" for name in TEXTBOOK], 0.01)
 
 
 if __name__ == "__main__":

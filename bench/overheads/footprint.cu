@@ -1,6 +1,6 @@
 // footprint BLOCKS: passes each thread's 64-bit id through shared memory. An item is a byte of the
 // process's peak memory, less the program's one array.
-#include "bench.h"
+#include "../harness/bench.h"
 
 #include <cstdint>
 #include <fstream>
@@ -12,7 +12,8 @@ __global__ void last_ids(uint64_t *out) {
     __shared__ uint64_t ids[BLOCK];
     ids[threadIdx.x] = uint64_t(blockIdx.x) * blockDim.x + threadIdx.x;
     __syncthreads();
-    if (threadIdx.x == 0) out[blockIdx.x] = ids[BLOCK - 1];
+    if (threadIdx.x == 0)
+        out[blockIdx.x] = ids[BLOCK - 1];
 }
 
 // getrusage would count the memory of the process that started this one.
@@ -20,7 +21,8 @@ long long peak_bytes() {
     std::ifstream status("/proc/self/status");
     long long kibibytes = 0;
     for (std::string word; status >> word;)
-        if (word == "VmHWM:") status >> kibibytes;
+        if (word == "VmHWM:")
+            status >> kibibytes;
     return kibibytes * 1024;
 }
 
@@ -34,13 +36,14 @@ int main(int argc, char **argv) {
     long long own = blocks * sizeof *out;
     check(cudaMallocManaged(&out, own));
 
-    auto start = std::chrono::steady_clock::now();
+    double start = now();
     last_ids<<<blocks, BLOCK>>>(out);
     check(cudaDeviceSynchronize());
-    std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
+    double took = now() - start;
 
     bool ok = true;
-    for (long long i = 0; i < blocks; i++) ok &= out[i] == uint64_t(i + 1) * BLOCK - 1;
+    for (long long i = 0; i < blocks; i++)
+        ok &= out[i] == uint64_t(i + 1) * BLOCK - 1;
     long long added = peak_bytes() - own;
-    return report("footprint", added, took.count(), ok && added > 0);
+    return report("footprint", added, took, ok && added > 0);
 }
