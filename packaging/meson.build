@@ -24,7 +24,7 @@ endforeach
 
 # Laid out as in the checkout, so that the pages' links hold.
 documents = get_option('datadir') / 'doc' / 'cusim'
-install_data('../README.md', '../CHANGELOG.md', '../CONTRIBUTING.md', '../LICENSE',
+install_data('../README.md', '../CHANGELOG.md', '../CONTRIBUTING.md', '../LICENSE', '../NOTICE',
              install_dir: documents)
 install_subdir('../docs', install_dir: documents)
 install_subdir('../examples', install_dir: documents, exclude_files: 'meson.build')

@@ -38,6 +38,9 @@ static bool parse_arguments(int count, char **words, Arguments *arguments) {
         {"no-fmad", no_argument, NULL, 'f'},
         {"ftz", no_argument, NULL, 'z'},
         {"fast-division", no_argument, NULL, 'q'},
+        {"full-division", no_argument, NULL, 'F'},
+        {"fast-roots", no_argument, NULL, 'R'},
+        {"libdevice", required_argument, NULL, 'L'},
         {"unchecked", no_argument, NULL, 'u'},
         {"no-loops", no_argument, NULL, 'l'},
         {"quick", no_argument, NULL, 'Q'},
@@ -61,7 +64,10 @@ static bool parse_arguments(int count, char **words, Arguments *arguments) {
         options->debug |= flag == 'G';
         options->relocatable |= flag == 'r';
         options->fuse &= flag != 'f';
-        options->fast_division |= flag == 'q';
+        if (flag == 'q' || flag == 'F')
+            options->division = flag == 'q' ? DIVISION_APPROXIMATE : DIVISION_FULL;
+        options->fast_roots |= flag == 'R';
+        options->libdevice = flag == 'L' ? optarg : options->libdevice;
         options->unchecked |= flag == 'u';
         options->no_loops |= flag == 'l';
         options->quick |= flag == 'Q';

@@ -1,6 +1,6 @@
 // Roots, powers, logarithms and trigonometry. The C library's double function serves where it
 // keeps CUDA's bound, and its long double function where it does not. The functions that kernels
-// use most are in exponential.c and sine.c instead.
+// use most are in exponential.c, sine.c and sfu.c instead.
 #include "real.h"
 
 #include <float.h>
@@ -8,7 +8,7 @@
 
 _Static_assert(LDBL_MANT_DIG >= 64, "long double must have bits and range to spare");
 
-DEFINE_REAL_SPLIT(rsqrt, 1 / __builtin_sqrt(x), 1 / __builtin_sqrtf((float)x))
+DEFINE_DOUBLE(rsqrt, 1 / __builtin_sqrt(x))
 DEFINE_REAL_SPLIT(cbrt, cbrtl(x), cbrt(x))
 DEFINE_REAL_SPLIT(rcbrt, 1 / cbrtl(x), 1 / cbrt(x))
 DEFINE_DOUBLE(exp2, exp2(x))

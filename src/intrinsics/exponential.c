@@ -56,13 +56,6 @@ float cusim_op_expf(float operand) {
     return float_unless_nan(float_scale(near_one, rounded), operand);
 }
 
-float cusim_op_exp2f(float operand) {
-    float x = float_at_most(float_at_least(operand, -192), 192);
-    float rounded = x + FLOAT_POWER_ROUNDER;
-    float near_one = exp2_near_zero(x - (rounded - FLOAT_POWER_ROUNDER));
-    return float_unless_nan(float_scale(near_one, rounded), operand);
-}
-
 float cusim_op_exp10f(float operand) {
     float x = float_at_most(float_at_least(operand, -64), 64);
     float rounded = float_fma(x, (float)(1 / LOG10_2), FLOAT_POWER_ROUNDER);

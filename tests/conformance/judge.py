@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tolerances import Bound, bound_of
+from tolerances import EXACT, Bound, bound_of
 
 WIDTHS = {"f": 32, "d": 64, "h": 16, "b": 16}
 # The operands that are another's bits under a different type.
@@ -99,14 +99,14 @@ class Difference:
     ours: int
     theirs: int
 
-    def is_tolerated(self, row: Row, fast_math: bool) -> bool:
+    def is_tolerated(self, row: Row, fast_math: bool, is_exact: bool = False) -> bool:
         letter = row.letter.lower()
         if letter not in WIDTHS:
             return False
         reals = [
             real_of(name[0], bits) for name, bits in self.operands.items() if name[0] in WIDTHS
         ]
-        bound = bound_of(row.expression, row.letter, reals, fast_math)
+        bound = EXACT if is_exact else bound_of(row.expression, row.letter, reals, fast_math)
         ours, theirs = (lanes_of(row.letter, bits) for bits in (self.ours, self.theirs))
         return len(ours) == len(theirs) and all(
             is_within(bound, letter, a, b) for a, b in zip(ours, theirs)
@@ -130,7 +130,9 @@ class Verdict:
     tolerated: int = 0
 
 
-def judge(listing: Iterable[str], legend: Legend, fast_math: bool = False) -> Verdict:
+def judge(
+    listing: Iterable[str], legend: Legend, fast_math: bool = False, is_exact: bool = False
+) -> Verdict:
     verdict = Verdict()
     for line in listing:
         kind, _, *fields = line.split("\t")
@@ -144,7 +146,7 @@ def judge(listing: Iterable[str], legend: Legend, fast_math: bool = False) -> Ve
             row = legend.sheets[fields[0]][number]
             ours_bits, their_bits = (int(bits, 16) for bits in fields[3:])
             difference = Difference(sample, legend.operands_of(row, sample), ours_bits, their_bits)
-            if difference.is_tolerated(row, fast_math):
+            if difference.is_tolerated(row, fast_math, is_exact):
                 verdict.tolerated += 1
             else:
                 verdict.rows[row].append(difference)

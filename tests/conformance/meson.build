@@ -11,3 +11,8 @@ foreach name : ['arithmetic', 'math', 'fast_math', 'small_floats', 'threads', 'f
   test('conformance-hardware-' + name, python, args: [files('test_suite.py'), 'hardware', name],
        env: end_to_end_env, depends: end_to_end_depends, suite: 'kernels', timeout: 1800)
 endforeach
+
+foreach name : ['math', 'fast_math', 'small_floats']
+  test('conformance-libdevice-' + name, python, args: [files('test_suite.py'), 'libdevice', name],
+       env: end_to_end_env, depends: end_to_end_depends, suite: ['toolkit', 'slow'], timeout: 1800)
+endforeach

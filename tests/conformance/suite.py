@@ -83,12 +83,19 @@ class Outcome:
 
 
 def compare(
-    command: Path, name: str, reference: str | None, scratch: Path, samples: int | None = None
+    command: Path,
+    name: str,
+    reference: str | None,
+    scratch: Path,
+    samples: int | None = None,
+    libdevice: str | None = None,
 ) -> Outcome:
-    """`reference` is what `cusim diff --reference` takes, or None for the best at hand."""
+    """`reference` is what `cusim diff --reference` takes, or None for the best at hand.
+    `libdevice` is what --libdevice takes; with it, the ptx reference gets no tolerance."""
     listing, legend_file = scratch / f"{name}.list", scratch / f"{name}.legend"
     arguments = [str(command), "diff", "--list", str(listing)]
     arguments += ["--reference", reference] if reference else []
+    arguments += ["--libdevice", libdevice] if libdevice else []
     arguments += cc_arguments(name, scratch) + (["--", str(samples)] if samples else [])
     done = subprocess.run(
         arguments,
@@ -109,7 +116,8 @@ def compare(
     legend = Legend.parse(legend_file.read_text()) if legend_file.exists() else Legend()
     if name == "instructions":
         legend.operands = ptx_program.program().operands
-    verdict = judge(lines, legend, "--use_fast_math" in PROGRAMS[name])
+    is_exact = bool(libdevice) and reference == "ptx"
+    verdict = judge(lines, legend, "--use_fast_math" in PROGRAMS[name], is_exact)
     outcome = Outcome(name, done.stdout.partition("\n")[0], legend, verdict)
     if name == "fusion":
         documented = documented_patterns()

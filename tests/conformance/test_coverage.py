@@ -33,6 +33,7 @@ UNSWEPT_FUNCTIONS = {
 UNSWEPT_ROWS = {
     "round_digits fmin_nan fmax_nan": "no CUDA function or PTX instruction has them",
     "ullmin ullmax": "the functions of these names, which are swept, do without them",
+    "fast_sqrtf fast_rcpf flushed_rcpf": "swept as sqrt.approx and rcp.approx",
     "fminf_nan fmaxf_nan": "swept as min.NaN and max.NaN",
     "f16_from_double_rz f16_from_double_ru f16_from_double_rd": "swept as cvt",
     "bf16_from_double_rz bf16_from_double_ru bf16_from_double_rd": "swept as cvt",

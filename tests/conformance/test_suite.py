@@ -1,5 +1,6 @@
 """Runs the suite. `test_suite.py ptx NAME` and `test_suite.py hardware NAME` compare one program
-with that reference, and `test_suite.py bundle` builds what a GPU's machine would."""
+with that reference, `test_suite.py libdevice NAME` with ptx under --libdevice, and
+`test_suite.py bundle` builds what a GPU's machine would."""
 
 import sys
 import unittest
@@ -15,8 +16,10 @@ def trace_of(name):
 class Conformance(support.TestCase):
     program = ""
 
-    def assert_agrees(self, reference):
-        outcome = suite.compare(support.COMMAND, self.program, str(reference), self.scratch)
+    def assert_agrees(self, reference, libdevice=None):
+        outcome = suite.compare(
+            support.COMMAND, self.program, str(reference), self.scratch, libdevice=libdevice
+        )
         self.assertTrue(outcome.agrees, "\n" + outcome.report())
         return outcome
 
@@ -26,6 +29,9 @@ class Conformance(support.TestCase):
             self.assertEqual(outcome.fused_differently, suite.documented_patterns())
         if self.program == "math":  # so the reference did have NVIDIA's math library
             self.assertGreater(outcome.verdict.tolerated, 0)
+
+    def test_libdevice(self):
+        self.assert_agrees("ptx", "auto")
 
     def test_hardware(self):
         self.assertIn("recorded from gpu", self.assert_agrees(trace_of(self.program)).reference)

@@ -42,10 +42,10 @@ class Installed(CommandCase):
         for flags, expected in [
             ([], ""),
             (["-G", "-rdc=true", "-arch=sm_75"], "--debug --rdc --architecture 75"),
-            (["--fmad=false", "--use_fast_math"], "--fast-division --no-fmad --ftz"),
+            (["--fmad=false", "--use_fast_math"], "--fast-division --fast-roots --no-fmad --ftz"),
             (
                 ["-ftz=false", "--use_fast_math", "-arch=native"],
-                "--fast-division --architecture 90",
+                "--fast-division --fast-roots --architecture 90",
             ),
         ]:
             with self.subTest(flags):

@@ -309,9 +309,6 @@ def write_real(case, name, number, flushes=True):
     answers = [form.encode(number, rounding, case.has("satfinite")) for rounding in roundings]
     if name == "f64" and len(set(answers)) > 1:  # rsqrt may be one more step away
         answers += [min(answers) - 1, max(answers) + 1]
-    elif name == "f32" and len(set(answers)) > 1:  # within a step of the nearest
-        nearest = form.encode(number)
-        answers += [nearest - 1, nearest + 1]
     answers = [form.flush(bits) if flushes and case.has("ftz") else bits for bits in answers]
     return answers.__contains__ if len(answers) > 1 else answers[0]
 
@@ -360,6 +357,18 @@ REAL.update(
 )
 
 
+def is_near(case, operand, number):
+    """Whether a float is within NVIDIA's bounds. The unit tests hold these to the very bits."""
+    form = FORMATS["f32"]
+    slack = max(abs(number) * 2**-21.5, 2**-126 if case.has("ftz") else 2**-147)
+    if case.opcode in ("sin", "cos"):
+        slack = 2**-20 * max(1, abs(operand))
+    elif case.opcode == "lg2":
+        slack += 2**-22
+    nearest = form.encode(number)
+    return lambda got: got == nearest or abs(form.decode(got) - number) <= slack
+
+
 def compute_real(case, name, sources):
     is_coarse = name == "f64" and case.has("ftz")
     if is_coarse:
@@ -369,8 +378,10 @@ def compute_real(case, name, sources):
         return FORMATS[name].flush(FORMATS[name].encode(number)) >> 32 << 32
     if number != number and case.opcode == "abs" and name == "f64":
         return sources[0]
+    if name == "f32" and (case.has("approx") or case.has("full")) and 0 < abs(number) < math.inf:
+        return is_near(case, value(name, sources[0]), number)
     is_flushed_first = case.opcode == "mul" and case.has("ftz") and rounding_of(case) == "rn"
-    if name == "f32" and (is_flushed_first or case.opcode == "sin") and 0 < abs(number) < 2**-126:
+    if name == "f32" and is_flushed_first and 0 < abs(number) < 2**-126:
         number = -0.0 if number < 0 else 0.0
     return write_real(case, name, number)
 

@@ -45,7 +45,8 @@ static Key command_key(const Request *request, Words arguments) {
         key_add_text(&key, value ? value : "");
     }
     key_add_text(&key, words_join(cccl_flags(request), " "));
-    const char *tools[] = {paths()->command,
+    const char *tools[] = {request->libdevice,
+                           paths()->command,
                            paths()->lower,
                            paths()->clang,
                            host_compiler(request, LANGUAGE_C),

@@ -1,6 +1,7 @@
 #include "build/flags.h"
 
 #include "build/architecture.h"
+#include "build/toolkit.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -107,6 +108,11 @@ static void add_error_kind(Request *request, const Flag *flag, const char *value
         words_add(&request->warning_flags, "-Werror=deprecated-declarations");
 }
 
+static void set_libdevice(Request *request, const Flag *flag, const char *value) {
+    (void)flag;
+    request->libdevice = toolkit_find_libdevice(value);
+}
+
 #define INTO(function, member) .apply = (function), .detail = offsetof(Request, member)
 #define PHASE(function, phase) .apply = (function), .detail = (phase)
 #define NO_EFFECT .apply = NULL
@@ -155,6 +161,7 @@ static const Flag flags[] = {
     {"ftz", "ftz", VALUE_ONE, INTO(set_text, flush_to_zero), BOOLEAN},
     {"fmad", "fmad", VALUE_ONE, INTO(set_text, fuse), BOOLEAN},
     {"prec-div", "prec-div", VALUE_ONE, INTO(set_text, precise_division), BOOLEAN},
+    {"prec-sqrt", "prec-sqrt", VALUE_ONE, INTO(set_text, precise_roots), BOOLEAN},
     {"extended-lambda", "extended-lambda", VALUE_NONE, INTO(set_switch, extended_lambda)},
     {"expt-extended-lambda", "expt-extended-lambda", VALUE_NONE, INTO(set_switch, extended_lambda)},
     {"expt-relaxed-constexpr", "expt-relaxed-constexpr", VALUE_NONE,
@@ -192,12 +199,12 @@ static const Flag flags[] = {
     {"help", "h", VALUE_NONE, INTO(set_switch, help)},
     {"version", "V", VALUE_NONE, INTO(set_switch, version)},
     {"no-loops", "no-loops", VALUE_NONE, INTO(set_switch, no_loops)}, // cusim's own
+    {"libdevice", "libdevice", VALUE_ONE, .apply = set_libdevice},    // likewise
 
     {"gpu-code", "code", VALUE_LIST, NO_EFFECT},
     {"machine", "m", VALUE_ONE, .choices = "64"},
     {"m64", "m64", VALUE_NONE, NO_EFFECT},
     {"generate-line-info", "lineinfo", VALUE_NONE, NO_EFFECT},
-    {"prec-sqrt", "prec-sqrt", VALUE_ONE, BOOLEAN},
     {"cudart", "cudart", VALUE_ONE, .choices = "none shared static hybrid"},
     {"cudadevrt", "cudadevrt", VALUE_ONE, .choices = "none static"},
     {"no-device-link", "nodlink", VALUE_NONE, NO_EFFECT},

@@ -21,6 +21,10 @@ void compile_fail_crashed(const char *program, const char *source, int status, c
          source, status < 0 ? strsignal(-status) : text_format("status %d", status), remedy);
 }
 
+static bool is_precise(const Request *request, const char *given) {
+    return given ? text_equal(given, "true") : !request->fast_math;
+}
+
 void compile_lower(const Request *request, const char *source, Words inputs, const char *output) {
     const char *object = scratch_path("lowered.o");
     Words command = WORDS(paths_require(paths()->lower), "--output", object);
@@ -31,9 +35,12 @@ void compile_lower(const Request *request, const char *source, Words inputs, con
         words_add(&command, "--debug");
     if (request->relocatable)
         words_add(&command, "--rdc");
-    if (request->fast_math &&
-        !(request->precise_division && text_equal(request->precise_division, "true")))
-        words_add(&command, "--fast-division");
+    if (!is_precise(request, request->precise_division))
+        words_add(&command, request->fast_math ? "--fast-division" : "--full-division");
+    if (!is_precise(request, request->precise_roots))
+        words_add(&command, "--fast-roots");
+    if (request->libdevice)
+        WORDS_ADD(&command, "--libdevice", request->libdevice);
     if (request->unchecked)
         words_add(&command, "--unchecked");
     if (request->fuse && text_equal(request->fuse, "false"))

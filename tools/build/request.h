@@ -53,7 +53,9 @@ typedef struct Request {
     bool device_debug, relocatable, extensible, fast_math, extended_lambda, relaxed_constexpr;
     bool unchecked; // nothing will run the checked form, which takes most of a build
     bool no_loops;  // the form that the loops engine runs is left out
-    const char *flush_to_zero, *fuse, *precise_division; // "true", "false", or null when not given
+    // "true", "false", or null when not given.
+    const char *flush_to_zero, *fuse, *precise_division, *precise_roots;
+    const char *libdevice; // the file to link in place of cusim's math functions, or null
 
     bool write_dependencies, omit_system_dependencies, phony_dependencies;
     const char *dependency_file, *dependency_target;

@@ -188,3 +188,29 @@ void toolkit_refuse_headers(Words files) {
 bool toolkit_built(const char *binary) {
     return !file_contains(binary, "cusim_abi_") && file_contains(binary, ".nvFatBinSegment");
 }
+
+const char *toolkit_find_libdevice(const char *given) {
+    const char *place = given;
+    if (text_equal(given, "auto")) {
+        const char *nvcc = toolkit_find_nvcc();
+        nvcc = nvcc ? realpath(nvcc, NULL) : NULL;
+        if (!nvcc)
+            fail(EXIT_USAGE, "--libdevice auto: NVIDIA's nvcc is not installed; give the path of "
+                             "libdevice.10.bc, or of a toolkit or a wheel that has it");
+        place = path_directory(path_directory(nvcc));
+    }
+    if (!file_exists(place))
+        fail(EXIT_USAGE, "--libdevice %s: there is no such file or directory", given);
+    if (!file_is_directory(place))
+        return place;
+    // The last two are Debian's, and Triton's.
+    Words folders =
+        WORDS(".", "nvvm/libdevice", "libdevice", "lib/nvidia-cuda-toolkit/libdevice", "lib");
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *path = path_join(path_join(place, folders.items[i]), "libdevice.10.bc");
+        if (file_exists(path))
+            return path;
+    }
+    fail(EXIT_USAGE, "--libdevice %s: there is no libdevice.10.bc in %s or its nvvm/libdevice",
+         given, place);
+}

@@ -23,6 +23,10 @@ bool toolkit_is_stand_in(const char *directory);
 // CUDA_PATH leads to, else /usr/local/cuda's. Null if there is none.
 const char *toolkit_find_nvcc(void);
 
+// The file that --libdevice names: itself, the one in a toolkit's or a wheel's directory, or for
+// "auto" the one that goes with that nvcc. Exits if there is none.
+const char *toolkit_find_libdevice(const char *given);
+
 // CPATH and its kin, and a null.
 extern const char *const toolkit_include_variables[];
 

@@ -18,7 +18,8 @@ static void print_help(void) {
     puts("usage: cusim cc [FLAGS] FILE...\n\n"
          "Compiles and links as nvcc does, but for the CPU. Files are .cu, .c, .cpp, .cc, .cxx\n"
          "or .ptx sources, objects and libraries. Flags mean what they mean to nvcc, but for\n"
-         "cusim's own --no-loops, which leaves out the code that the loops engine runs.\n\n"
+         "cusim's own --no-loops, which leaves out the code that the loops engine runs, and\n"
+         "--libdevice PATH|auto, which links your copy of NVIDIA's math library.\n\n"
          "Examples:\n"
          "  cusim cc -O2 -arch=sm_80 main.cu -o main\n"
          "  cusim cc -dc a.cu b.cu && cusim cc a.o b.o -o program");

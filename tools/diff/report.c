@@ -106,7 +106,7 @@ static const char *likely_cause(const Difference *difference, const Request *req
     if (ulps > 4 && fabs(own - reference) > closeness * fabs(reference))
         return NULL;
     if (request->fast_math)
-        return "-use_fast_math, whose functions, divisions and square roots a GPU only approximates";
+        return "-use_fast_math, under which nvcc may rearrange divisions and square roots";
     if (request->fuse && text_equal(request->fuse, "false"))
         return "a math function, which CUDA does not require to be correctly rounded";
     return "a multiply-add that only one side fuses, or a math function that rounds differently; -fmad=false rules out the first";

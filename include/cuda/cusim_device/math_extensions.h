@@ -35,7 +35,12 @@ __CUSIM_PAIR(__host__, sinpi)
 __CUSIM_PAIR(__host__, cospi)
 #endif
 #if !__GLIBC_PREREQ(2, 42)
-__CUSIM_PAIR(__host__, rsqrt)
+static __host__ __CUSIM_INLINE double rsqrt(double x) {
+    return cusim_op_rsqrt(x);
+}
+static __host__ __CUSIM_INLINE float rsqrtf(float x) {
+    return (float)cusim_op_rsqrt(x);
+}
 #endif
 __CUSIM_UNARY(__device__, sinpi)
 __CUSIM_UNARY(__device__, cospi)

@@ -2,7 +2,6 @@
 // before any optimisation, which would otherwise exploit the undefined cases.
 #include "compiler/ir/ir.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 static unsigned width_of(Value value) {
@@ -91,19 +90,6 @@ static void saturate_conversion(Lowering *lowering, Value conversion, bool is_si
                LLVMBuildTruncOrBitCast(lowering->builder, wide, LLVMTypeOf(conversion), ""));
 }
 
-// --use_fast_math makes it __fdividef, which gives zero for a huge divisor. A constant that is not
-// huge makes no difference, and is left for the optimiser.
-static void approximate_division(Lowering *lowering, Value division) {
-    Value divisor = LLVMGetOperand(division, 1);
-    LLVMBool inexact;
-    if (LLVMTypeOf(division) != lowering->f32 ||
-        (LLVMIsAConstantFP(divisor) && fabs(LLVMConstRealGetDouble(divisor, &inexact)) <= 0x1p126))
-        return;
-    ir_build_before(lowering, division);
-    ir_replace(division, IR_CALL(lowering, "cusim_op_fast_fdividef", lowering->f32,
-                                 LLVMGetOperand(division, 0), divisor));
-}
-
 // The front end folds `1u << 32` and `1 / 0`, with a warning, to a value that would license
 // deleting the code around it. Zero is at least the shift's true result.
 static void replace_poison(Value instruction) {
@@ -121,8 +107,6 @@ static void lower_instruction(Lowering *lowering, Value instruction) {
         clamp_shift(lowering, instruction);
     else if (opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem)
         tame_division(lowering, instruction);
-    else if (opcode == LLVMFDiv && lowering->options.fast_division)
-        approximate_division(lowering, instruction);
     else if (opcode == LLVMFPToSI || ir_calls_any(instruction, "llvm.fptosi.sat."))
         saturate_conversion(lowering, instruction, true);
     else if (opcode == LLVMFPToUI || ir_calls_any(instruction, "llvm.fptoui.sat."))

@@ -17,16 +17,21 @@ typedef LLVMBasicBlockRef BasicBlock;
 // NVPTX's. They mean nothing to the host's code generator, so they stay on as labels.
 enum { SPACE_GLOBAL = 1, SPACE_SHARED = 3, SPACE_CONSTANT = 4 };
 
+// In single precision: div.rn, div.full or div.approx.
+typedef enum Division { DIVISION_ROUNDED, DIVISION_FULL, DIVISION_APPROXIMATE } Division;
+
 typedef struct LoweringOptions {
     bool debug;       // -G
     bool relocatable; // -rdc
     bool fuse;        // --fmad
-    bool flush_subnormals, fast_division;
-    bool unchecked; // leave out the checked form
-    bool no_loops;  // leave out the loops form
-    bool from_ptx;  // see ptx/module.h
-    bool quick;     // with that, spend no time on making the code fast
-    bool image;     // for loading at run time; see abi/image_format.h
+    bool flush_subnormals, fast_roots;
+    Division division;
+    const char *libdevice; // its path, or null
+    bool unchecked;        // leave out the checked form
+    bool no_loops;         // leave out the loops form
+    bool from_ptx;         // see ptx/module.h
+    bool quick;            // with that, spend no time on making the code fast
+    bool image;            // for loading at run time; see abi/image_format.h
     unsigned architecture;
 } LoweringOptions;
 

@@ -231,6 +231,8 @@ void widen_load(Widener *widener, Value load) {
         copy_once(widener, load);
         return;
     }
+    if (widen_lookup(widener, load))
+        return;
     Access access = describe_access(widener, load);
     int64_t gap = access.step / access.size;
     bool is_regular = access.step % access.size == 0 && gap >= -1 && gap <= WIDEST_GAP;

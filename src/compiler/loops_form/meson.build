@@ -4,4 +4,4 @@ pass_sources += files(
   'scalars.c', 'spins.c',
   # From that to the code of a gang
   'accesses.c', 'by_lanes.c', 'conditions.c', 'flow.c', 'linear.c', 'meetings.c', 'operations.c',
-  'shapes.c', 'store_groups.c', 'values.c', 'vectors.c', 'widen.c')
+  'shapes.c', 'store_groups.c', 'tables.c', 'values.c', 'vectors.c', 'widen.c')

@@ -145,6 +145,9 @@ void widen_atomic(Widener *widener, Value call);
 // Element sources[lane] of `vector`, for each active lane.
 Value permute_lanes(Widener *widener, Value vector, Value sources);
 
+// tables.c. False if the load is not from a table of the intrinsics, or is best made as any other.
+bool widen_lookup(Widener *widener, Value load);
+
 // store_groups.c. Nothing else touches memory between the members of a group.
 bool store_group_find(const Widener *widener, Value first, StoreGroup *group);
 Value store_group_contents(Widener *widener, const StoreGroup *group);

@@ -1,4 +1,5 @@
 // Floating-point arithmetic in every width. The intrinsics table does the computing.
+#include "compiler/ir/approximate.h"
 #include "compiler/ptx/operation.h"
 
 #include <string.h>
@@ -60,30 +61,55 @@ Value ptx_saturate(const PtxOperation *op, const PtxType *type, Value real) {
     return ptx_row(op, (Value[]){ptx_row(op, in, "fmax"), one}, "fmin");
 }
 
-// The row for each width. A name that ends in '_' takes a rounding. The approximate instructions
-// are given results at least as accurate as theirs, whose bits are not published.
+// The row for each width. A name that ends in '_' takes a rounding.
 static const struct {
     const char *opcodes, *half, *single, *wide;
+    const char *approximate; // in single precision, as an instruction of the special-function unit
 } rows[] = {
-    {"add", "add", "fadd_", "dadd_"},     {"sub", "sub", "fsub_", "dsub_"},
-    {"mul", "mul", "fmul_", "dmul_"},     {"fma|mad", "fma", "fmaf_", "fma_"},
-    {"div", NULL, "fdiv_", "ddiv_"},      {"rcp", NULL, "frcp_", "drcp_"},
-    {"sqrt", NULL, "fsqrt_", "dsqrt_"},   {"rsqrt", NULL, "rsqrtf", "rsqrt"},
-    {"sin", NULL, "fast_sinf", NULL},     {"cos", NULL, "fast_cosf", NULL},
-    {"lg2", NULL, "fast_log2f", NULL},    {"ex2", "exp2", "exp2f", NULL},
-    {"tanh", "tanh", "fast_tanhf", NULL}, {"min", "min", "fminf", "fmin"},
-    {"max", "max", "fmaxf", "fmax"},      {"abs", "abs", "fabsf", "fabs"},
-    {"neg", "neg", NULL, NULL},
+    {"add", "add", "fadd_", "dadd_", NULL},
+    {"sub", "sub", "fsub_", "dsub_", NULL},
+    {"mul", "mul", "fmul_", "dmul_", NULL},
+    {"fma|mad", "fma", "fmaf_", "fma_", NULL},
+    {"div", NULL, "fdiv_", "ddiv_", NULL},
+    {"rcp", NULL, "frcp_", "drcp_", "cusim_op_fast_rcpf"},
+    {"sqrt", NULL, "fsqrt_", "dsqrt_", "cusim_op_fast_sqrtf"},
+    {"rsqrt", NULL, NULL, "rsqrt", "cusim_op_rsqrtf"},
+    {"sin", NULL, NULL, NULL, "cusim_op_fast_sinf"},
+    {"cos", NULL, NULL, NULL, "cusim_op_fast_cosf"},
+    {"lg2", NULL, NULL, NULL, "cusim_op_fast_log2f"},
+    {"ex2", "exp2", NULL, NULL, "cusim_op_exp2f"},
+    {"tanh", "tanh", NULL, NULL, "cusim_op_fast_tanhf"},
+    {"min", "min", "fminf", "fmin", NULL},
+    {"max", "max", "fmaxf", "fmax", NULL},
+    {"abs", "abs", "fabsf", "fabs", NULL},
+    {"neg", "neg", NULL, NULL, NULL},
 };
+
+static Value as_float(const PtxOperation *op, Value bits) {
+    return LLVMBuildBitCast(op->builder, bits, op->lowering->f32, "");
+}
+
+static Value as_bits(const PtxOperation *op, Value real) {
+    return LLVMBuildBitCast(op->builder, real, op->lowering->i32, "");
+}
+
+static bool is_quotient_by_product(const PtxOperation *op) {
+    return ptx_is(op, "div") && ptx_has(op, "approx|full");
+}
 
 static Value compute(const PtxOperation *op, const PtxType *type, const Value *in) {
     if (ptx_is(op, "neg") && type->bits > 16)
         return ptx_negate(op, in[0]);
-    if (ptx_is(op, "div") && ptx_has(op, "approx"))
-        return ptx_row(op, in, "fast_fdividef");
+    if (is_quotient_by_product(op))
+        return ptx_row(op, in, "fmul_rn");
     size_t i = 0;
     while (!ptx_is(op, rows[i].opcodes))
         i++;
+    if (type->bits == 32 && ptx_has(op, "approx")) {
+        bool is_bare = ptx_is(op, "rcp") && ptx_has(op, "ftz");
+        const char *row = is_bare ? "cusim_op_flushed_rcpf" : rows[i].approximate;
+        return as_bits(op, approximate_call(op->lowering, row, as_float(op, in[0])));
+    }
     const char *suffix = ptx_has(op, "NaN") ? "_nan" : "";
     if (type->bits == 16)
         return ptx_row(op, in, "%s_%s%s", type->name, rows[i].half, suffix);
@@ -111,13 +137,28 @@ static Value compute_with_modifiers(PtxOperation *op, const PtxType *type, Value
         in[i] = ptx_flush(op, type, in[i]);
     Value result =
         ptx_has(op, "xorsign") ? compute_with_xor_sign(op, type, in) : compute(op, type, in);
-    if (ptx_is(op, "mul") && type->bits == 32 && ptx_has(op, "ftz") &&
-        strcmp(ptx_rounding(op), "rn") == 0)
+    if ((ptx_is(op, "mul") || is_quotient_by_product(op)) && type->bits == 32 &&
+        ptx_has(op, "ftz") && strcmp(ptx_rounding(op), "rn") == 0)
         result = flush_product(op, type, in, result);
     return ptx_saturate(op, type, ptx_flush(op, type, result));
 }
 
+// A constant is put in its register's place, so that it is still seen to be one once flushed.
+static void prepare_approximation(PtxOperation *op) {
+    Value *last = &op->in[op->in_count - 1], constant = approximate_constant(op->lowering, *last);
+    *last = constant ? as_bits(op, constant) : *last;
+    if (!ptx_is(op, "div"))
+        return;
+    Value factors[] = {as_float(op, op->in[0]), as_float(op, op->in[1])};
+    approximate_quotient(op->lowering, ptx_has(op, "full") ? DIVISION_FULL : DIVISION_APPROXIMATE,
+                         ptx_has(op, "ftz"), factors);
+    for (unsigned i = 0; i < COUNT_OF(factors); i++)
+        op->in[i] = as_bits(op, factors[i]);
+}
+
 Value ptx_emit_real(PtxOperation *op) {
+    if (ptx_has(op, "approx|full") && strcmp(op->types[0]->name, "f32") == 0)
+        prepare_approximation(op);
     return ptx_map_halves(op, compute_with_modifiers);
 }
 

@@ -32,7 +32,9 @@ typedef struct Candidate {
 } Candidate;
 
 void ptx_fusion_note(const PtxOperation *op, const Value *sources) {
-    int kind = ptx_opcode(op, "mul|add|sub|neg");
+    // An approximate quotient has by now become the product of `in`.
+    int kind = ptx_is(op, "div") ? PRODUCT : ptx_opcode(op, "mul|add|sub|neg");
+    sources = ptx_is(op, "div") ? op->in : sources;
     Value last = LLVMGetLastInstruction(LLVMGetInsertBlock(op->builder));
     const PtxOperand *destination = op->instruction->operands.items[0];
     if (kind < 0 || ptx_has(op, "rn|rz|rm|rp") || ptx_text_is(destination->terms[0].name, "_"))

@@ -8,7 +8,7 @@ mpfr = dependency('mpfr', required: get_option('tests'))
 if mpfr.found()
   test('intrinsics',
        executable('test_rows', 'test_rows.c', 'rows.c', 'cases.c', 'oracle_integer.c',
-                  'oracle_real.c', dependencies: [unit_main, mpfr]),
+                  'oracle_real.c', 'oracle_sfu.c', dependencies: [unit_main, mpfr]),
        suite: 'unit', timeout: 600)
 endif
 

@@ -275,35 +275,6 @@ GENERAL(round_digits) {
     return mpfr_set_d(out, x, NEAREST);
 }
 
-// It is defined by these steps, and magnifies the last bit of the logarithm, whose row is tried
-// too.
-GENERAL(fast_power) {
-    MPFR_DECL_INIT(exponent, 24);
-    mpfr_set_flt(exponent, cusim_op_fast_log2f(mpfr_get_flt(in[0], NEAREST)), NEAREST);
-    mpfr_mul(exponent, exponent, in[1], NEAREST);
-    return mpfr_exp2(out, exponent, NEAREST);
-}
-
-static int flushed(mpfr_ptr out, int inexact) {
-    if (mpfr_number_p(out) && fabs(mpfr_get_d(out, NEAREST)) < 0x1p-126)
-        return mpfr_mul_ui(out, out, 0, NEAREST);
-    return inexact;
-}
-
-static int fast_sine(mpfr_ptr out, mpfr_srcptr x, mpfr_rnd_t rounding) {
-    return flushed(out, mpfr_sin(out, x, rounding));
-}
-
-static int fast_tangent(mpfr_ptr out, mpfr_srcptr x, mpfr_rnd_t rounding) {
-    return flushed(out, mpfr_tan(out, x, rounding));
-}
-
-GENERAL(fast_divide) {
-    if (fabs(mpfr_get_d(in[1], NEAREST)) > 0x1p126)
-        mpfr_set_inf(in[1], mpfr_sgn(in[1]));
-    return mpfr_div(out, in[0], in[1], NEAREST);
-}
-
 // The value of an 8-bit magnitude as if the format had no special values.
 static double fp8_magnitude(const Row *row, int code) {
     if (strstr(row->name, "e8m0"))
@@ -433,18 +404,7 @@ static const RealOracle oracles[] = {
     {"j0 j1 jn y0 y1 yn", .general = bessel, .ulps = 7, .is_bessel = true, .is_slow = true},
     {"cyl_bessel_i0 cyl_bessel_i1", .general = bessel_modified, .ulps = 6, .is_slow = true},
 
-    // CUDA's bounds for these are in single precision. Where they are absolute, these are tighter.
-    {"fast_sin", .unary = fast_sine, .ulps = 1},
-    {"fast_cos", .unary = mpfr_cos, .ulps = 1},
-    {"fast_tan", .unary = fast_tangent, .ulps = 3},
     {"fast_tanh", .unary = mpfr_tanh, .ulps = 1},
-    {"fast_exp", .unary = mpfr_exp, .ulps = 2, .ulps_per_unit = 1.173},
-    {"fast_exp10", .unary = mpfr_exp10, .ulps = 2, .ulps_per_unit = 2.97},
-    {"fast_log", .unary = mpfr_log, .ulps = 3},
-    {"fast_log2", .unary = mpfr_log2, .ulps = 2},
-    {"fast_log10", .unary = mpfr_log10, .ulps = 3},
-    {"fast_pow", .general = fast_power, .ulps = 1},
-    {"fast_fdivide", .general = fast_divide},
 };
 
 static const RealOracle *oracle_with_stem(const char *stem) {

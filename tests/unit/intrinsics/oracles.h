@@ -7,6 +7,9 @@
 // Rows that work on bits and integers. Returns false for any other row.
 bool integer_expect(const Row *row, const uint64_t *operands, uint64_t *result);
 
+// Rows that are made of the special-function unit's instructions. Likewise.
+bool sfu_expect(const Row *row, const uint64_t *operands, uint64_t *result);
+
 typedef int MpfrUnary(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
 typedef int MpfrBinary(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
 typedef int MpfrGeneral(mpfr_ptr, mpfr_t *operands, const Row *row);
@@ -17,9 +20,8 @@ typedef struct RealOracle {
     MpfrUnary *unary;
     MpfrBinary *binary;
     MpfrGeneral *general;
-    int ulps;             // CUDA's bound in double precision
-    double ulps_per_unit; // of the operand, in addition
-    bool is_bessel;       // from 8 up, CUDA bounds only the absolute error
+    int ulps;       // CUDA's bound in double precision
+    bool is_bessel; // from 8 up, CUDA bounds only the absolute error
     bool is_slow;
     bool keeps_nan_bits;
 } RealOracle;

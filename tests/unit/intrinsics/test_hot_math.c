@@ -46,10 +46,6 @@ static void worst_judge(Worst worst, const char *name, double allowed) {
     ck_assert_msg(worst.ulps < allowed, "%s(%a) is off by %g ulp", name, worst.operand, worst.ulps);
 }
 
-static double rsqrt_of(double x) {
-    return 1 / sqrt(x);
-}
-
 #define OWN(name) #name, cusim_op_##name
 
 // An error below 1.5 ulp is at most 1 from the correctly rounded result.
@@ -59,10 +55,9 @@ static const struct {
     double (*wide)(double);
     double ulps;
 } floats[] = {
-    {OWN(expf), exp, 1},   {OWN(exp2f), exp2, 1},        {OWN(exp10f), exp10, 1.1},
-    {OWN(logf), log, 1},   {OWN(log2f), log2, 1.1},      {OWN(log10f), log10, 1},
-    {OWN(sinf), sin, 1.2}, {OWN(cosf), cos, 1.2},        {OWN(tanhf), tanh, 1.1},
-    {OWN(erff), erf, 1.1}, {OWN(rsqrtf), rsqrt_of, 1.5},
+    {OWN(expf), exp, 1},     {OWN(exp10f), exp10, 1.1}, {OWN(logf), log, 1},
+    {OWN(log2f), log2, 1.1}, {OWN(log10f), log10, 1},   {OWN(sinf), sin, 1.2},
+    {OWN(cosf), cos, 1.2},   {OWN(tanhf), tanh, 1.1},   {OWN(erff), erf, 1.1},
 };
 
 START_TEST(float_function_keeps_its_bound) {
@@ -123,11 +118,8 @@ END_TEST
 START_TEST(powers_of_two_are_exact) {
     for (int n = -149; n < 128; n++) {
         float power = ldexpf(1, n);
-        ck_assert_float_eq(cusim_op_exp2f((float)n), power);
         ck_assert_float_eq(cusim_op_log2f(power), (float)n);
         ck_assert_float_eq(cusim_op_powf(2, (float)n), power);
-        if (n % 2 == 0)
-            ck_assert_float_eq(cusim_op_rsqrtf(power), ldexpf(1, -n / 2));
     }
 }
 END_TEST

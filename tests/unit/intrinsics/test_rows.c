@@ -78,13 +78,10 @@ static double ulps_between(Type type, uint64_t a, uint64_t b) {
 
 // The 16-bit rows are correctly rounded. The float rows are held to 1 ulp, the least of CUDA's
 // bounds.
-static double ulps_allowed(const Row *row, const RealOracle *oracle, const uint64_t *operands) {
-    if (oracle->ulps == 0 || row->result.width == 16)
-        return 0;
-    if (row->result.width == 32 && !strstr(row->name, "fast_"))
-        return 1;
-    double size = fmin(fabs(as_double(row->operands[0], operands[0])), 128);
-    return oracle->ulps + floor(oracle->ulps_per_unit * size);
+static double ulps_allowed(const Row *row, const RealOracle *oracle) {
+    return oracle->ulps == 0 || row->result.width == 16 ? 0
+           : row->result.width == 32                    ? 1
+                                                        : oracle->ulps;
 }
 
 // Bessel functions of a higher order have their zeros beyond the order.
@@ -112,7 +109,7 @@ static double real_case_check(const Row *row, const RealOracle *oracle, const ui
         fabs(as_double(row->result, got) - as_double(row->result, want)) < 5e-12)
         return 0;
     double error = ulps_between(row->result, got, want);
-    if (error > ulps_allowed(row, oracle, operands))
+    if (error > ulps_allowed(row, oracle))
         case_fail(row, operands, got, want);
     return error;
 }
@@ -130,11 +127,11 @@ static void real_row_check(const Row *row, const RealOracle *oracle) {
         printf("%s: %g ulp\n", row->name, worst);
 }
 
-static void integer_row_check(const Row *row) {
+static void exact_row_check(const Row *row) {
     uint64_t operands[MAX_OPERANDS];
     for (uint64_t i = 0; row_case(row, i, sample_count(), operands); i++) {
         uint64_t want;
-        if (!integer_expect(row, operands, &want))
+        if (!sfu_expect(row, operands, &want) && !integer_expect(row, operands, &want))
             ck_abort_msg("%s has no oracle", row->name);
         uint64_t got = row->call(operands);
         if (got != want)
@@ -148,11 +145,13 @@ START_TEST(row_matches_its_oracle) {
     Row row = row_at(_i);
     // The integers' abs, min and max share their stems with those of the 16-bit floats.
     bool has_real = row.result.precision || row.operands[0].precision;
-    const RealOracle *oracle = has_real ? real_oracle(&row) : NULL;
+    uint64_t zeros[MAX_OPERANDS] = {0};
+    const RealOracle *oracle =
+        has_real && !sfu_expect(&row, zeros, zeros) ? real_oracle(&row) : NULL;
     if (oracle)
         real_row_check(&row, oracle);
     else
-        integer_row_check(&row);
+        exact_row_check(&row);
     mpfr_free_cache();
 }
 END_TEST
@@ -243,10 +242,33 @@ START_TEST(reciprocal_root_is_correctly_rounded_for_every_significand) {
 }
 END_TEST
 
+static const char *const unit_rows[] = {"flushed_rcpf", "fast_rcpf", "rsqrtf",    "fast_sqrtf",
+                                        "fast_log2f",   "exp2f",     "fast_sinf", "fast_cosf"};
+
+static void unit_case_check(const Row *row, uint64_t bits) {
+    uint64_t want, got = row->call(&bits);
+    sfu_expect(row, &bits, &want);
+    if (got != want)
+        case_fail(row, &bits, got, want);
+}
+
+// Floats of every size, and both ends of every interval, where the sums come nearest to overflow.
+START_TEST(special_function_unit_follows_its_description) {
+    Row row = row_named(unit_rows[_i]);
+    for (uint64_t bits = 0; bits <= UINT32_MAX; bits += UINT32_MAX / sample_count() / 16 | 1)
+        unit_case_check(&row, bits);
+    for (uint64_t start = 0; start <= UINT32_MAX; start += 1 << 16)
+        for (uint32_t step = -1; step != 2; step++)
+            unit_case_check(&row, (uint32_t)(start + step));
+}
+END_TEST
+
 Suite *unit_suite(void) {
     TCase *rows = tcase_create("rows");
     tcase_add_loop_test(rows, row_matches_its_oracle, 0, row_count());
     tcase_add_loop_test(rows, example_holds, 0, COUNT_OF(examples));
+    tcase_add_loop_test(rows, special_function_unit_follows_its_description, 0,
+                        COUNT_OF(unit_rows));
     tcase_add_test(rows, reciprocal_root_is_correctly_rounded_for_every_significand);
     Suite *suite = suite_create("intrinsics");
     suite_add_tcase(suite, rows);
