@@ -23,23 +23,25 @@
 #define __CUSIM_ORDERED(name)
 #endif
 
+#define __CUSIM_IN_KERNELS_TOO __host__ __device__
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /* ---- Errors and versions ---- */
 
-cudaError_t cudaGetLastError(void);
-cudaError_t cudaPeekAtLastError(void);
-const char *cudaGetErrorName(cudaError_t __error);
-const char *cudaGetErrorString(cudaError_t __error);
+cudaError_t cudaGetLastError(void) __CUSIM_IN_KERNELS_TOO;
+cudaError_t cudaPeekAtLastError(void) __CUSIM_IN_KERNELS_TOO;
+const char *cudaGetErrorName(cudaError_t __error) __CUSIM_IN_KERNELS_TOO;
+const char *cudaGetErrorString(cudaError_t __error) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaDriverGetVersion(int *__version);
-cudaError_t cudaRuntimeGetVersion(int *__version);
+cudaError_t cudaRuntimeGetVersion(int *__version) __CUSIM_IN_KERNELS_TOO;
 
 /* ---- The device ---- */
 
-cudaError_t cudaGetDeviceCount(int *__count);
-cudaError_t cudaGetDevice(int *__device);
+cudaError_t cudaGetDeviceCount(int *__count) __CUSIM_IN_KERNELS_TOO;
+cudaError_t cudaGetDevice(int *__device) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaSetDevice(int __device);
 cudaError_t cudaInitDevice(int __device, unsigned __deviceFlags, unsigned __flags);
 cudaError_t cudaChooseDevice(int *__device, const struct cudaDeviceProp *__wanted);
@@ -50,15 +52,16 @@ cudaError_t cudaDeviceSynchronize(void);
 cudaError_t cudaDeviceReset(void);
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *__properties, int __device);
-cudaError_t cudaDeviceGetAttribute(int *__value, enum cudaDeviceAttr __attr, int __device);
+cudaError_t cudaDeviceGetAttribute(int *__value, enum cudaDeviceAttr __attr,
+                                   int __device) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaDeviceGetPCIBusId(char *__busId, int __size, int __device);
 cudaError_t cudaDeviceGetByPCIBusId(int *__device, const char *__busId);
 
-cudaError_t cudaDeviceGetLimit(size_t *__value, enum cudaLimit __limit);
+cudaError_t cudaDeviceGetLimit(size_t *__value, enum cudaLimit __limit) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaDeviceSetLimit(enum cudaLimit __limit, size_t __value);
-cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *__config);
+cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *__config) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache __config);
-cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *__config);
+cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *__config) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig __config);
 cudaError_t cudaCtxResetPersistingL2Cache(void);
 
@@ -70,12 +73,12 @@ cudaError_t cudaDeviceGetP2PAttribute(int *__value, enum cudaDeviceP2PAttr __att
 
 /* ---- Allocations ---- */
 
-cudaError_t cudaMalloc(void **__pointer, size_t __size);
+cudaError_t cudaMalloc(void **__pointer, size_t __size) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaMallocPitch(void **__pointer, size_t *__pitch, size_t __width, size_t __height);
 cudaError_t cudaMalloc3D(struct cudaPitchedPtr *__pointer, struct cudaExtent __extent);
 cudaError_t cudaMallocManaged(void **__pointer, size_t __size,
                               unsigned __flags __CUSIM_DEFAULT(cudaMemAttachGlobal));
-cudaError_t cudaFree(void *__pointer);
+cudaError_t cudaFree(void *__pointer) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaMemGetInfo(size_t *__available, size_t *__total);
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *__attributes,
                                      const void *__pointer);
@@ -127,18 +130,18 @@ cudaError_t cudaMemcpy(void *__to, const void *__from, size_t __size, enum cudaM
     __CUSIM_ORDERED(cudaMemcpy);
 cudaError_t cudaMemcpyAsync(void *__to, const void *__from, size_t __size,
                             enum cudaMemcpyKind __kind, cudaStream_t __stream __CUSIM_DEFAULT(0))
-    __CUSIM_ORDERED(cudaMemcpyAsync);
+    __CUSIM_ORDERED(cudaMemcpyAsync) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaMemcpy2D(void *__to, size_t __toPitch, const void *__from, size_t __fromPitch,
                          size_t __width, size_t __height, enum cudaMemcpyKind __kind)
     __CUSIM_ORDERED(cudaMemcpy2D);
 cudaError_t cudaMemcpy2DAsync(void *__to, size_t __toPitch, const void *__from, size_t __fromPitch,
                               size_t __width, size_t __height, enum cudaMemcpyKind __kind,
                               cudaStream_t __stream __CUSIM_DEFAULT(0))
-    __CUSIM_ORDERED(cudaMemcpy2DAsync);
+    __CUSIM_ORDERED(cudaMemcpy2DAsync) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *__copy) __CUSIM_ORDERED(cudaMemcpy3D);
 cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *__copy,
                               cudaStream_t __stream __CUSIM_DEFAULT(0))
-    __CUSIM_ORDERED(cudaMemcpy3DAsync);
+    __CUSIM_ORDERED(cudaMemcpy3DAsync) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaMemcpyPeer(void *__to, int __toDevice, const void *__from, int __fromDevice,
                            size_t __size) __CUSIM_ORDERED(cudaMemcpyPeer);
 cudaError_t cudaMemcpyPeerAsync(void *__to, int __toDevice, const void *__from, int __fromDevice,
@@ -165,17 +168,17 @@ cudaError_t cudaMemcpyFromSymbolAsync(void *__to, const void *__symbol, size_t _
 cudaError_t cudaMemset(void *__pointer, int __value, size_t __size) __CUSIM_ORDERED(cudaMemset);
 cudaError_t cudaMemsetAsync(void *__pointer, int __value, size_t __size,
                             cudaStream_t __stream __CUSIM_DEFAULT(0))
-    __CUSIM_ORDERED(cudaMemsetAsync);
+    __CUSIM_ORDERED(cudaMemsetAsync) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaMemset2D(void *__pointer, size_t __pitch, int __value, size_t __width,
                          size_t __height) __CUSIM_ORDERED(cudaMemset2D);
 cudaError_t cudaMemset2DAsync(void *__pointer, size_t __pitch, int __value, size_t __width,
                               size_t __height, cudaStream_t __stream __CUSIM_DEFAULT(0))
-    __CUSIM_ORDERED(cudaMemset2DAsync);
+    __CUSIM_ORDERED(cudaMemset2DAsync) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaMemset3D(struct cudaPitchedPtr __pointer, int __value, struct cudaExtent __extent)
     __CUSIM_ORDERED(cudaMemset3D);
 cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr __pointer, int __value,
                               struct cudaExtent __extent, cudaStream_t __stream __CUSIM_DEFAULT(0))
-    __CUSIM_ORDERED(cudaMemset3DAsync);
+    __CUSIM_ORDERED(cudaMemset3DAsync) __CUSIM_IN_KERNELS_TOO;
 
 struct cudaChannelFormatDesc cudaCreateChannelDesc(int __x, int __y, int __z, int __w,
                                                    enum cudaChannelFormatKind __kind);
@@ -185,9 +188,10 @@ struct cudaChannelFormatDesc cudaCreateChannelDesc(int __x, int __y, int __z, in
 typedef void (*cudaStreamCallback_t)(cudaStream_t __stream, cudaError_t __status, void *__userData);
 
 cudaError_t cudaStreamCreate(cudaStream_t *__stream);
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t *__stream, unsigned __flags);
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *__stream,
+                                      unsigned __flags) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *__stream, unsigned __flags, int __priority);
-cudaError_t cudaStreamDestroy(cudaStream_t __stream);
+cudaError_t cudaStreamDestroy(cudaStream_t __stream) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaDeviceGetStreamPriorityRange(int *__least, int *__greatest);
 cudaError_t cudaStreamGetPriority(cudaStream_t __stream, int *__priority);
 cudaError_t cudaStreamGetFlags(cudaStream_t __stream, unsigned *__flags);
@@ -203,7 +207,7 @@ cudaError_t cudaStreamQuery(cudaStream_t __stream) __CUSIM_ORDERED(cudaStreamQue
 cudaError_t cudaStreamSynchronize(cudaStream_t __stream) __CUSIM_ORDERED(cudaStreamSynchronize);
 cudaError_t cudaStreamWaitEvent(cudaStream_t __stream, cudaEvent_t __event,
                                 unsigned __flags __CUSIM_DEFAULT(0))
-    __CUSIM_ORDERED(cudaStreamWaitEvent);
+    __CUSIM_ORDERED(cudaStreamWaitEvent) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaStreamAddCallback(cudaStream_t __stream, cudaStreamCallback_t __callback,
                                   void *__userData, unsigned __flags)
     __CUSIM_ORDERED(cudaStreamAddCallback);
@@ -213,13 +217,13 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t __stream, cudaHostFn_t __function, v
 /* ---- Events ---- */
 
 cudaError_t cudaEventCreate(cudaEvent_t *__event);
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t *__event, unsigned __flags);
-cudaError_t cudaEventDestroy(cudaEvent_t __event);
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *__event, unsigned __flags) __CUSIM_IN_KERNELS_TOO;
+cudaError_t cudaEventDestroy(cudaEvent_t __event) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaEventRecord(cudaEvent_t __event, cudaStream_t __stream __CUSIM_DEFAULT(0))
-    __CUSIM_ORDERED(cudaEventRecord);
+    __CUSIM_ORDERED(cudaEventRecord) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t __event, cudaStream_t __stream __CUSIM_DEFAULT(0),
                                      unsigned __flags __CUSIM_DEFAULT(0))
-    __CUSIM_ORDERED(cudaEventRecordWithFlags);
+    __CUSIM_ORDERED(cudaEventRecordWithFlags) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaEventQuery(cudaEvent_t __event);
 cudaError_t cudaEventSynchronize(cudaEvent_t __event);
 cudaError_t cudaEventElapsedTime(float *__milliseconds, cudaEvent_t __start, cudaEvent_t __end);
@@ -240,7 +244,12 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *__config, const void *
 unsigned __cudaPushCallConfiguration(dim3 __grid, dim3 __block,
                                      size_t __sharedBytes __CUSIM_DEFAULT(0),
                                      cudaStream_t __stream __CUSIM_DEFAULT(0))
-    __CUSIM_ORDERED(__cudaPushCallConfiguration);
+    __CUSIM_ORDERED(__cudaPushCallConfiguration)
+#if defined(__CUDA__) && \
+    __clang_major__ < 22 /* later, a launch in a kernel becomes cudaLaunchDevice */
+        __CUSIM_IN_KERNELS_TOO
+#endif
+    ;
 cudaError_t __cudaPopCallConfiguration(dim3 *__grid, dim3 *__block, size_t *__sharedBytes,
                                        void *__stream);
 
@@ -248,15 +257,19 @@ cudaError_t cudaGetKernel(cudaKernel_t *__handle, const void *__kernel);
 cudaError_t cudaFuncGetName(const char **__name, const void *__kernel);
 cudaError_t cudaFuncGetParamInfo(const void *__kernel, size_t __index, size_t *__offset,
                                  size_t *__size);
-cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *__attributes, const void *__kernel);
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *__attributes,
+                                  const void *__kernel) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaFuncSetAttribute(const void *__kernel, enum cudaFuncAttribute __attr, int __value);
 cudaError_t cudaFuncSetCacheConfig(const void *__kernel, enum cudaFuncCache __config);
 cudaError_t cudaFuncSetSharedMemConfig(const void *__kernel, enum cudaSharedMemConfig __config);
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *__blocks, const void *__kernel,
-                                                          int __blockSize, size_t __sharedBytes);
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-    int *__blocks, const void *__kernel, int __blockSize, size_t __sharedBytes, unsigned __flags);
+cudaError_t
+cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *__blocks, const void *__kernel, int __blockSize,
+                                              size_t __sharedBytes) __CUSIM_IN_KERNELS_TOO;
+cudaError_t
+cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *__blocks, const void *__kernel,
+                                                       int __blockSize, size_t __sharedBytes,
+                                                       unsigned __flags) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *__sharedBytes, const void *__kernel,
                                                       int __blocks, int __blockSize);
 
@@ -305,10 +318,14 @@ cudaGetDriverEntryPointByVersion(const char *__name, void **__function, unsigned
 }
 #endif
 
+#if defined(__CUDA__) && __cplusplus >= 201103L
+#include "cusim_host/device_runtime.h"
+#endif
 #include "cusim_host/refusals.h"
 #include "cusim_host/removed.h"
 
 #undef __CUSIM_DEFAULT
+#undef __CUSIM_IN_KERNELS_TOO
 #undef __CUSIM_ORDERED
 
 #endif

@@ -93,6 +93,7 @@ typedef struct CusimKernel {
     CusimSite site;                          /* its name as written, and its definition */
     CusimKernelForm forms[CUSIM_FORM_COUNT]; /* by CusimForm */
     const void *host_stub;                   /* what host code knows it by; null in C */
+    const void *handle;                      /* what device code knows it by, or null */
     const CusimParameter *parameters;        /* null in C */
     const CusimSharedSite *const *shared;    /* those known to be reachable; others may turn up */
     uint32_t parameter_count, parameter_bytes;
@@ -410,6 +411,11 @@ CUSIM_IN_KERNEL void *cusim_abi_malloc(const CusimSite *site, uint64_t size);
 CUSIM_IN_KERNEL void *cusim_abi_malloc_aligned(const CusimSite *site, uint64_t size,
                                                uint64_t alignment);
 CUSIM_IN_KERNEL void cusim_abi_free(const CusimSite *site, void *pointer);
+
+/* A function of the runtime API; see abi/device_calls.def. What it would store through its first
+ * argument it puts at `answer`. Returns its result as a word. */
+CUSIM_IN_KERNEL uint64_t cusim_abi_device_call(const CusimSite *site, uint32_t which,
+                                               const void *arguments, void *answer);
 
 CUSIM_IN_KERNEL __attribute__((noreturn)) void
 cusim_abi_assert_fail(const char *condition, const char *file, uint32_t line, const char *function);

@@ -1,5 +1,6 @@
 // Routes the simulator's events to the parts that need them.
 #include "check/race/copies.h"
+#include "check/race/families.h"
 #include "check/race/order.h"
 #include "check/race/transfers.h"
 #include "check/report/findings.h"
@@ -39,6 +40,13 @@ static void launch_ended(Launch *launch) {
         locate_forget_shared(block);
     order_end_launch(checked);
     state_end_launch(launch);
+    // A race with a child may yet explain what the parent read.
+    if (!launch->family || launch->failure != STATUS_OK)
+        findings_flush();
+}
+
+static void child_ended(void *note) {
+    families_end(note);
     findings_flush();
 }
 
@@ -98,6 +106,11 @@ static Listener checker = {
     .releasing_in_order = transfers_note_release,
     .operand_reached = operands_reach,
     .allocation_named = operands_add_history,
+    .child_queued = families_queue,
+    .child_follows = families_follow,
+    .child_began = timeline_begin,
+    .child_ended = child_ended,
+    .suspect_passed = locate_report_if_defined,
     .launch_began = launch_began,
     .launch_ended = launch_ended,
     .block_began = state_begin_block,

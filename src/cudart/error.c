@@ -4,7 +4,9 @@
 #include "cudart/api.h"
 #include "sim/device/device.h"
 #include "sim/device/listener.h"
+#include "sim/memory/memory.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 typedef struct ErrorRow {
@@ -12,8 +14,22 @@ typedef struct ErrorRow {
     const char *name, *text;
 } ErrorRow;
 
+#define UNKNOWN_TEXT "unrecognized error code"
+
+// In one piece, so that kernels can be given it.
+static const struct {
+#define __CUSIM_ERROR(name, value, text) char name##_name[sizeof #name], name##_text[sizeof(text)];
+#include "cusim_host/errors.def"
+#undef __CUSIM_ERROR
+    char unknown[sizeof UNKNOWN_TEXT];
+} texts = {
+#define __CUSIM_ERROR(name, value, text) #name, text,
+#include "cusim_host/errors.def"
+#undef __CUSIM_ERROR
+    UNKNOWN_TEXT};
+
 static const ErrorRow error_rows[] = {
-#define __CUSIM_ERROR(name, value, text) {name, #name, text},
+#define __CUSIM_ERROR(name, value, text) {name, texts.name##_name, texts.name##_text},
 #include "cusim_host/errors.def"
 #undef __CUSIM_ERROR
 };
@@ -25,12 +41,23 @@ static _Thread_local cudaError_t last_error;
 static atomic_bool fault_was_returned;
 
 static const ErrorRow *error_find(cudaError_t code) {
-    static const ErrorRow unknown = {cudaErrorUnknown, "unrecognized error code",
-                                     "unrecognized error code"};
+    static const ErrorRow unknown = {cudaErrorUnknown, texts.unknown, texts.unknown};
     for (size_t i = 0; i < sizeof error_rows / sizeof *error_rows; i++)
         if (error_rows[i].code == code)
             return &error_rows[i];
     return &unknown;
+}
+
+static void adopt_texts(void) {
+    static const CusimVariable variable = {
+        .name = "error text", .address = (void *)&texts, .size = sizeof texts, .read_only = true};
+    memory_adopt_variable(device_current(), &variable, variable.address);
+}
+
+const char *error_text_for_kernels(const char *text) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, adopt_texts);
+    return text;
 }
 
 const void **api_driver_caller(void) {

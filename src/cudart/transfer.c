@@ -48,6 +48,13 @@ static bool layout_classify(Layout layout, struct cudaExtent extent, Access acce
     return false;
 }
 
+bool layout_is_within_allocation(Layout layout, struct cudaExtent extent) {
+    size_t span;
+    Allocation found;
+    return layout_offset(layout, extent.width, extent.height - 1, extent.depth - 1, &span) &&
+           range_find(layout.start, span, &found);
+}
+
 cudaError_t layout_from_pitched(struct cudaPitchedPtr memory, struct cudaPos position,
                                 struct cudaExtent extent, Layout *layout) {
     *layout = (Layout){memory.ptr, memory.pitch, 0};
@@ -114,6 +121,12 @@ static void transfer_run(const Command *command, Device *device) {
 }
 
 static const Command transfer_command = {COMMAND_TRANSFER, sizeof(Transfer), transfer_run};
+
+Command *transfer_make(Layout to, Layout from, uint32_t pattern, struct cudaExtent extent) {
+    Transfer transfer = {transfer_command, .to = to, .from = from, .extent = extent,
+                         .pattern = pattern};
+    return command_copy(&transfer.command, 0);
+}
 
 // With `staged_bytes`, the source is read now.
 static cudaError_t transfer_queue(Stream stream, const Transfer *transfer, size_t staged_bytes) {

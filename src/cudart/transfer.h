@@ -24,6 +24,10 @@ cudaError_t transfer_copy(Layout to, Layout from, struct cudaExtent extent,
 // The pattern is parallel_fill's.
 cudaError_t transfer_fill(Layout to, uint32_t pattern, struct cudaExtent extent, Ordering ordering);
 
+// For a kernel to queue. A fill has no source, and nothing is checked.
+Command *transfer_make(Layout to, Layout from, uint32_t pattern, struct cudaExtent extent);
+bool layout_is_within_allocation(Layout layout, struct cudaExtent extent);
+
 // The layout of the box at `position` in pitched memory, if its rows and slices fit there.
 cudaError_t layout_from_pitched(struct cudaPitchedPtr memory, struct cudaPos position,
                                 struct cudaExtent extent, Layout *layout);

@@ -235,17 +235,13 @@ class Diagnostics(CommandCase):
 
     def test_what_cusim_lacks_is_named_with_its_line(self):
         self.fake_toolkit()
-        launch = (
-            "-DLAUNCH=child<<<1\\,1>>>()"  # in a macro, it cannot be put off until it is reached
-        )
         for line, message in [
             ("#error cusim does not support this", "cusim does not support this"),
-            ("__global__ void parent() { LAUNCH; }", "dynamic parallelism"),
             ('#include "toolkit/cusolverDn.h"', "cusim does not support cuSOLVER"),
         ]:
             with self.subTest(line):
-                self.write("a.cu", f"__global__ void child() {{}}\n{line}\n")
-                self.assertIn("a.cu:2:", self.fails(69, message, "cc", "-c", "a.cu", launch))
+                self.write("a.cu", f"\n{line}\n")
+                self.assertIn("a.cu:2:", self.fails(69, message, "cc", "-c", "a.cu"))
 
     def test_a_lambda_may_launch_in_separable_code(self):
         self.write(

@@ -7,6 +7,9 @@ endforeach
 test('programs-toolkit', python, args: files('test_toolkit.py'), env: end_to_end_env,
      suite: ['toolkit', 'slow'], timeout: 1800)
 
+test('programs-children', python, args: files('test_children.py'), env: end_to_end_env,
+     depends: end_to_end_depends, suite: 'kernels', timeout: 1800)
+
 test('programs-cxx', python, args: files('test_cxx.py'), env: end_to_end_env,
      depends: end_to_end_depends, suite: 'kernels', timeout: 1800)
 

@@ -39,7 +39,11 @@ REFUSED_WHEN_REACHED = {
         "/src/kernel.cu:3:5",
         "textures and surfaces: the PTX instruction tex.1d.v4.f32.s32",
     ),
-    "child": (17, "dynamic parallelism: the external PTX function __cudaCDP2DeviceSynchronize"),
+    "child": (
+        17,
+        "cudaDeviceSynchronize in a kernel, which CUDA 12 removed; launch what must follow into "
+        "cudaStreamTailLaunch",
+    ),
     "cluster": (18, "thread block clusters: the PTX directive .explicitcluster"),
     "no_argument": (19, f"the wrong number of arguments or results for takes_word{IN}call"),
     "wide_argument": (20, f"the 8 bytes of wide in place of 4{IN}call"),

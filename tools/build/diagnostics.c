@@ -13,8 +13,9 @@
 
 static const char unsupported_phrase[] = "cusim does not support";
 static const char include_prefix[] = "In file included from ";
-static const char no_dynamic_parallelism[] =
-    "cusim does not support dynamic parallelism (launching a kernel from a kernel)";
+static const char no_wait_in_kernels[] =
+    "since CUDA 12 a kernel cannot wait for its children: launch the code that needs their results "
+    "as a kernel of its own, into cudaStreamTailLaunch";
 static const char no_such_nvml[] =
     "if nvml.h is included, cusim does not support this part of NVML; supported.md lists its calls";
 
@@ -32,8 +33,12 @@ static const struct {
      "this one as static: remove either the length or `extern`"},
     {"*invalid % escape in inline assembly*",
      "clang wants a register's % doubled in an asm statement with operands: write %%laneid"},
-    {"*reference to __global__ function * in __[gd]*", no_dynamic_parallelism},
-    {"*kernel launch from __device__ or __global__ function*", no_dynamic_parallelism},
+    {"*reference to __global__ function * in __*",
+     "cusim does not support a launch in device code that is spelled in this way; write the "
+     "kernel's name, <<<...>>> and the arguments together, in a file"},
+    {"*kernel launch from __device__ or __global__ function*", "as under nvcc, add -rdc=true"},
+    {"*reference to __host__ function 'cudaDeviceSynchronize'*", no_wait_in_kernels},
+    {"*no matching function for call to 'cudaDeviceSynchronize'*", no_wait_in_kernels},
     {"*undeclared identifier 'nvml[A-Z]*", no_such_nvml},
     {"*unknown type name *nvml[A-Z]*", no_such_nvml},
     {"*nvml[A-Z]* was not declared*", no_such_nvml},

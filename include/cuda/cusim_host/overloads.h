@@ -11,7 +11,8 @@
 
 /* ---- Allocations ---- */
 
-template <class __T> __CUSIM_OVERLOAD cudaMalloc(__T **__pointer, size_t __size) {
+template <class __T>
+__host__ __device__ __CUSIM_OVERLOAD cudaMalloc(__T **__pointer, size_t __size) {
     return ::cudaMalloc((void **)__pointer, __size);
 }
 
@@ -168,7 +169,8 @@ template <class __T> __CUSIM_OVERLOAD cudaFuncGetName(const char **__name, __T *
 }
 
 template <class __T>
-__CUSIM_OVERLOAD cudaFuncGetAttributes(cudaFuncAttributes *__attributes, __T *__kernel) {
+__host__ __device__ __CUSIM_OVERLOAD cudaFuncGetAttributes(cudaFuncAttributes *__attributes,
+                                                           __T *__kernel) {
     return ::cudaFuncGetAttributes(__attributes, (const void *)__kernel);
 }
 
@@ -198,9 +200,8 @@ cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *__blocks, __T __kern
 }
 
 template <class __T>
-__CUSIM_OVERLOAD cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *__blocks, __T __kernel,
-                                                               int __blockSize,
-                                                               size_t __sharedBytes) {
+__host__ __device__ __CUSIM_OVERLOAD cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+    int *__blocks, __T __kernel, int __blockSize, size_t __sharedBytes) {
     return ::cudaOccupancyMaxActiveBlocksPerMultiprocessor(__blocks, (const void *)__kernel,
                                                            __blockSize, __sharedBytes);
 }

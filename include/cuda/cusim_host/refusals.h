@@ -32,7 +32,7 @@
         cusim_abi_unsupported(nullptr, feature " (" #name ")");        \
     }
 
-/* The cusim command puts one in the place of a launch in a kernel, or of a call of the runtime. */
+/* The cusim command puts one in the place of cudaGraphLaunch in a kernel. */
 extern "C++" template <class __Result> struct __cusim_from_kernel {
     const char *__feature;
     template <class... __Arguments>
@@ -41,25 +41,9 @@ extern "C++" template <class __Result> struct __cusim_from_kernel {
     }
 };
 
-#define cudaStreamTailLaunch ((cudaStream_t)3)
-#define cudaStreamFireAndForget ((cudaStream_t)4)
 #define cudaStreamGraphTailLaunch ((cudaStream_t)(1ULL << 56))
 #define cudaStreamGraphFireAndForget ((cudaStream_t)(2ULL << 56))
 #define cudaStreamGraphFireAndForgetAsSibling ((cudaStream_t)(3ULL << 56))
-#endif
-
-/* With -rdc, clang 22 takes a launch in any lambda for one that a kernel might make, and wants
- * these declared. */
-#if defined(__CUDA__) && defined(__CLANG_RDC__) && __clang_major__ >= 22
-#define __CUSIM_DECLARES_DEVICE_LAUNCH
-extern "C" inline __attribute__((device)) void *cudaGetParameterBuffer(size_t, size_t) {
-    cusim_abi_unsupported(nullptr, "dynamic parallelism (launching a kernel from a kernel)");
-}
-extern "C" inline __attribute__((device)) cudaError_t cudaLaunchDevice(void *, void *, dim3, dim3,
-                                                                       unsigned = 0,
-                                                                       cudaStream_t = 0) {
-    return cudaErrorNotSupported;
-}
 #endif
 
 #define __cluster_dims__(...) __CUSIM_SPACE(annotate("cusim.cluster"))

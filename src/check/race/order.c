@@ -95,6 +95,16 @@ static void add_snapshot(VectorClock **into, const Thread *thread) {
     vector_clock_raise(into, key_of(block->id, rank), advance(block));
 }
 
+bool order_precedes_task(uint32_t block, uint32_t rank, uint32_t time, const CheckedTask *task) {
+    return checked_task_precedes(state_launch_of(block)->task, task) ||
+           covers(task->known, block, rank, time);
+}
+
+void order_hand_down(Thread *thread, VectorClock **into) {
+    checked_block(thread)->has_released = true;
+    add_snapshot(into, thread);
+}
+
 void order_fence(Thread *thread, CusimScope scope) {
     ThreadClocks *own = clocks_of(thread);
     const ThreadClocks *common = &checked_block(thread)->clocks;

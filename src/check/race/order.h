@@ -22,6 +22,12 @@ typedef enum Order {
 Order order_by_clocks(const CheckedBlock *block, uint32_t rank, uint32_t earlier_block,
                       uint32_t earlier_rank, uint32_t time);
 
+// Whether an access of another launch comes before all of a task.
+bool order_precedes_task(uint32_t block, uint32_t rank, uint32_t time, const CheckedTask *task);
+
+// Adds all that the thread follows or has done, for work that it queues.
+void order_hand_down(Thread *thread, VectorClock **into);
+
 // How an earlier access stands to what thread `rank` of `block` does now.
 static inline Order order_of(const CheckedBlock *block, uint32_t rank, uint32_t earlier_block,
                              uint32_t earlier_rank, uint32_t time) {
@@ -31,7 +37,7 @@ static inline Order order_of(const CheckedBlock *block, uint32_t rank, uint32_t 
             ((earlier_rank ^ rank) < WARP_SIZE && time < block->warp_times[rank / WARP_SIZE]))
             return ORDER_BEFORE;
     } else if (earlier_block - launch->first_id >= launch->block_count &&
-               checked_task_precedes(state_launch_of(earlier_block)->task, launch->task)) {
+               order_precedes_task(earlier_block, earlier_rank, time, launch->task)) {
         return ORDER_BEFORE;
     }
     return launch->may_fence || block->threads_have_clocks || block->clocks.pending.device

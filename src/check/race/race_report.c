@@ -1,5 +1,6 @@
 #include "check/race/race_report.h"
 
+#include "check/race/families.h"
 #include "check/report/findings.h"
 #include "check/state/describe.h"
 
@@ -79,7 +80,8 @@ static const char *what_is_missing(const Attempt *attempt, Conflict conflict, co
     if (conflict == CONFLICT_LOCKSTEP)
         return "with no __syncwarp in between; lanes need not run in lockstep";
     if (record_block(*record) - block->launch->first_id >= block->launch->block_count)
-        return "in a kernel that no stream, event or wait orders before this one";
+        return families_explain(state_launch_of(record_block(*record))->task, block->launch->task)
+                   ?: "in a kernel that no stream, event or wait orders before this one";
     if (record_block(*record) != block->id)
         return "with nothing that orders the two blocks";
     return (rank ^ rank_of(attempt->thread)) < WARP_SIZE

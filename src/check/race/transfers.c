@@ -170,16 +170,15 @@ static bool compare_with_record(const Record *record, uintptr_t byte, void *cont
     if ((!row->writes && !touch_writes(record_touch(*record))) || is_flag(record_touch(*record)))
         return true;
     const CheckedLaunch *launch = state_launch_of(record_block(*record));
-    if (checked_task_precedes(launch->task, row->task))
+    uint32_t rank = record_rank_at(*record, byte % WORD_SIZE);
+    if (order_precedes_task(record_block(*record), rank, record_time(*record), row->task))
         return true;
     Finding finding;
     if (begin_report(&finding, row, byte, race_site_of(record))) {
         finding_add(&finding, race_site_of(record),
                     "%s by %s, in a kernel that no stream, event or wait orders before it",
                     touch_participle(record_touch(*record)),
-                    state_thread_name(launch, record_block(*record),
-                                      record_rank_at(*record, byte % WORD_SIZE))
-                        .text);
+                    state_thread_name(launch, record_block(*record), rank).text);
         finding_add(&finding, backtrace_site(&launch->task->queued),
                     "that kernel, %s, was launched here", launch->kernel->site.name);
         end_report(&finding, row, race_site_of(record));

@@ -9,7 +9,7 @@ enum { BACKTRACE_FRAMES = 12 };
 typedef struct Backtrace {
     int count;
     void *frames[BACKTRACE_FRAMES]; // return addresses
-    const CusimSite *python_line;   // from which they were called, or null
+    const CusimSite *python_line;   // from which they were called, or a kernel's line; or null
 } Backtrace;
 
 Backtrace backtrace_capture(void);

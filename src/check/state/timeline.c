@@ -131,7 +131,9 @@ CheckedTask *timeline_current(void) {
 }
 
 bool checked_task_precedes(const CheckedTask *earlier, const CheckedTask *later) {
-    return task_clock_holds(&later->clock, earlier->moment);
+    if (earlier->moment.serial == later->moment.serial)
+        return earlier == later || vector_clock_time(later->known, checked_task_key(earlier));
+    return task_clock_holds(&(later->root ?: later)->clock, (earlier->root ?: earlier)->moment);
 }
 
 bool checked_task_is_settled(const CheckedTask *task) {

@@ -4,6 +4,7 @@
 #define CUSIM_CHECK_STATE_TIMELINE_H
 
 #include "check/report/backtrace.h"
+#include "check/state/vector_clock.h"
 
 #include <stddef.h>
 
@@ -30,7 +31,17 @@ struct CheckedTask {
     bool has_work, ended;
     _Atomic unsigned references;
     CheckedTask *next_unseen, *next_unfinished;
+
+    // See race/families.h. Work that a kernel queued has its root's serial, and no clock.
+    CheckedTask *root, *parent;
+    uint64_t number;
+    VectorClock *known;
 };
+
+// In the `known` of its family.
+static inline uint64_t checked_task_key(const CheckedTask *task) {
+    return (uint64_t)1 << 63 | task->number;
+}
 
 // The listener's functions for tasks.
 void timeline_create(void **note, uintptr_t timeline, bool has_work);

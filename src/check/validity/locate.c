@@ -164,6 +164,15 @@ static Object *find(const Thread *thread, uintptr_t address) {
     return object ? object : objects_find(address);
 }
 
+void locate_report_if_defined(Thread *thread, const void *word, Finding *finding) {
+    uintptr_t address = (uintptr_t)host_guard_as_known((char *)word);
+    const Object *object = find(thread, address);
+    for (size_t i = 0; object && object->taints && i < sizeof(void *); i++)
+        if (object->taints[address - object->base + i] != CUSIM_TAINT_UNWRITTEN)
+            return;
+    describe_submit_in_kernel(thread, finding, NULL);
+}
+
 static bool has_close_neighbours(const Object *object) {
     return object->kind != OBJECT_ALLOCATION && object->kind != OBJECT_SHARED;
 }

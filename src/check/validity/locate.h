@@ -23,6 +23,9 @@ static inline Object *locate(Thread *thread, CusimAccess *access, uint64_t base,
                : locate_afresh(thread, access, base, address, size, writes);
 }
 
+// Submits the finding unless a byte of the pointer-sized `word` is undefined.
+void locate_report_if_defined(Thread *thread, const void *word, Finding *finding);
+
 // While they are not in place, no access's cache takes them for another thread's.
 void locate_move_locals(Thread *thread, bool are_in_place);
 

@@ -287,7 +287,8 @@ static void instrument_block(Instrumenter *instrumenter, Value call, bool copies
     Value write = access_record(lowering, call, (AccessTraits){0});
     if (copies) {
         check_address(instrumenter, call, second);
-        IR_CALL(lowering, "cusim_check_copy", lowering->void_type, write, base_of(instrumenter, to),
+        IR_CALL(lowering, "cusim_check_copy", lowering->void_type, write,
+                is_trusted(instrumenter, to) ? ir_i64(lowering, 0) : base_of(instrumenter, to),
                 ir_generic(lowering, to), access_record(lowering, call, (AccessTraits){0}),
                 is_trusted(instrumenter, second) ? ir_i64(lowering, 0)
                                                  : base_of(instrumenter, second),

@@ -34,6 +34,12 @@ unsigned version_max_threads(LLVMModuleRef device, Value kernel) {
     return (unsigned)strtoul(LLVMGetStringAttributeValue(attribute, &length), NULL, 10);
 }
 
+// Each release marks definitions in its own way, but all give this to declarations too.
+bool version_is_kernel(Value function) {
+    static const char key[] = "uniform-work-group-size";
+    return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, sizeof key - 1);
+}
+
 bool version_is_block_barrier(Value call) {
     return ir_calls(call, "llvm.nvvm.barrier0") ||
            ir_calls(call, "llvm.nvvm.barrier.cta.sync.aligned.all");

@@ -13,4 +13,6 @@ bool version_is_block_barrier(Value call);
 // Whether llvm.masked.load and store have an operand for it.
 bool version_masked_access_takes_alignment(void);
 
+bool version_is_kernel(Value function);
+
 #endif

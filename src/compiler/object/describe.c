@@ -4,6 +4,7 @@
 #include "abi/limits.h"
 #include "base/pages.h"
 #include "compiler/checked_form/form.h"
+#include "compiler/ir/device_calls.h"
 #include "compiler/ir/diagnostics.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/source.h"
@@ -145,7 +146,7 @@ static Value describe_kernel(Lowering *lowering, const HostSymbol *symbol, Value
     Value record = IR_STRUCT(
         lowering, source_site(lowering, kernel, name), entry, form_twin_of(lowering, entry),
         loops_form_promise(lowering, entry, &sites, parameter_bytes), stub,
-        ir_table(lowering, &layout), ir_table(lowering, &sites),
+        kernel_handle(lowering, symbol), ir_table(lowering, &layout), ir_table(lowering, &sites),
         ir_i32(lowering, (uint32_t)layout.count), ir_i32(lowering, (uint32_t)parameter_bytes),
         ir_i32(lowering, (uint32_t)sites.count), ir_i32(lowering, symbol->max_threads),
         ir_i32(lowering, local_bytes(lowering, kernel)),

@@ -1,6 +1,7 @@
 // Gives device symbols the prefixes of abi.h, since a __host__ __device__ function exists on both
 // sides, and refuses what nothing will define. Under -rdc they stay visible to other objects, but
 // not beyond the executable or library, which is as far as device linking reaches.
+#include "compiler/ir/device_calls.h"
 #include "compiler/ir/diagnostics.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/source.h"
@@ -72,7 +73,8 @@ void name_symbols(Lowering *lowering) {
     FOR_EACH_FUNCTION(function, lowering->device)
         name_symbol(lowering, function, CUSIM_PLAIN_PREFIX);
     FOR_EACH_GLOBAL(global, lowering->device)
-        name_symbol(lowering, global, CUSIM_VARIABLE_PREFIX);
+        name_symbol(lowering, global,
+                    ir_name_starts(global, KERNEL_HANDLE_PREFIX) ? "" : CUSIM_VARIABLE_PREFIX);
     FOR_EACH_(alias, LLVMGetFirstGlobalAlias(lowering->device), LLVMGetNextGlobalAlias)
         name_symbol(lowering, alias, CUSIM_PLAIN_PREFIX);
 }

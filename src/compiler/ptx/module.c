@@ -1,6 +1,7 @@
 #include "compiler/ptx/module.h"
 
 #include "compiler/ir/abi_calls.h"
+#include "compiler/ir/device_calls.h"
 #include "compiler/ptx/operation.h"
 #include "compiler/ptx/symbols.h"
 #include "compiler/ptx/unit.h"
@@ -58,6 +59,7 @@ static void declare_kernel(PtxUnit *unit, const PtxFunction *kernel, Value funct
     }
     HostSymbol *symbol = ptx_show_to_host(unit, kernel->name, function, LLVMInternalLinkage);
     symbol->is_kernel = true;
+    symbol->device_name = format_text("%s", ir_name(function));
     symbol->max_threads = kernel->max_threads;
     symbol->required_block = kernel->required_block;
 }
@@ -150,6 +152,12 @@ static void translate(PtxUnit *unit, const char *path) {
         if (function->is_defined && !unit->module.error)
             define_function(unit, function);
     ptx_lines_finish(unit);
+    FOR_EACH_ITEM(const PtxFunction *, function, unit->module.functions) {
+        const PtxSymbol *symbol = ptx_find_symbol(&unit->names, function->name);
+        if (function->is_kernel && symbol && symbol->function == function)
+            kernel_replace_by_handle(unit->lowering, symbol->slots[0],
+                                     ptx_llvm_linkage(unit, function->linkage));
+    }
 }
 
 PtxProblem ptx_load_module(Lowering *lowering, const char *text, const char *path) {

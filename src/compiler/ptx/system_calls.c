@@ -1,8 +1,10 @@
 // The functions that a GPU's driver supplies. They have no lines and are always inlined, so the
 // runtime names the line that called them.
+#include "compiler/ir/device_calls.h"
 #include "compiler/ptx/unit.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static Value argument(const Lowering *lowering, Value function, unsigned index, Type type) {
     return LLVMBuildLoad2(lowering->builder, type, LLVMGetParam(function, index + 1), "");
@@ -74,7 +76,7 @@ static const SystemCall system_calls[] = {
 
 static const SystemCall *find_system_call(const PtxFunction *declaration) {
     for (const SystemCall *row = system_calls; row < system_calls + COUNT_OF(system_calls); row++)
-        if (ptx_text_is(declaration->name, row->name) && !declaration->is_kernel &&
+        if (ptx_text_is(declaration->name, row->name) &&
             declaration->results.count == row->result_count &&
             declaration->parameters.count == row->parameter_count)
             return row;
@@ -82,19 +84,49 @@ static const SystemCall *find_system_call(const PtxFunction *declaration) {
 }
 
 static void refuse(Lowering *lowering, Value function) {
-    char *feature = format_text(
-        "%sthe external PTX function %s",
-        ir_name_starts(function, "__cudaCDP") ? "dynamic parallelism: " : "", ir_name(function));
+    char *feature =
+        strstr(ir_name(function), "DeviceSynchronize")
+            ? format_text("cudaDeviceSynchronize in a kernel, which CUDA 12 removed; launch what "
+                          "must follow into cudaStreamTailLaunch")
+            : format_text("the external PTX function %s", ir_name(function));
     IR_CALL(lowering, "cusim_abi_unsupported", lowering->void_type, lowering->null,
             ir_string(lowering, feature));
     free(feature);
 }
 
+// Returns whether it is a function of the runtime API.
+static bool define_device_call(Lowering *lowering, const PtxFunction *declaration, Value function) {
+    size_t count = declaration->parameters.count;
+    Argument *arguments = allocate(count, sizeof *arguments);
+    for (unsigned i = 0; i < count; i++) {
+        const PtxDeclaration *parameter =
+            &((const PtxVariable *)declaration->parameters.items[i])->declaration;
+        arguments[i] =
+            (Argument){LLVMGetParam(function, i + 1), parameter->size, parameter->alignment, true};
+    }
+    const PtxVariable *result = declaration->results.count ? declaration->results.items[0] : NULL;
+    bool exists = result && result->declaration.size - 1 < sizeof(uint64_t) &&
+                  device_call_exists(ir_name(function), arguments, count);
+    if (exists) {
+        device_call_begin_body(lowering, function);
+        Type type = LLVMIntTypeInContext(lowering->context, 8 * (unsigned)result->declaration.size);
+        Value word = device_call_build(lowering, ir_name(function), arguments, count);
+        LLVMBuildStore(lowering->builder, ir_from_word(lowering, word, type),
+                       LLVMGetParam(function, 0));
+        LLVMBuildRetVoid(lowering->builder);
+    }
+    free(arguments);
+    return exists;
+}
+
 void ptx_define_external(const PtxUnit *unit, const PtxFunction *declaration, Value function) {
     Lowering *lowering = unit->lowering;
+    if (declaration->is_kernel || define_device_call(lowering, declaration, function))
+        return;
     const SystemCall *row = find_system_call(declaration);
-    bool is_nvidias = ir_name_starts(function, "__cuda") || ir_name_starts(function, "__nv");
-    if (!row && !is_nvidias && lowering->options.relocatable && !declaration->is_kernel)
+    bool is_nvidias = ir_name_starts(function, "__cuda") || ir_name_starts(function, "__nv") ||
+                      ir_name_is(function, "cudaDeviceSynchronize");
+    if (!row && !is_nvidias && lowering->options.relocatable)
         return;
     ir_add_attribute(lowering, function, "alwaysinline", 0);
     ir_build_body(lowering, function);

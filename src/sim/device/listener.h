@@ -50,6 +50,16 @@ typedef struct Listener {
     void (*operand_reached)(const char *call, const Operand *operand);
     void (*allocation_named)(Finding *finding, const void *base); // for notes on it
 
+    // Work that a kernel queues; see host/children.h. Its note lasts until it is said to have
+    // ended, and so does that of the host's launch. To follow is to come after all its descendants
+    // too.
+    void (*child_queued)(void **note, void **parent_note, Thread *thread, void *before_in_stream);
+    void (*child_follows)(void *note, void *earlier);
+    void (*child_began)(void *note);
+    void (*child_ended)(void *note);
+    // The finding holds if this word of a child's arguments is defined.
+    void (*suspect_passed)(Thread *thread, const void *word, Finding *finding);
+
     void (*launch_began)(Launch *launch);
     void (*launch_ended)(Launch *launch);
     void (*block_began)(Block *block, uint64_t number);

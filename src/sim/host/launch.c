@@ -6,8 +6,10 @@
 #include "sim/device/listener.h"
 #include "sim/device/workers.h"
 #include "sim/engine/engines.h"
+#include "sim/host/children.h"
 #include "sim/host/variables.h"
 #include "sim/kernel/async_copy.h"
+#include "sim/kernel/lineage.h"
 #include "sim/kernel/running.h"
 #include "sim/kernel/shared.h"
 #include "sim/kernel/thread.h"
@@ -160,7 +162,7 @@ static void announce(const Launch *launch) {
                    obstacle ? ", and not on loops because " : "", obstacle ? obstacle : "");
 }
 
-static void execute(Launch *launch) {
+static Family *execute(Launch *launch) {
     variables_place(launch->device);
     choose_engine(launch);
     shared_lay_out_known(launch);
@@ -172,20 +174,23 @@ static void execute(Launch *launch) {
     ANNOUNCE(launch_began, launch);
     workers_share(run_blocks, launch, launch->runner_count);
     async_copy_land_left(launch);
+    Family *family = children_close(launch);
     ANNOUNCE(launch_ended, launch);
     running_remove(launch);
     shared_forget_layout(launch);
     pthread_mutex_destroy(&launch->lock);
+    return family;
 }
 
-static void run_command(const Command *command, Device *device) {
+Family *launch_run_grid(const Command *command, Device *device, const Lineage *lineage,
+                        uint64_t serial) {
     if (device->fault)
-        return;
+        return NULL;
     const LaunchCommand *queued = (const LaunchCommand *)command;
     const LaunchRequest *request = &queued->request;
     _Alignas(PARAMETER_ALIGNMENT) char parameters[request->kernel->parameter_bytes + 1];
     memcpy(parameters, queued->parameters, request->kernel->parameter_bytes);
-    execute(&(Launch){
+    return execute(&(Launch){
         .device = device,
         .kernel = request->kernel,
         .entry = choose_entry(request->kernel),
@@ -201,33 +206,48 @@ static void run_command(const Command *command, Device *device) {
         .cooperative = request->cooperative,
         .seeded = device_options()->seeded,
         .caller = request->caller,
-        .python_line = queued->python_line,
+        .python_line = lineage ? lineage->ancestry.python_line : queued->python_line,
+        .lineage = lineage,
         .stack_size = queued->stack_size,
-        .serial = queued->serial,
+        .serial = serial,
         .capacity = device_capacity(device, request),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     });
 }
 
-Status launch_submit(const LaunchRequest *request) {
-    static _Atomic uint64_t launches_made;
-    Device *device = device_current();
-    Status status = device->fault ? device->fault : validate(device, request);
+static void run_command(const Command *command, Device *device) {
+    Family *family =
+        launch_run_grid(command, device, NULL, ((const LaunchCommand *)command)->serial);
+    if (family)
+        children_run(family);
+}
+
+Status launch_prepare(Device *device, const LaunchRequest *request, Command **command) {
+    Status status = validate(device, request);
     if (status != STATUS_OK)
         return status;
-    device_note_new_work(device);
     if (request->kernel->flags & CUSIM_KERNEL_PRINTS)
         device_fix_limit(device, LIMIT_PRINTF_BUFFER);
     if (request->kernel->flags & CUSIM_KERNEL_USES_HEAP)
         device_fix_limit(device, LIMIT_HEAP);
-    output_flush();
-
-    LaunchCommand head = {{COMMAND_LAUNCH, sizeof head, run_command},
-                          *request,
-                          launches_made++,
-                          stack_size(device),
-                          python_line()};
+    LaunchCommand head = {
+        {COMMAND_LAUNCH, sizeof head, run_command}, *request, .stack_size = stack_size(device)};
     LaunchCommand *queued = command_copy(&head.command, request->kernel->parameter_bytes);
     copy_arguments(request, queued->parameters);
-    return stream_submit(request->stream, &queued->command);
+    *command = &queued->command;
+    return STATUS_OK;
+}
+
+Status launch_submit(const LaunchRequest *request) {
+    static _Atomic uint64_t launches_made;
+    Device *device = device_current();
+    Command *command;
+    Status status = device->fault ? device->fault : launch_prepare(device, request, &command);
+    if (status != STATUS_OK)
+        return status;
+    device_note_new_work(device);
+    output_flush();
+    ((LaunchCommand *)command)->serial = launches_made++;
+    ((LaunchCommand *)command)->python_line = python_line();
+    return stream_submit(request->stream, command);
 }

@@ -3,6 +3,7 @@
 #define CUSIM_SIM_HOST_LAUNCH_H
 
 #include "cusim/abi.h"
+#include "sim/kernel/model.h"
 #include "sim/queue/stream.h"
 
 #include <stddef.h>
@@ -23,6 +24,12 @@ typedef struct LaunchRequest {
 
 // Checks the request against the device's limits and queues it.
 Status launch_submit(const LaunchRequest *request);
+
+// For children.c. The first checks the request and makes its command. The second runs that, but not
+// the children that it queues, which it returns.
+Status launch_prepare(Device *device, const LaunchRequest *request, Command **command);
+Family *launch_run_grid(const Command *command, Device *device, const Lineage *lineage,
+                        uint64_t serial);
 
 // The bytes of static shared memory that the kernel is known to use.
 size_t launch_static_shared(const CusimKernel *kernel);

@@ -20,13 +20,13 @@ typedef struct Symbol {
 
 typedef struct Loaded {
     const CusimModule *module;
-    Symbol *symbols; // the kernels, the variables, then the functions
+    Symbol *symbols; // the kernels, twice; the variables; then the functions
     TAILQ_ENTRY(Loaded) link;
 } Loaded;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static TAILQ_HEAD(, Loaded) modules = TAILQ_HEAD_INITIALIZER(modules);
-static void *kernels_by_stub, *variables_by_shadow, *functions_by_address;
+static void *kernels_by_stub, *kernels_by_handle, *variables_by_shadow, *functions_by_address;
 
 int cusim_abi_has_x86_fma;
 
@@ -68,6 +68,8 @@ static void index_module(const Loaded *loaded) {
     Symbol *symbol = loaded->symbols;
     for (uint32_t i = 0; i < module->kernel_count; i++)
         index_symbol(&kernels_by_stub, symbol++, module->kernels[i].host_stub, &module->kernels[i]);
+    for (uint32_t i = 0; i < module->kernel_count; i++)
+        index_symbol(&kernels_by_handle, symbol++, module->kernels[i].handle, &module->kernels[i]);
     for (uint32_t i = 0; i < module->variable_count; i++) {
         const CusimVariable *variable = &module->variables[i];
         index_symbol(&variables_by_shadow, symbol++, variable->host_shadow, variable);
@@ -88,7 +90,8 @@ void module_add(const CusimModule *module) {
     *loaded = (Loaded){
         .module = module,
         .symbols = report_unless_allocated(
-            calloc(module->kernel_count + variables + module->function_count + 1, sizeof(Symbol))),
+            calloc(2 * (size_t)module->kernel_count + variables + module->function_count + 1,
+                   sizeof(Symbol))),
     };
     variables_add(module);
 
@@ -109,6 +112,7 @@ static void unload(Loaded *loaded) {
     variables_remove(module);
     TAILQ_REMOVE(&modules, loaded, link);
     Symbol *symbol = unindex_symbols(&kernels_by_stub, loaded->symbols, module->kernel_count);
+    symbol = unindex_symbols(&kernels_by_handle, symbol, module->kernel_count);
     symbol = unindex_symbols(&variables_by_shadow, symbol, module->variable_count);
     unindex_symbols(&functions_by_address, symbol, module->function_count);
     free(loaded->symbols);
@@ -140,6 +144,10 @@ static const void *find(void *const *set, const void *key) {
 
 const CusimKernel *module_find_kernel(const void *host_stub) {
     return find(&kernels_by_stub, host_stub);
+}
+
+const CusimKernel *module_find_by_handle(const void *handle) {
+    return find(&kernels_by_handle, handle);
 }
 
 const CusimVariable *module_find_variable(const void *host_shadow) {

@@ -11,6 +11,7 @@ void module_remove(const CusimModule *module);
 
 // Null if unknown.
 const CusimKernel *module_find_kernel(const void *host_stub);
+const CusimKernel *module_find_by_handle(const void *handle);
 const CusimVariable *module_find_variable(const void *host_shadow);
 
 // For a call through a pointer. Fails the kernel unless that names a device function.

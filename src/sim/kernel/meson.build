@@ -1,4 +1,5 @@
 sim_sources += files(
   'async_copy.c', 'barrier.c', 'block.c', 'call_chain.c', 'converge.c', 'engine.c', 'fault.c',
+  'lineage.c',
   'numbered_barrier.c', 'probe.c', 'progress.c', 'runner.c', 'running.c', 'shared.c', 'thread.c',
   'waiters.c', 'warp.c')

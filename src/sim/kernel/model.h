@@ -24,8 +24,10 @@ typedef struct Block Block;
 typedef struct BlockCopies BlockCopies;
 typedef struct Carrier Carrier;
 typedef struct Engine Engine;
+typedef struct Family Family;
 typedef struct Launch Launch;
 typedef struct LeftCopies LeftCopies;
+typedef struct Lineage Lineage;
 typedef struct Runner Runner;
 typedef struct SharedStack SharedStack;
 typedef struct Warp Warp;
@@ -223,6 +225,8 @@ struct Launch {
     const DebugHooks *debugger; // null unless the launch is debugged, or built for that
     const void *caller;
     const CusimSite *python_line; // that launched it, or null
+    const Lineage *lineage;       // null if the host launched it
+    Family *_Atomic family;       // see host/children.h
     size_t stack_size;
     const Engine *engine;
     const char *loops_obstacle; // if that engine would have been chosen

@@ -1,6 +1,7 @@
 #include "sim/kernel/running.h"
 
 #include "base/clock.h"
+#include "sim/kernel/lineage.h"
 #include "sim/report/status_line.h"
 #include "sim/report/symbolize.h"
 
@@ -140,6 +141,8 @@ RunningProgress running_progress(const Launch *launch) {
 }
 
 const CusimSite *running_launch_site(const Launch *launch) {
+    if (launch->lineage)
+        return launch->lineage->launcher.site;
     const CusimSite *launched = symbolize_call(launch->caller);
     launched = launched ? launched : launch->python_line;
     return launched ? launched : &launch->kernel->site;
@@ -159,11 +162,15 @@ static void add_note(const Launch *launch, const CusimSite *site, Finding *findi
 }
 
 void running_add_launch_note(const Launch *launch, Finding *finding) {
-    if (finding->remark_count == FINDING_MAX_REMARKS)
-        finding->remark_count--;
+    unsigned room = FINDING_MAX_REMARKS - (launch->lineage ? LINEAGE_MOST_NOTES : 1);
+    if (finding->remark_count > room)
+        finding->remark_count = room;
     finding->kernel = launch->kernel->site.name;
     finding->remarks[0].site = *running_place(launch, &finding->remarks[0].site);
-    add_note(launch, running_launch_site(launch), finding);
+    if (launch->lineage)
+        lineage_add_notes(launch, finding);
+    else
+        add_note(launch, running_launch_site(launch), finding);
 }
 
 void running_report(const Launch *launch, Finding *finding) {

@@ -1,5 +1,6 @@
 // The ways in which a thread stops its kernel, or the program.
 #include "abi/gang_abi.h"
+#include "sim/kernel/lineage.h"
 #include "sim/kernel/running.h"
 #include "sim/kernel/thread.h"
 #include "sim/memory/host_guard.h"
@@ -21,7 +22,11 @@ void cusim_abi_gang_assert_fail(const char *condition, const char *file, uint32_
     fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
             text_at(file), line, text_at(function), block.x, block.y, block.z, index.x, index.y,
             index.z, text_at(condition));
-    running_fail(launch_of(self), STATUS_ASSERT);
+    if (running_fail(launch_of(self), STATUS_ASSERT) && launch_of(self)->lineage) {
+        Finding notes = {0};
+        lineage_add_notes(launch_of(self), &notes);
+        finding_print_as_notes(&notes, false);
+    }
 }
 
 void cusim_abi_assert_fail(const char *condition, const char *file, uint32_t line,

@@ -127,6 +127,8 @@ static void report_deadlock(Launch *launch) {
                     "later blocks cannot start, since the device holds %u of these at once; "
                     "--multiprocessors simulates a larger one",
                     launch->capacity);
+    if (launch->family)
+        finding_add(&finding, NULL, "the kernels that it launched need not start until it ends");
     running_report(launch, &finding);
     running_fail(launch, STATUS_DEADLOCK);
 }

@@ -18,16 +18,12 @@ using namespace nvcuda;
 __global__ void child(float *out) {
     *out = 1;
 }
-template <int value> __global__ void child_of(float *out) {
-    *out = value;
-}
 
 __global__ void parent(float *out, int which) {
     wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> a;
     wmma::fragment<wmma::accumulator, 16, 16, 16, float> sum;
     static_assert(a.num_elements == 16 && sum.num_elements == 8, "");
     __shared__ experimental::awbarrier barrier;
-    cudaStream_t stream;
     switch (which) {
     case 1:
         wmma::load_matrix_sync(a, (half *)out, 16); // 1: tensor cores (load_matrix_sync)
@@ -40,15 +36,6 @@ __global__ void parent(float *out, int which) {
         break;
     case 4:
         init(&barrier, 1); // 4: cuda_awbarrier.h (__mbarrier_init)
-        break;
-    case 5:
-        child<<<1, 1, 0, cudaStreamTailLaunch>>>(out); // 5: dynamic parallelism
-        break;
-    case 6:
-        child_of<2><<<1, 1>>>(out); // 6: dynamic parallelism
-        break;
-    case 7:
-        cudaStreamCreateWithFlags(&stream, 0); // 7: dynamic parallelism (cudaStreamCreateWithFlags)
         break;
     case 8:
         *out = tex2D<float>(0, 0.5f, 0.5f); // 8: textures and surfaces (tex2D)

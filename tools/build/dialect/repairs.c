@@ -1,7 +1,9 @@
 // An edit is followed by a #line directive and padding, so every token keeps its line and column:
 // messages and findings stay exact, and later errors still refer to the text before any edit.
+// Within a macro's definition only lines are kept, which is all that a finding shows of that.
 #include "build/dialect/repairs.h"
 
+#include "build/dialect/launches.h"
 #include "build/dialect/source.h"
 #include "build/dialect/tokens.h"
 #include "support/file.h"
@@ -57,8 +59,11 @@ static void draft_write(Draft *draft) {
                 line_start = at + 1;
             }
         }
-        words_add(&pieces,
-                  text_format(" %s\n#line %u\n%*s", edit->text, line, (int)(at - line_start), ""));
+        bool follows_word = edit->at > draft->text.data && is_word_character(edit->at[-1]);
+        WORDS_ADD(&pieces, follows_word ? " " : "", edit->text,
+                  token_is_in_directive(draft->text.data, edit->at)
+                      ? " "
+                      : text_format("\n#line %u\n%*s", line, (int)(at - line_start), ""));
     }
     words_add(&pieces, at);
     char *text = words_join(pieces, "");
@@ -104,30 +109,14 @@ static const char *statement_start(Place place) {
     return start;
 }
 
-// Where `Outer<T>::name` starts, given where `name` does.
-static const char *qualified_start(const char *text, const char *name) {
-    for (;;) {
-        const char *at = name;
-        while (at > text && isspace((unsigned char)at[-1]))
-            at--;
-        if (at - text < 2 || at[-1] != ':' || at[-2] != ':')
-            return name;
-        name = at -= 2;
-        for (int depth = 0; at > text && (depth || at[-1] == '>'); at--)
-            depth += (at[-1] == '>') - (at[-1] == '<');
-        for (; at > text && is_word_character(at[-1]); at--)
-            name = at - 1;
-    }
-}
-
 // To nvcc, a function whose declarations differ in their marks is for both sides.
 static void mark_for_both_sides(Place first, Place second) {
     const Place places[] = {first, second};
     if (!token_is(first.at, token_end(first.at), text_slice(second.at, token_end(second.at))))
         return;
     for (size_t i = 0; i < COUNT_OF(places); i++)
-        draft_edit(places[i].draft, qualified_start(places[i].draft->text.data, places[i].at), 0,
-                   "__host__ __device__");
+        draft_edit(places[i].draft, token_qualified_start(places[i].draft->text.data, places[i].at),
+                   0, "__host__ __device__");
 }
 
 // A specialisation has the marks of its template.
@@ -138,7 +127,7 @@ static void inherit_marks(Place specialization, Place template) {
             words_add(&marks, text_slice(at, token_end(at)));
     if (marks.count)
         draft_edit(specialization.draft,
-                   qualified_start(specialization.draft->text.data, specialization.at), 0,
+                   token_qualified_start(specialization.draft->text.data, specialization.at), 0,
                    words_join(marks, " "));
 }
 
@@ -217,34 +206,57 @@ static void respell_alignas(Place place) {
         draft_edit(place.draft, place.at, strlen("alignas"), "_Alignas");
 }
 
-// clang allows no launch in a kernel. With this one, only a thread that reaches it is refused.
-static void refuse_launch(Place place) {
-    const char *start = qualified_start(place.draft->text.data, place.at);
-    const char *end = start + strcspn(start, ";"), *opening = strstr(start, "<<<");
-    const char *closing = opening ? strstr(opening, ">>>") : NULL;
-    if (!closing || closing > end)
-        return;
-    closing += strspn(closing, ">");
-    draft_edit(
-        place.draft, start, (size_t)(closing - start),
-        "__cusim_from_kernel<void>{\"dynamic parallelism (launching a kernel from a kernel)\"}");
+// So that only a thread that reaches it is refused.
+static void refuse_graph_launch(Place place) {
+    if (token_is(place.at, token_end(place.at), "cudaGraphLaunch"))
+        draft_edit(place.draft, place.at, strlen("cudaGraphLaunch"),
+                   "__cusim_from_kernel<cudaError_t>{\"launching a graph from a kernel\"}");
 }
 
-// Likewise the calls that CUDA's runtime has for kernels too.
-static void refuse_runtime_call(Place place) {
-    static const char calls[] =
-        "cudaDeviceGetAttribute cudaDeviceGetCacheConfig cudaDeviceGetLimit cudaGetDevice "
-        "cudaGetDeviceCount cudaRuntimeGetVersion cudaFuncGetAttributes cudaGetLastError "
-        "cudaPeekAtLastError cudaGetErrorName cudaGetErrorString cudaMalloc cudaFree "
-        "cudaMemcpy*Async cudaMemset*Async cudaEventCreateWithFlags cudaEventRecord* "
-        "cudaEventDestroy cudaStreamCreateWithFlags cudaStreamWaitEvent cudaStreamDestroy "
-        "cudaOccupancyMaxActiveBlocksPerMultiprocessor* cudaGraphLaunch";
-    const char *name = text_slice(place.at, token_end(place.at));
-    const char *result = text_starts_with(name, "cudaGetError") ? "const char *" : "cudaError_t";
-    if (text_matches(name, calls))
-        draft_edit(
-            place.draft, place.at, strlen(name),
-            text_format("__cusim_from_kernel<%s>{\"dynamic parallelism (%s)\"}", result, name));
+// A macro would put all that it holds on one line.
+#define LAMBDA "__cusim_call_unseen([&]() __attribute__((always_inline)) {"
+
+static bool wrap(Draft *draft, Extent extent, const char *before, const char *after) {
+    if (extent.end) {
+        draft_edit(draft, extent.start, 0, before);
+        draft_edit(draft, extent.end, 0, after);
+    }
+    return extent.end;
+}
+
+// See launches.h. The error is where the outermost macro was used, and notes lead into the others.
+static void admit_kernel(const Repairs *repairs, const Diagnostic *error) {
+    enum { MOST_PLACES = 16 };
+    Place places[MOST_PLACES] = {place_of(repairs, error->headline)};
+    size_t count = 1;
+    for (size_t i = 0; i < error->lines.count && count < MOST_PLACES; i++) {
+        const char *line = without_colours(error->lines.items[i]);
+        if (strstr(line, ": note: expanded from ") &&
+            (places[count] = place_of(repairs, line)).draft)
+            count++;
+        else if (strstr(line, ": note: "))
+            break;
+    }
+    bool is_split = false;
+    for (size_t i = count; i-- > 0;) {
+        Extent launch = launch_at(places[i].draft->text.data, places[i].at);
+        if (wrap(places[i].draft, launch, LAMBDA, ";})"))
+            return;
+        is_split |= launch.start != NULL;
+    }
+    const char *quoted = strchr(strstr(error->headline, "error: "), '\'');
+    const char *name = quoted ? text_slice(quoted + 1, token_end(quoted + 1)) : "";
+    for (size_t i = 0; !is_split && i < count; i++) {
+        Extent mention = kernel_name_at(places[i].draft->text.data, places[i].at);
+        if (!strstr(text_slice(mention.start, mention.end), name))
+            continue;
+        is_split = is_word_character(*token_skip_blanks(mention.end));
+        if (!is_split && wrap(places[i].draft, mention, "(*" LAMBDA "return &", ";}))"))
+            return;
+    }
+    if (is_split)
+        wrap(places->draft, launch_by_macro_at(places->draft->text.data, places->at), LAMBDA,
+             ";})");
 }
 
 static const char *find_line(const Diagnostic *diagnostic, const char *pattern) {
@@ -279,12 +291,13 @@ static void repair_error(const Repairs *repairs, const Diagnostic *error) {
         {"*error: cast from pointer to smaller type*", cast_through_size_t},
         {"*error: expected expression*", name_launch_shape},
         {"*error: *attribute*", respell_alignas},
-        {"*error: reference to __global__ function * in __[gd]*", refuse_launch},
-        {"*note: *call to __global__ function from __[gd]*", refuse_launch},
-        {"*error: reference to __host__ function 'cuda* in __[gd]*", refuse_runtime_call},
-        {"*note: *call to __host__ function from __[gd]*", refuse_runtime_call},
+        {"*error: reference to __host__ function 'cuda* in __[gd]*", refuse_graph_launch},
+        {"*note: *call to __host__ function from __[gd]*", refuse_graph_launch},
     };
     Place place = place_of(repairs, error->headline);
+    if (place.draft && (find_line(error, "*error: reference to __global__ function * in __*") ||
+                        find_line(error, "*note: *call to __global__ function from __*")))
+        admit_kernel(repairs, error);
     if (!place.draft || find_line(error, "*note: expanded from macro*"))
         return;
     for (size_t i = 0; i < COUNT_OF(remedies); i++)

@@ -59,3 +59,25 @@ const char *token_closing(const char *at, char opener, char closer) {
     }
     return NULL;
 }
+
+const char *token_qualified_start(const char *text, const char *name) {
+    for (;;) {
+        const char *at = name;
+        while (at > text && isspace((unsigned char)at[-1]))
+            at--;
+        if (at - text < 2 || at[-1] != ':' || at[-2] != ':')
+            return name;
+        name = at -= 2;
+        for (int depth = 0; at > text && (depth || at[-1] == '>'); at--)
+            depth += (at[-1] == '>') - (at[-1] == '<');
+        for (; at > text && is_word_character(at[-1]); at--)
+            name = at - 1;
+    }
+}
+
+bool token_is_in_directive(const char *text, const char *at) {
+    while (at > text && (at[-1] != '\n' ||
+                         (at - text > 2 && (at[-2] == '\\' || text_starts_with(at - 3, "\\\r")))))
+        at--;
+    return at[strspn(at, " \t")] == '#';
+}

@@ -21,4 +21,9 @@ const char *token_skip_blanks(const char *at);
 // The bracket that closes the one at `at`, or null.
 const char *token_closing(const char *at, char opener, char closer);
 
+// Where `Outer<T>::name` starts, given where `name` does.
+const char *token_qualified_start(const char *text, const char *name);
+
+bool token_is_in_directive(const char *text, const char *at);
+
 #endif
