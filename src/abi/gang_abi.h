@@ -15,8 +15,8 @@
 
 enum { CUSIM_GANG_LANES = 32, CUSIM_GANG_BLOCK_THREADS = 1024 };
 
-// What a worker's gangs and the engine pass to each other. Apart from `shared`, `indices` and the
-// votes, a field holds its value only until the next call.
+// What a worker's gangs and the engine pass to each other. Apart from `shared`, `indices`,
+// `has_split` and the votes, a field holds its value only until the next call.
 typedef struct CusimGangDesk {
     char *shared; // the block's static shared memory, laid out in the order of CusimKernel.shared
     // So that a fault can be traced to its lane: where lane 0's latest access to global memory was,
@@ -28,6 +28,7 @@ typedef struct CusimGangDesk {
     uint32_t votes, last_votes;
     // With CUSIM_LOOPS_SPANS_ROWS, for a gang as it starts: where its lane 0 is in `indices`.
     uint32_t first_rank, is_in_one_row;
+    uint32_t has_split; // some gang of the block has been split
 
     _Alignas(64) union {
         uint64_t wide[CUSIM_GANG_LANES];
@@ -58,7 +59,7 @@ enum {
     CUSIM_LOOPS_CONVERGES = 4,    // and each warp must be a single gang
     CUSIM_LOOPS_MIXES_BLOCKS = 8, // it needs nothing of its block but the index
     CUSIM_LOOPS_SPANS_ROWS = 16,  // a gang is a whole warp, even if that spans rows
-    CUSIM_LOOPS_POLLS = 32,       // it might wait for a block that has not started
+    CUSIM_LOOPS_POLLS = 32,       // it might wait other than at barriers and warp operations
     CUSIM_LOOPS_STANDS_ALONE = 64 // its plain form never calls the runtime
 };
 
@@ -80,14 +81,28 @@ enum {
 
 // There must be no other lanes. A null site is a barrier that matches any.
 void cusim_abi_gang_barrier(CusimGangDesk *desk, uint32_t active, const CusimSite *site);
+void cusim_abi_gang_grid_barrier(CusimGangDesk *desk, uint32_t active, const CusimSite *site);
 
-// These three may split the gang, and the first does if there are others.
+// These may split the gang, and the first does if there are others.
 uint32_t cusim_abi_gang_part(CusimGangDesk *desk, uint32_t active, uint32_t others);
 // Takes `members`, `values`, and for a shuffle `offsets` and `controls`. Results are in `values`.
 uint32_t cusim_abi_gang_warp(CusimGangDesk *desk, uint32_t active, uint32_t others,
                              const CusimSite *site, uint32_t how);
-// For each lap of a loop that is not thought to wait for other threads, but might.
-uint32_t cusim_abi_gang_poll(CusimGangDesk *desk, uint32_t active, uint32_t others);
+// A numbered barrier. Takes its number in `members`, its threads in `offsets` and the predicate in
+// `controls`. `how` has a CusimBarrierOp. Results are in `narrow_values`.
+uint32_t cusim_abi_gang_numbered_barrier(CusimGangDesk *desk, uint32_t active, uint32_t others,
+                                         const CusimSite *site, uint32_t how);
+// Starts each lap of a loop that is not thought to wait for other threads, but might.
+uint32_t cusim_abi_gang_poll(CusimGangDesk *desk, uint32_t active, uint32_t others,
+                             const CusimSite *site);
+// Starts each lap of one that is. `lap` is 0 only in the first. Unless `laps_to_prove` is 0, the
+// two are as for cusim_abi_wait_loop.
+uint32_t cusim_abi_gang_spin(CusimGangDesk *desk, uint32_t active, uint32_t others,
+                             const CusimSite *site, uint32_t lap, uint32_t laps_to_prove);
+
+// If `has_split`: waits for the gang's other parts that are at earlier positions, which count from
+// 1 in the order of the flow. Returns the lanes of those that go on together.
+uint32_t cusim_abi_gang_step(CusimGangDesk *desk, uint32_t active, uint32_t position);
 
 // Lets the block's other gangs catch up.
 void cusim_abi_gang_yield(CusimGangDesk *desk);

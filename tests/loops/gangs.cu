@@ -310,7 +310,7 @@ __global__ void never_volatile(unsigned *out, const unsigned *in, int n) {
 
 // ---- Kernels for fibers ----
 
-__global__ void spins(unsigned *out, const unsigned *, int) { // on fibers: may spin
+__global__ void spins(unsigned *out, const unsigned *, int) { // on fibers: contend for a lock
     while (atomicCAS(&out[0], 0, 1)) {
     }
     atomicAdd(&out[1], 1);
@@ -318,7 +318,7 @@ __global__ void spins(unsigned *out, const unsigned *, int) { // on fibers: may 
 }
 
 // Its only exit tests a count, but is reached only once the wait is over.
-__global__ void spins_and_counts(unsigned *out, const unsigned *, int n) { // on fibers: may spin
+__global__ void spins_and_counts(unsigned *out, const unsigned *, int n) {
     if (rank() == threads() - 1)
         atomicExch(&out[CELLS - 1], 1);
     for (int lap = 0; rank() == 0; lap++) {

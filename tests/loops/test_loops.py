@@ -11,6 +11,7 @@ import support
 
 HERE = Path(__file__).resolve().parent
 GANGS = HERE / "gangs.cu"
+WAITS = HERE / "waits.cu"
 BASELINE, AVX512 = 0, 2
 
 
@@ -20,8 +21,8 @@ def fallbacks(done):
     return dict(re.findall(pattern, done.stderr, re.MULTILINE))
 
 
-def run(program, **env):
-    return support.run(program, env={"CUSIM_VERBOSE": 1, "CUSIM_TIMEOUT": 300, **env})
+def run(program, *arguments, **env):
+    return support.run(program, *arguments, env={"CUSIM_VERBOSE": 1, "CUSIM_TIMEOUT": 300, **env})
 
 
 class Gangs(unittest.TestCase):
@@ -80,17 +81,48 @@ class Gangs(unittest.TestCase):
             self.assertIn("this CPU lacks the vector instructions", fallbacks(done)["move_structs"])
 
 
+class Waits(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.program = builds.built(WAITS, "-O2")
+
+    def run_on_loops(self, *arguments, **env):
+        done = run(self.program, *arguments, **env)
+        self.assertIn("runs on loops", done.stderr)
+        self.assertEqual(fallbacks(done), {})
+        return done
+
+    def test_results_are_those_of_fibers(self):
+        expected = run(self.program, CUSIM_ENGINE="fibers").stdout
+        self.assertRegex(expected, r"\A(\w+: status 0, hash [1-9a-f].*\n){13,}\Z")
+        for workers in (1, 3):
+            with self.subTest(workers=workers):
+                done = self.run_on_loops(CUSIM_WORKERS=workers)
+                self.assertEqual((done.returncode, done.stdout), (0, expected), done.stderr)
+
+    def test_deadlocks_are_reported_as_on_fibers(self):
+        def report(done):
+            # On fibers one thread waits for the grid, and on loops one gang.
+            lines = [line for line in done.stderr.splitlines() if " runs on " not in line]
+            return lines[:1] if "the_grid" in done.stdout else lines, done.stdout, done.returncode
+
+        for name in re.findall(r"KERNEL\((stuck\w+)", WAITS.read_text()):
+            with self.subTest(name):
+                expected = report(run(self.program, name, CUSIM_ENGINE="fibers"))
+                self.assertIn("error: deadlock", expected[0][0])
+                self.assertEqual(report(self.run_on_loops(name)), expected)
+
+    def test_a_long_wait_for_a_thread_that_works_is_no_deadlock(self):
+        done = self.run_on_loops("slow_but_sure")
+        self.assertRegex(done.stdout, "status 0, hash [1-9a-f]", done.stderr)
+
+
 class Programs(unittest.TestCase):
-    def test_only_kernels_that_spin_or_cooperate_are_left(self):
+    def test_only_a_kernel_that_locks_is_left(self):
         reasons = {}
         for source in builds.sources("language"):
             reasons.update(fallbacks(run(builds.built(source, "-O2"))))
-        self.assertEqual(
-            set(reasons.values()),
-            {"it may spin, waiting for another thread", "the launch is cooperative"},
-        )
-        spinning = {kernel for kernel, reason in reasons.items() if "spin" in reason}
-        self.assertEqual(spinning, {"keepLargest", "waitForSibling"})
+        self.assertEqual(reasons, {"keepLargest": "the lanes of a warp may contend for a lock"})
 
     def test_ids_past_32_bits(self):
         done = run(builds.built(HERE / "huge_grid.cu", "-O2"))

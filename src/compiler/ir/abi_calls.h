@@ -14,6 +14,8 @@ typedef enum Role {
     ROLE_LANE,
     ROLE_ACTIVE_MASK,
     ROLE_BARRIER,
+    ROLE_PARTIAL_BARRIER, // no row has it: see is_partial_barrier
+    ROLE_GRID_BARRIER,
     ROLE_WARP_OPERATION,
     ROLE_ATOMIC,
     ROLE_VOLATILE,
@@ -23,6 +25,7 @@ typedef enum Role {
     ROLE_WAIT_LOOP,
     ROLE_GUARD,
     ROLE_POLL,
+    ROLE_STEP,
     ROLE_YIELD,
     ROLE_OBSTRUCTS, // it keeps the kernel off the loops engine
 } Role;
@@ -46,6 +49,7 @@ enum { BARRIER_OP = 1, BARRIER_PREDICATE, BARRIER_NUMBER, BARRIER_THREADS };
 enum { WARP_OP = 1, WARP_MEMBERS, WARP_VALUE, WARP_OFFSET, WARP_CONTROL };
 enum { ATOMIC_HOW = 1, ATOMIC_ADDRESS, ATOMIC_OPERAND, ATOMIC_EXPECTED };
 enum { VOLATILE_ADDRESS = 1 };
+enum { WAIT_LOOP_ITERATION = 1, WAIT_LOOP_LAPS };
 enum { COPY_KIND = 1, COPY_TO, COPY_FROM, COPY_SIZE, COPY_READ_SIZE, COPY_MBARRIER };
 
 typedef struct AbiCall {

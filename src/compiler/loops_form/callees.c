@@ -8,8 +8,10 @@ static Role role_by_name(Value callee) {
     const AbiCall *row = abi_call_of(callee);
     if (row)
         return row->role;
-    if (ir_name_is(callee, POLL_MARK))
+    if (ir_name_is(callee, POLL_MARK) || ir_name_is(callee, SPIN_MARK))
         return ROLE_POLL;
+    if (ir_name_is(callee, STEP_MARK))
+        return ROLE_STEP;
     if (ir_name_is(callee, GUARD_MARK))
         return ROLE_GUARD;
     for (size_t i = 0; i < COUNT_OF(hints); i++)
@@ -29,7 +31,13 @@ Role callee_role(Value call) {
         return role;
     bool is_known = LLVMIsAConstant(LLVMGetOperand(call, CALL_SITE)) &&
                     LLVMIsAConstantInt(LLVMGetOperand(call, 1));
-    return is_known && !is_partial_barrier(call) ? role : ROLE_OBSTRUCTS;
+    return !is_known ? ROLE_OBSTRUCTS : is_partial_barrier(call) ? ROLE_PARTIAL_BARRIER : role;
+}
+
+bool call_converges(Value call) {
+    return abi_call_has(call, CALL_CONVERGES) ||
+           (callee_role(call) == ROLE_PARTIAL_BARRIER &&
+            constant_operand(call, BARRIER_OP) == CUSIM_BARRIER_ARRIVE);
 }
 
 const char *callee_obstacle(Value call) {
@@ -40,12 +48,6 @@ const char *callee_obstacle(Value call) {
         return LLVMGetLinkage(callee) == LLVMInternalLinkage
                    ? "it recurses"
                    : "it calls a function of another file";
-    if (ir_name_is(callee, "cusim_abi_grid_barrier"))
-        return "it is cooperative";
-    if (ir_name_is(callee, "cusim_abi_numbered_barrier"))
-        return "it has a barrier for part of a block";
-    if (ir_name_is(callee, "cusim_abi_atomic_wide"))
-        return "it has a 16-byte atomic";
     return ir_name_starts(callee, "llvm.stack") ? "it allocates stack at run time"
                                                 : "it chooses an operation at run time";
 }

@@ -7,6 +7,9 @@
 
 Role callee_role(Value call);
 
+// Whether the lanes of a warp must reach it together.
+bool call_converges(Value call);
+
 // For ROLE_OBSTRUCTS.
 const char *callee_obstacle(Value call);
 

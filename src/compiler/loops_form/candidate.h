@@ -32,15 +32,17 @@ typedef struct Candidate {
     const char *obstacle; // once there is one, no step runs
     unsigned width, flags;
     CusimVectors vectors;
-    bool has_volatile;
 } Candidate;
 
 // The name of the form of kernel N.
 #define LOOPS_FORM_PREFIX "__cusim_loops."
 #define LOOPS_FORM_FORMAT LOOPS_FORM_PREFIX "%zu"
 
-// Stands for cusim_abi_gang_poll in the code of one thread.
+// In the code of one thread, these stand for cusim_abi_gang_poll, _spin and _step. The first two
+// have the arguments that follow `others`.
 #define POLL_MARK "cusim.poll"
+#define SPIN_MARK "cusim.spin"
+#define STEP_MARK "cusim.step"
 
 static inline void candidate_drop_if_obstructed(Candidate *candidate) {
     if (candidate->obstacle && candidate->function) {
@@ -66,6 +68,13 @@ bool type_can_widen(Type type);
 
 // spins.c
 void survey_loops(Candidate *candidate);
+void drop_hints(Candidate *candidate);
+
+// steps.c
+void mark_steps(Candidate *candidate);
+
+// whole_accesses.c
+void keep_accesses_whole(Candidate *candidate);
 
 // locals.c
 void spread_locals(Candidate *candidate);

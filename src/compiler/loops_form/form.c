@@ -99,7 +99,10 @@ static void build_forms(Lowering *copy, const List *candidates) {
     run_step(candidates, choose_instructions);
     ir_run_passes(copy, copy->device, "function(lower-switch,fix-irreducible,loop-simplify)");
     run_step(candidates, survey_loops);
+    run_step(candidates, mark_steps);
+    run_step(candidates, drop_hints);
     run_step(candidates, guard);
+    run_step(candidates, keep_accesses_whole);
     run_step(candidates, split_accesses);
     run_step(candidates, spread_locals);
     ir_run_passes(copy, copy->device, "function(scalarizer,instsimplify,adce,loop-simplify,lcssa)");

@@ -51,13 +51,59 @@ void widen_barrier(Widener *widener, Value call) {
     value_define(widener, call, PART_SCALAR, votes);
 }
 
-void widen_poll(Widener *widener) {
+void widen_grid_barrier(Widener *widener, Value call) {
+    part_from_others(widener);
+    IR_CALL(widener->lowering, "cusim_abi_gang_grid_barrier", widener->lowering->void_type,
+            desk_of(widener), widener->active, scalar_of(widener, LLVMGetOperand(call, CALL_SITE)));
+    note_active(widener);
+}
+
+void widen_poll(Widener *widener, Value mark) {
+    enum { FIRST_OWN = 3, MOST_OWN = 3 };
     Value others = other_lanes(widener);
-    Value kept = IR_CALL(widener->lowering, "cusim_abi_gang_poll", widener->lowering->i32,
-                         desk_of(widener), widener->active, others);
+    Value operands[FIRST_OWN + MOST_OWN] = {desk_of(widener), widener->active, others};
+    unsigned count = LLVMGetNumArgOperands(mark);
+    for (unsigned i = 0; i < count; i++)
+        operands[FIRST_OWN + i] = scalar_of(widener, LLVMGetOperand(mark, i));
+    Value kept = ir_call(widener->lowering,
+                         ir_calls(mark, SPIN_MARK) ? "cusim_abi_gang_spin" : "cusim_abi_gang_poll",
+                         widener->lowering->i32, operands, FIRST_OWN + count);
     if (!LLVMIsNull(others))
         keep_lanes(widener, kept);
     note_active(widener);
+}
+
+// For a STEP_MARK or __activemask.
+void widen_step(Widener *widener, Value call) {
+    Lowering *lowering = widener->lowering;
+    Value is_whole =
+        widener->candidate->flags & CUSIM_LOOPS_WAITS
+            ? BUILD(widener, IsNull, BUILD(widener, Load2, lowering->i32, DESK(widener, has_split)))
+            : NULL;
+    Ways ways = {0};
+    way_begin(widener, &ways, is_whole);
+    way_end(widener, &ways, widener->active);
+    if (way_begin(widener, &ways, NULL)) {
+        Value lanes = IR_CALL(lowering, "cusim_abi_gang_step", lowering->i32, desk_of(widener),
+                              widener->active, ir_i32(lowering, ++widener->steps));
+        note_active(widener);
+        way_end(widener, &ways, lanes);
+    }
+    Value lanes = ways_join(widener, &ways);
+    if (LLVMGetFirstUse(call))
+        value_define(widener, call, PART_SCALAR, lanes);
+}
+
+// One lane can test an mbarrier for all that name the same one.
+void widen_copy(Widener *widener, Value call) {
+    bool is_alike = ir_calls(call, "cusim_abi_copy_test");
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+        is_alike &= is_uniform(&widener->shapes, LLVMGetOperand(call, i));
+    Value active = widener->active;
+    if (is_alike)
+        widener->active = BUILD(widener, And, active, BUILD(widener, Neg, active));
+    repeat_for_lanes(widener, call);
+    widener->active = active;
 }
 
 static Value constant(Widener *widener, int64_t value) {
@@ -200,6 +246,25 @@ static uint32_t pass_operand(Widener *widener, Value call, unsigned index, Value
     bool is_alike = is_uniform(&widener->shapes, old);
     put_on_desk(widener, is_alike ? scalar_of(widener, old) : vector_of(widener, old), field);
     return is_alike ? same : 0;
+}
+
+void widen_partial_barrier(Widener *widener, Value call) {
+    Lowering *lowering = widener->lowering;
+    uint32_t how = (uint32_t)constant_operand(call, BARRIER_OP);
+    how |= pass_operand(widener, call, BARRIER_NUMBER, DESK(widener, members),
+                        CUSIM_GANG_SAME_MEMBERS);
+    how |= pass_operand(widener, call, BARRIER_THREADS, DESK(widener, offsets),
+                        CUSIM_GANG_SAME_OFFSETS);
+    how |= pass_operand(widener, call, BARRIER_PREDICATE, DESK(widener, controls),
+                        CUSIM_GANG_SAME_CONTROLS);
+    Value others = other_lanes(widener);
+    widener->active =
+        keep_lanes(widener, IR_CALL(lowering, "cusim_abi_gang_numbered_barrier", lowering->i32,
+                                    desk_of(widener), widener->active, others,
+                                    LLVMGetOperand(call, CALL_SITE), ir_i32(lowering, how)));
+    note_active(widener);
+    value_define(widener, call, PART_VECTOR,
+                 take_values(widener, wide_type(widener, lowering->i32)));
 }
 
 // Leaves `active` as the lanes that go on.

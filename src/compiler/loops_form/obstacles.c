@@ -29,11 +29,12 @@ static void survey_call(Candidate *candidate, Value call) {
         candidate->obstacle = callee_obstacle(call);
     if (abi_call_has(call, CALL_WAITS))
         candidate->flags |= CUSIM_LOOPS_WAITS;
-    if (abi_call_has(call, CALL_CONVERGES))
+    if (call_converges(call))
         candidate->flags |= CUSIM_LOOPS_CONVERGES | CUSIM_LOOPS_KNOWS_LANES;
-    if (role == ROLE_LANE || role == ROLE_WARP_OPERATION)
+    if (role == ROLE_LANE || role == ROLE_WARP_OPERATION || role == ROLE_PARTIAL_BARRIER)
         candidate->flags |= CUSIM_LOOPS_KNOWS_LANES;
-    candidate->has_volatile |= role == ROLE_VOLATILE;
+    if (role == ROLE_PARTIAL_BARRIER || role == ROLE_GRID_BARRIER)
+        candidate->flags |= CUSIM_LOOPS_POLLS;
 
     // The guard expands that one, and its answer is the same throughout a launch.
     if (!abi_call_of(call) || ir_calls(call, "cusim_abi_variable"))
@@ -58,6 +59,21 @@ static void choose_gangs(Candidate *candidate) {
         candidate->flags |= CUSIM_LOOPS_SPANS_ROWS;
 }
 
+// The engine counts the votes of the two kinds of barrier apart.
+static bool may_mix_votes(Value function) {
+    bool votes = false, counts_for_zero = false;
+    FOR_EACH_INSTRUCTION(call, function) {
+        Role role = LLVMIsACallInst(call) ? callee_role(call) : ROLE_COMPUTES;
+        if (role == ROLE_BARRIER) {
+            votes |= constant_operand(call, BARRIER_OP) != CUSIM_BARRIER_SYNC;
+        } else if (role == ROLE_PARTIAL_BARRIER) {
+            Value number = LLVMGetOperand(call, BARRIER_NUMBER);
+            counts_for_zero |= !LLVMIsAConstantInt(number) || LLVMIsNull(number);
+        }
+    }
+    return votes && counts_for_zero;
+}
+
 void survey_calls(Candidate *candidate) {
     Value function = candidate->function;
     bool has_shared = LLVMGetFirstUse(LLVMGetParam(function, PARAMETER_DESK));
@@ -73,6 +89,8 @@ void survey_calls(Candidate *candidate) {
         if (++size > MOST_INSTRUCTIONS)
             candidate->obstacle = "it is too large";
     }
+    if (may_mix_votes(function))
+        candidate->obstacle = "it votes at a barrier that part of a block may also use";
     choose_gangs(candidate);
 }
 

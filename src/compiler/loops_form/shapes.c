@@ -223,7 +223,9 @@ static Shape of_call(const Shapes *shapes, Value call) {
     case ROLE_WARP_OPERATION:
         return of_warp_operation(shapes, call);
     case ROLE_BARRIER:
+    case ROLE_GRID_BARRIER:
     case ROLE_POLL:
+    case ROLE_STEP:
     case ROLE_YIELD:
     case ROLE_ACTIVE_MASK:
     case ROLE_FENCE:

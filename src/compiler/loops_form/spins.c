@@ -1,6 +1,6 @@
-// Looks at a kernel's loops. One that may be waiting for another thread rules the kernel out: only
-// the other engines wait cheaply and prove deadlocks. That is a loop that memory can end, and
-// that polls the same place in every lap.
+// Looks at a kernel's loops. One that memory can end, and that polls the same place in every lap,
+// is taken to be waiting for another thread, and lets others run after each lap. But lanes that
+// contend for a lock would have their gang split for each of them, so that rules the kernel out.
 //
 // Other loops that poll are taken to end by themselves: a compare-and-swap that is tried again, a
 // search of a table, a queue of work. In case that is wrong, they let the rest of the block run
@@ -44,6 +44,17 @@ static bool is_carried(const Search *search, Value value) {
     return LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == search->loop->header;
 }
 
+static bool is_counter(const Search *search, Value value) {
+    if (!is_carried(search, value))
+        return false;
+    for (unsigned i = 0; i < LLVMCountIncoming(value); i++) {
+        Value next = LLVMIsABinaryOperator(LLVMGetIncomingValue(value, i));
+        if (next && (LLVMGetOperand(next, 0) == value || LLVMGetOperand(next, 1) == value))
+            return true;
+    }
+    return false;
+}
+
 static bool is_load(const Search *search, Value value) {
     (void)search;
     return LLVMIsALoadInst(value);
@@ -70,7 +81,7 @@ static bool ends_every_lap(const Loop *loop, BasicBlock block) {
 }
 
 typedef struct Exits {
-    bool on_count, on_load, on_other_threads;
+    bool on_count, on_counter, on_load, on_other_threads;
 } Exits;
 
 static Exits find_exits(const LoopNest *nest, const Loop *loop) {
@@ -86,15 +97,17 @@ static Exits find_exits(const LoopNest *nest, const Loop *loop) {
         if (ends_every_lap(loop, nest->order.items[i]) &&
             depends_on(nest, loop, branch, is_carried))
             exits.on_count = true;
+        exits.on_counter |= depends_on(nest, loop, branch, is_counter);
     }
     return exits;
 }
 
 typedef enum Polling {
     POLLS_NOT,
-    POLLS_UNSURE, // it adds what may be zero
+    POLLS_UNSURE, // it adds what may be zero, or it fences, sleeps or reads the clock
     POLLS,
-    POLLS_TO_WAIT
+    POLLS_TO_WAIT,
+    POLLS_TO_LOCK
 } Polling;
 
 static Polling polling_of_atomic(const LoopNest *nest, const Loop *loop, Value atomic) {
@@ -107,6 +120,8 @@ static Polling polling_of_atomic(const LoopNest *nest, const Loop *loop, Value a
     if (retries || depends_on(nest, loop, LLVMGetOperand(atomic, ATOMIC_ADDRESS), is_carried))
         return POLLS;
     Value operand = LLVMGetOperand(atomic, ATOMIC_OPERAND);
+    if (op == CUSIM_ATOMIC_EXCHANGE || (op == CUSIM_ATOMIC_COMPARE_SWAP && operand != expected))
+        return POLLS_TO_LOCK;
     bool takes_ticket = op == CUSIM_ATOMIC_ADD || op == CUSIM_ATOMIC_SUB || op == CUSIM_ATOMIC_INC;
     if (!takes_ticket || LLVMIsNull(operand))
         return POLLS_TO_WAIT;
@@ -126,9 +141,9 @@ static Polling polling_of(const LoopNest *nest, const Loop *loop, Value call) {
     case ROLE_FENCE:
     case ROLE_SLEEP:
     case ROLE_CLOCK:
-        return POLLS_TO_WAIT;
+        return POLLS_UNSURE;
     default:
-        return POLLS_NOT;
+        return ir_calls(call, "cusim_abi_atomic_wide") ? POLLS : POLLS_NOT;
     }
 }
 
@@ -150,25 +165,37 @@ static bool strides_over_grid(const LoopNest *nest, const Loop *loop) {
 
 typedef struct Body {
     Polling polling;
-    bool has_barrier, has_other_polls, keeps_no_state;
+    Value site;      // of the latest among the polls that are most like a wait, or null
+    Value wait_loop; // the call, if the loop keeps no state
+    bool has_barrier, has_other_polls, sleeps;
 } Body;
+
+static void read_call(Body *body, const LoopNest *nest, const Loop *loop, Value call) {
+    Polling polling = polling_of(nest, loop, call);
+    Role role = callee_role(call);
+    bool is_own = loop_nest_innermost(nest, LLVMGetInstructionParent(call)) == loop;
+    if (polling == POLLS_TO_LOCK && !is_own)
+        polling = POLLS_TO_WAIT;
+    if (polling != POLLS_NOT && polling >= body->polling) {
+        body->polling = polling;
+        body->site = LLVMIsAConstant(LLVMGetOperand(call, CALL_SITE));
+    }
+    body->has_barrier |=
+        role == ROLE_BARRIER || role == ROLE_PARTIAL_BARRIER || role == ROLE_GRID_BARRIER;
+    body->has_other_polls |= polling != POLLS_NOT && role != ROLE_ATOMIC;
+    body->sleeps |= role == ROLE_SLEEP && is_own;
+    // The call is also left where its own loop has proved never to repeat.
+    if (role == ROLE_WAIT_LOOP && is_own &&
+        depends_on(nest, loop, LLVMGetOperand(call, WAIT_LOOP_ITERATION), is_carried))
+        body->wait_loop = call;
+}
 
 static Body read_body(const LoopNest *nest, const Loop *loop) {
     Body body = {0};
-    for (size_t i = loop->first; i < loop->end; i++) {
-        BasicBlock block = nest->order.items[i];
-        FOR_EACH_IN_BLOCK(next, block) {
-            if (!LLVMIsACallInst(next))
-                continue;
-            Polling polling = polling_of(nest, loop, next);
-            Role role = callee_role(next);
-            body.polling = polling > body.polling ? polling : body.polling;
-            body.has_barrier |= role == ROLE_BARRIER;
-            body.has_other_polls |= polling != POLLS_NOT && role != ROLE_ATOMIC;
-            body.keeps_no_state |=
-                role == ROLE_WAIT_LOOP && loop_nest_innermost(nest, block) == loop;
-        }
-    }
+    for (size_t i = loop->first; i < loop->end; i++)
+        FOR_EACH_IN_BLOCK(next, nest->order.items[i])
+            if (LLVMIsACallInst(next))
+                read_call(&body, nest, loop, next);
     return body;
 }
 
@@ -177,21 +204,95 @@ static Polling judge_loop(Body body, Exits exits) {
     if (exits.on_count && !exits.on_other_threads) {
         if (!exits.on_load)
             return POLLS_NOT;
-        if (!body.has_barrier && !body.has_other_polls && !body.keeps_no_state)
+        if (!body.has_barrier && !body.has_other_polls && !body.wait_loop)
             return body.polling == POLLS_NOT ? POLLS_NOT : POLLS;
     }
-    return body.keeps_no_state && body.polling < POLLS ? POLLS_TO_WAIT : body.polling;
+    return body.wait_loop && body.polling < POLLS ? POLLS_TO_WAIT : body.polling;
+}
+
+// Whether it is zero, or has any other one value, in at most one lane of a gang.
+static bool tells_lanes_apart(const Candidate *candidate, Value value) {
+    if (value == LLVMGetParam(candidate->function, PARAMETER_X) ||
+        ir_calls(value, "cusim_abi_lane"))
+        return true;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+    if (opcode != LLVMAnd && opcode != LLVMAdd && opcode != LLVMOr && opcode != LLVMSub)
+        return false;
+    Value right = LLVMGetOperand(value, 1);
+    if (opcode == LLVMAnd && right != ir_i32(candidate->lowering, CUSIM_GANG_LANES - 1))
+        return false;
+    return tells_lanes_apart(candidate, LLVMGetOperand(value, 0)) ||
+           tells_lanes_apart(candidate, right);
+}
+
+// The one branch that leads to a block from outside `loop`, or null.
+static Value only_way_in(const LoopNest *nest, const Loop *loop, BasicBlock block) {
+    Value found = NULL;
+    FOR_EACH_USE(use, LLVMBasicBlockAsValue(block)) {
+        Value branch = LLVMGetUser(use);
+        if (loop && loop_contains(nest, loop, LLVMGetInstructionParent(branch)))
+            continue;
+        if (found)
+            return NULL;
+        found = branch;
+    }
+    return found;
+}
+
+// As under `if (threadIdx.x == 0)`. A wrong answer costs only time.
+static bool is_for_one_lane(const Candidate *candidate, const LoopNest *nest, const Loop *loop) {
+    BasicBlock block = loop->header;
+    for (Value branch; (branch = only_way_in(nest, loop, block));) {
+        Value test = LLVMIsABranchInst(branch) && LLVMIsConditional(branch)
+                         ? LLVMIsAICmpInst(LLVMGetCondition(branch))
+                         : NULL;
+        if (test &&
+            LLVMGetICmpPredicate(test) ==
+                (LLVMGetSuccessor(branch, 0) == block ? LLVMIntEQ : LLVMIntNE) &&
+            tells_lanes_apart(candidate, LLVMGetOperand(test, 0)))
+            return true;
+        block = LLVMGetInstructionParent(branch);
+        loop = loop_nest_innermost(nest, block);
+        loop = loop && loop->header == block ? loop : NULL;
+    }
+    return false;
+}
+
+// A loop that keeps state is proved endless by its stack, so there the lap's number stops at 1.
+static void mark_spin(Lowering *lowering, const LoopNest *nest, const Loop *loop, Body body,
+                      Value site) {
+    ir_build_before(lowering, LLVMGetFirstInstruction(loop->header));
+    Value lap = LLVMBuildPhi(lowering->builder, lowering->i32, "");
+    ir_build_before(lowering, loop_start(loop));
+    Value first = ir_i32(lowering, 0), next = ir_i32(lowering, 1);
+    IR_CALL(lowering, SPIN_MARK, lowering->void_type, site, lap,
+            body.wait_loop ? LLVMGetOperand(body.wait_loop, WAIT_LOOP_LAPS) : first);
+    if (body.wait_loop)
+        next = LLVMBuildAdd(lowering->builder, lap, next, "");
+    FOR_EACH_USE(use, LLVMBasicBlockAsValue(loop->header)) {
+        BasicBlock from = LLVMGetInstructionParent(LLVMGetUser(use));
+        LLVMAddIncoming(lap, loop_contains(nest, loop, from) ? &next : &first, &from, 1);
+    }
 }
 
 static void survey_loop(Candidate *candidate, const LoopNest *nest, const Loop *loop) {
     Lowering *lowering = candidate->lowering;
     Body body = read_body(nest, loop);
-    Polling polling = judge_loop(body, find_exits(nest, loop));
+    Exits exits = find_exits(nest, loop);
+    Polling polling = judge_loop(body, exits);
+    Value site = body.site;
+    if (body.wait_loop && body.polling < POLLS)
+        site = LLVMIsAConstant(LLVMGetOperand(body.wait_loop, CALL_SITE));
+    site = site ? site : lowering->null;
     ir_build_before(lowering, loop_start(loop));
-    if (polling == POLLS_TO_WAIT)
-        candidate->obstacle = "it may spin, waiting for another thread";
+    if (polling == POLLS_TO_LOCK && !is_for_one_lane(candidate, nest, loop))
+        candidate->obstacle = "the lanes of a warp may contend for a lock";
+    else if (polling != POLLS_NOT && body.sleeps && exits.on_counter) // a gang does not sleep
+        candidate->obstacle = "it waits for a limited number of sleeps";
+    else if (polling >= POLLS_TO_WAIT)
+        mark_spin(lowering, nest, loop, body, site);
     else if (polling != POLLS_NOT)
-        ir_call(lowering, POLL_MARK, lowering->void_type, NULL, 0);
+        IR_CALL(lowering, POLL_MARK, lowering->void_type, site);
     else if (!body.has_barrier && !loop->has_inner_loops && strides_over_grid(nest, loop))
         IR_CALL(lowering, "cusim_abi_gang_yield", lowering->void_type,
                 LLVMGetParam(candidate->function, PARAMETER_DESK));
@@ -205,7 +306,9 @@ void survey_loops(Candidate *candidate) {
     for (size_t i = 0; i < nest.loops.count; i++)
         survey_loop(candidate, &nest, nest.loops.items[i]);
     loop_nest_free(&nest);
+}
 
+void drop_hints(Candidate *candidate) {
     FOR_EACH_INSTRUCTION(instruction, candidate->function) {
         Role role = LLVMIsACallInst(instruction) ? callee_role(instruction) : ROLE_COMPUTES;
         if (role == ROLE_HINTS || role == ROLE_VOLATILE || role == ROLE_SLEEP ||

@@ -89,9 +89,6 @@ Value other_lanes(Widener *widener) {
     for (size_t node = widener->at + 1; node < widener->flow.count; node++)
         if (flow_may_wait(&widener->flow, node, widener->at, DURING_NODE))
             others = BUILD(widener, Or, waiting_at(widener, node), others);
-    // The parts of a gang that is split no longer keep in step.
-    if (!LLVMIsNull(others) && widener->candidate->has_volatile)
-        widener->candidate->obstacle = "it uses volatile, and part of a warp may have to wait";
     return others;
 }
 
@@ -243,10 +240,20 @@ static void widen_call(Widener *widener, Value call) {
     Lowering *lowering = widener->lowering;
     switch (callee_role(call)) {
     case ROLE_ACTIVE_MASK:
-        value_define(widener, call, PART_SCALAR, widener->active);
+    case ROLE_STEP:
+        widen_step(widener, call);
         break;
     case ROLE_BARRIER:
         widen_barrier(widener, call);
+        break;
+    case ROLE_PARTIAL_BARRIER:
+        widen_partial_barrier(widener, call);
+        break;
+    case ROLE_GRID_BARRIER:
+        widen_grid_barrier(widener, call);
+        break;
+    case ROLE_COPIES:
+        widen_copy(widener, call);
         break;
     case ROLE_WARP_OPERATION:
         widen_warp_operation(widener, call);
@@ -256,7 +263,7 @@ static void widen_call(Widener *widener, Value call) {
         note_active(widener);
         break;
     case ROLE_POLL:
-        widen_poll(widener);
+        widen_poll(widener, call);
         break;
     case ROLE_GUARD:
         widen_guard(widener, call);

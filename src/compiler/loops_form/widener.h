@@ -49,6 +49,8 @@ typedef struct Widener {
     Value active;      // its lanes, as an i32; never none
     StoreGroup stores; // put off until the last of them, if there are any
 
+    uint32_t steps; // made so far
+
     List cells; // allocas of by_lanes.c, those in use first
     size_t cells_taken;
 } Widener;
@@ -154,7 +156,11 @@ Value store_group_contents(Widener *widener, const StoreGroup *group);
 
 // meetings.c
 void widen_barrier(Widener *widener, Value call);
-void widen_poll(Widener *widener);
+void widen_partial_barrier(Widener *widener, Value call);
+void widen_grid_barrier(Widener *widener, Value call);
+void widen_poll(Widener *widener, Value mark);
+void widen_step(Widener *widener, Value call);
+void widen_copy(Widener *widener, Value call);
 void widen_warp_operation(Widener *widener, Value call);
 
 // by_lanes.c

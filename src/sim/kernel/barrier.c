@@ -100,7 +100,7 @@ static void await_other_blocks(Thread *self, const CusimSite *site) {
 }
 
 // Not inlined, so that the finding is not in the frames of every thread that waits.
-__attribute__((cold, noinline)) static void fail_uncooperative(Thread *self) {
+__attribute__((cold, noinline)) void barrier_fail_uncooperative(Thread *self) {
     Finding finding = {.kind = KIND_INVALID_LAUNCH};
     finding_add(&finding, self->site, "%s reached a grid barrier, which needs a cooperative launch",
                 thread_name(self).text);
@@ -110,7 +110,7 @@ __attribute__((cold, noinline)) static void fail_uncooperative(Thread *self) {
 void cusim_abi_grid_barrier(const CusimSite *site) {
     Thread *self = thread_enter(site);
     if (!launch_of(self)->cooperative)
-        fail_uncooperative(self);
+        barrier_fail_uncooperative(self);
     cusim_abi_barrier(site, CUSIM_BARRIER_SYNC, 0);
     if (is_first_live_thread(self))
         await_other_blocks(self, site);

@@ -61,6 +61,7 @@ void block_return_all(BlockList *blocks) {
 }
 
 void block_start_warps(Block *block) {
+    block->numbered_in_use = 0;
     uint32_t threads = block->runner->launch->block_threads;
     for (uint32_t first = 0; first < threads; first += WARP_SIZE) {
         uint32_t lanes = threads - first < WARP_SIZE ? (1u << (threads - first)) - 1 : ~0u;
@@ -76,7 +77,6 @@ void block_start(Block *block, uint64_t number) {
     block->live = block->moving = threads;
     block->arrived = block->votes = 0;
     block->diverged = false;
-    block->numbered_in_use = 0;
     shared_start_block(block);
     block_start_warps(block);
     for (uint32_t rank = 0; rank < threads; rank++) {

@@ -13,6 +13,7 @@ struct Engine {
     const char *name;
     CarrierPool *pool; // of parked carriers that no launch is using
     bool locks_atomics;
+    bool runs_gangs; // so a thread can neither wait nor yield by itself, and has no turn to await
 
     // Runs blocks on the calling pthread until none is left.
     void (*run)(Launch *launch);

@@ -23,7 +23,10 @@ static void release(Block *block, uint32_t number) {
             thread->value = thread->op == CUSIM_BARRIER_AND  ? barrier->votes == barrier->arrived
                             : thread->op == CUSIM_BARRIER_OR ? barrier->votes != 0
                                                              : barrier->votes;
-            thread_resume(thread);
+            if (block->runner->engine->runs_gangs)
+                thread->state = THREAD_MOVING;
+            else
+                thread_resume(thread);
         }
     }
     if (number == 0) {
@@ -102,12 +105,32 @@ __attribute__((cold, noinline)) static void fail_invalid(Thread *self, uint32_t 
     thread_fail(self, STATUS_LAUNCH_FAILURE, &finding);
 }
 
+void barrier_validate(Thread *self, uint32_t number, uint32_t threads) {
+    if (number >= CUSIM_BARRIER_NUMBERS || threads % WARP_SIZE || threads > MAX_BLOCK_THREADS)
+        fail_invalid(self, number, threads);
+}
+
+void barrier_enter_numbered(Thread *self, CusimBarrierOp op, int predicate, uint32_t number,
+                            uint32_t threads) {
+    Block *block = self->block;
+    if (!(block->numbered_in_use >> number & 1))
+        block->numbered[number] = (NumberedBarrier){.warps = threads / WARP_SIZE};
+    block->numbered_in_use |= (uint64_t)1 << number;
+    if (number == 0 && block->arrived)
+        adopt_earlier_waiters(block);
+    count_in(self, number, predicate != 0);
+    if (op == CUSIM_BARRIER_ARRIVE)
+        return;
+    self->op = (uint8_t)op;
+    self->mask = number;
+    thread_suspend(self, THREAD_AT_NUMBERED_BARRIER);
+}
+
 int cusim_abi_numbered_barrier(const CusimSite *site, CusimBarrierOp op, int predicate,
                                uint32_t number, uint32_t threads) {
     Thread *self = thread_enter(site);
     Block *block = self->block;
-    if (number >= CUSIM_BARRIER_NUMBERS || threads % WARP_SIZE || threads > MAX_BLOCK_THREADS)
-        fail_invalid(self, number, threads);
+    barrier_validate(self, number, threads);
     if (number == 0 && op != CUSIM_BARRIER_ARRIVE && !threads)
         return barrier_wait(self, NULL, op, predicate);
     // A warp arrives as one, so no lane may run on and arrive again before the others have.
@@ -115,21 +138,12 @@ int cusim_abi_numbered_barrier(const CusimSite *site, CusimBarrierOp op, int pre
         converge(self, false);
 
     thread_lock(self);
-    if (!(block->numbered_in_use >> number & 1))
-        block->numbered[number] = (NumberedBarrier){.warps = threads / WARP_SIZE};
-    block->numbered_in_use |= (uint64_t)1 << number;
-    if (number == 0 && block->arrived)
-        adopt_earlier_waiters(block);
-    count_in(self, number, predicate != 0);
+    barrier_enter_numbered(self, op, predicate, number, threads);
+    try_to_release(block, number);
     if (op == CUSIM_BARRIER_ARRIVE) {
-        try_to_release(block, number);
         thread_unlock(self);
         return 0;
     }
-    self->op = (uint8_t)op;
-    self->mask = number;
-    thread_suspend(self, THREAD_AT_NUMBERED_BARRIER);
-    try_to_release(block, number);
     block_settle(self);
     runner_park(self);
     return (int)self->value;

@@ -128,7 +128,7 @@ __attribute__((noinline)) static void compare_state(Thread *self, uint64_t state
     thread_unlock(self);
 }
 
-__attribute__((noinline)) static bool needs_sample(const Thread *self) {
+__attribute__((noinline)) bool probe_needs_sample(const Thread *self) {
     const Recurrence *record = &self->carrier->recurrence;
     const Launch *launch = launch_of(self);
     if (launch->disturbed)
@@ -138,7 +138,7 @@ __attribute__((noinline)) static bool needs_sample(const Thread *self) {
 }
 
 void probe_sample(Thread *self) {
-    if (!needs_sample(self))
+    if (!probe_needs_sample(self))
         return;
     clear_stack_below();
     compare_state(self, hash_state(self->carrier));

@@ -18,6 +18,9 @@ static inline bool probe_is_confirming(uint32_t probe) {
     return probe % 2 == 1;
 }
 
+// Whether probe_sample would take one.
+bool probe_needs_sample(const Thread *self);
+
 // Neither is called under thread_lock.
 void probe_sample(Thread *self);
 void probe_note_lap(Thread *self, uint32_t iteration, uint32_t laps);

@@ -91,6 +91,8 @@ static void yield(Thread *self) {
     uint32_t used = polls->slice_used;
     polls->slice_used = 0;
     polls->lap_is_idle = false;
+    if (runner->engine->runs_gangs)
+        return;
 
     thread_lock(self);
     converge_note_yield(self, used + (lingering ? SPIN_WEIGHT : 0), lingering);

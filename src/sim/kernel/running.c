@@ -9,10 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 
-// Each stack takes two of the 65,530 mappings that Linux allows a process; this leaves half of
-// them for blocks admitted later and for the program.
-enum { STACK_BUDGET = 16384 };
-
 // What a launch may have with those later blocks: as many as the default device holds threads.
 enum { STACKS_WHILE_SPINNING = 8192 };
 

@@ -5,6 +5,10 @@
 #include "sim/kernel/model.h"
 #include "sim/report/report.h"
 
+// Each stack takes two of the 65,530 mappings that Linux allows a process; this leaves half of
+// them for blocks admitted later and for the program.
+enum { STACK_BUDGET = 16384 };
+
 typedef TAILQ_HEAD(LaunchList, Launch) LaunchList;
 
 // Whether more of its threads must run at once than can each have a stack.

@@ -110,7 +110,7 @@ void thread_attend(Thread *self) {
     uint32_t attention = launch_attention(launch_of(self));
     if (attention & ATTENTION_FAILED)
         thread_escape(self);
-    if (attention & ATTENTION_PROBE)
+    if ((attention & ATTENTION_PROBE) && !runner_of(self)->engine->runs_gangs)
         probe_sample(self);
 }
 

@@ -5,6 +5,7 @@
 #include "sim/kernel/async_copy.h"
 #include "sim/kernel/block.h"
 #include "sim/kernel/fault.h"
+#include "sim/kernel/probe.h"
 #include "sim/kernel/shared.h"
 
 THREAD_LOCAL Crew *current_crew;
@@ -14,7 +15,15 @@ THREAD_LOCAL Crew *current_crew;
 static bool claim_blocks(Crew *crew) {
     enum { MOST_BLOCKS = 128, SHARES_PER_WORKER = 8 };
     Launch *launch = crew->launch;
-    uint64_t most = crew->form->flags & CUSIM_LOOPS_POLLS ? 1 : MOST_BLOCKS;
+    uint64_t most = MOST_BLOCKS;
+    if (crew->form->flags & CUSIM_LOOPS_POLLS) {
+        probe_disturb(launch);
+        // The worker goes back to one block as soon as it can.
+        if (crew->end_block && crew->next != crew)
+            return false;
+        crew->has_moved = true;
+        most = 1;
+    }
     uint64_t first = atomic_load_explicit(&launch->next_block, memory_order_relaxed), count;
     do {
         if (first >= launch->block_count)
@@ -106,7 +115,7 @@ static Gang *start_block(Crew *crew) {
     if (!take_blocks(crew, 1))
         return NULL;
     uint32_t count = crew->gang_count = crew->live = crew->quorum = crew->first_gang_count;
-    crew->round = crew->arrived = crew->polls = crew->desk.votes = 0;
+    crew->round = crew->arrived = crew->desk.votes = crew->desk.has_split = 0;
     crew->barrier_site = NULL;
     crew->diverged = false;
     Gang *previous = &crew->gangs[count - 1];
@@ -159,9 +168,9 @@ void crew_hand_over(Crew *crew, Gang *self, Gang *next) {
         fiber_transfer(self->carrier, next->image ? crew->home : next->carrier);
 }
 
-void crew_rest(Crew *crew) {
+void crew_rest(Crew *crew, Rest rest) {
     Gang *self = crew->current;
-    crew->is_resting = true;
+    crew->rest = rest;
     async_copy_land_all(crew->block);
     async_copy_land_left(crew->launch);
     if (self->image)
@@ -244,5 +253,6 @@ void cusim_abi_gang_enter(CusimGangDesk *desk, uint32_t lane) {
 
 uint64_t cusim_abi_gang_clock(const CusimSite *site) {
     (void)site;
+    probe_note_clock(current_crew->launch);
     return clock_now();
 }

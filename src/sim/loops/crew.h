@@ -1,7 +1,7 @@
 // A Crew is one worker's part in a launch on the loops engine: one block at a time, as a ring of
 // gangs (see gang_abi.h). Each runs until it waits or ends, and then the next that can. A gang
 // that has started has a fiber; one that ends lends its fiber to the next. A block that keeps
-// polling may be waiting for another, so its crew rests now and then and the worker starts more.
+// polling may be waiting for another, so its crew rests (polls.c) and the worker starts more.
 //
 // The Block and its Threads are those of model.h, but a Thread is filled in only when something
 // needs it: a call for one lane, a warp operation that has to wait, or a finding.
@@ -14,9 +14,11 @@
 #include "sim/loops/engine_loops.h"
 
 typedef struct StackImage StackImage;
+typedef struct Witness Witness;
 
 // Values of Gang.wakes_in besides the rounds of barriers.
 #define GANG_AT_WARP_OP UINT64_MAX
+#define GANG_AT_NUMBERED_BARRIER (UINT64_MAX - 1)
 
 typedef struct Gang {
     struct Gang *next, *previous;
@@ -28,7 +30,20 @@ typedef struct Gang {
     uint32_t rank;               // in the block, of lane 0
     CusimDim3 index;             // likewise
     bool is_in_one_row;
+
+    // Of polls.c.
+    bool is_polling;                      // it has passed its turn for that reason
+    uint8_t idle_laps;                    // of its latest wait
+    uint32_t polls, turns_given, wakings; // only their changes matter
+    uint32_t position, in_step; // where it waits for its other parts, or 0; and with which lanes
 } Gang;
+
+// Why a crew has left its worker before it has ended.
+typedef enum Rest {
+    REST_NONE,
+    REST_IDLE,   // all its gangs wait
+    REST_OVERDUE // one has polled for long
+} Rest;
 
 // Steps in CusimGangDesk.access_step that no vector access has.
 enum { ACCESS_SCATTERED = INT32_MIN, ACCESS_BY_ONE_LANE };
@@ -38,11 +53,10 @@ typedef struct Crew {
     Gang *current;
     uint64_t round;
     uint32_t arrived; // gangs at the barrier
-    uint32_t quorum;  // gangs that have not ended and are not at a warp operation
+    uint32_t quorum;  // gangs that have not ended and wait, if at all, at the barrier
     uint32_t live;
     const CusimSite *barrier_site;
     bool diverged;
-    uint32_t polls;       // of this block
     int64_t access_scale; // of a scattered access
 
     Launch *launch;
@@ -51,7 +65,10 @@ typedef struct Crew {
     uint64_t next_block, end_block; // that it has claimed
     Carrier *home, *idle_carriers;
     Gang *to_save; // a request to the worker, made from a fiber
-    bool has_ended, is_resting;
+    bool has_ended;
+    bool has_moved; // since the worker last looked
+    Rest rest;
+    Witness *witnesses;                    // null until it meets a probe
     bool runs_plain_form;                  // and then each gang is one thread
     struct Crew *next;                     // in the ring of the worker's crews
     uint32_t gang_count, first_gang_count; // with and without those split off
@@ -81,7 +98,7 @@ Thread *crew_bind(Crew *crew, uint32_t lane);
 _Noreturn void crew_abandon(Crew *crew);
 
 // Returns once the worker's other crews have had their turn.
-void crew_rest(Crew *crew);
+void crew_rest(Crew *crew, Rest rest);
 
 // Parks `self` and runs `next`, in the cases that crew_pass_turn leaves.
 void crew_hand_over(Crew *crew, Gang *self, Gang *next);
@@ -125,6 +142,9 @@ bool gang_review_sharing(Gang *gang, bool ending);
 bool crew_find_faulting_thread(const void *address, bool address_is_known);
 
 // ---- meetings.c ----
+
+// Fills in the block's threads, as if every gang that has lanes were waiting.
+void crew_describe_threads(Crew *crew);
 
 // Notes that the gang's lanes other than `remaining` have exited.
 void crew_note_exits(Crew *crew, Gang *gang, uint32_t remaining);

@@ -2,14 +2,26 @@
 #include "sim/loops/engine_loops.h"
 
 #include "abi/vectors.h"
+#include "base/clock.h"
 #include "sim/kernel/async_copy.h"
 #include "sim/kernel/block.h"
+#include "sim/kernel/probe.h"
+#include "sim/kernel/running.h"
 #include "sim/loops/crew.h"
 
+#include <sched.h>
 #include <stdlib.h>
 
 static bool warps_span_rows(CusimDim3 block) {
     return block.x % WARP_SIZE && block.y * block.z > 1;
+}
+
+// That can be resident at once. A gang ends where a row or a warp does.
+static uint64_t most_gangs(const Launch *launch, const CusimLoopsForm *form) {
+    uint64_t rows = launch->block.x % form->width ? launch->block.y * launch->block.z : 0;
+    uint64_t blocks =
+        launch->block_count < launch->capacity ? launch->block_count : launch->capacity;
+    return blocks * (rows + launch->block_threads / form->width);
 }
 
 const char *loops_obstacle(const Launch *launch) {
@@ -18,8 +30,6 @@ const char *loops_obstacle(const Launch *launch) {
         return "the run is checked";
     if (launch->seeded)
         return "the run is seeded";
-    if (launch->cooperative)
-        return "the launch is cooperative";
     if (!form)
         return launch->kernel->host_stub ? "it was built without that form, as with -G"
                                          : "it is written in C";
@@ -32,6 +42,8 @@ const char *loops_obstacle(const Launch *launch) {
     if ((form->flags & CUSIM_LOOPS_CONVERGES) && !(form->flags & CUSIM_LOOPS_SPANS_ROWS) &&
         warps_span_rows(launch->block))
         return "it uses __activemask or volatile, and its warps span rows that it cannot tell apart";
+    if ((form->flags & CUSIM_LOOPS_POLLS) && most_gangs(launch, form) > STACK_BUDGET)
+        return "its blocks may wait for each other, and have too many rows to give each a stack";
     return NULL;
 }
 
@@ -81,8 +93,12 @@ static void begin(Crew *crew, Launch *launch) {
     crew->runner = (Runner){.launch = launch, .engine = &loops_engine};
     crew->block = block_take(&crew->runner);
     crew->block->index = (CusimDim3){0};
+    crew->block->arrived = crew->block->numbered_in_use = 0;
+    LIST_INSERT_HEAD(&crew->runner.resident, crew->block, link);
+    crew->witnesses = NULL;
     crew->desk.shared = crew->block->shared;
     crew->desk.access_address = crew->desk.access_step = 0;
+    crew->desk.has_split = false;
     crew->home = loops_engine.home();
     crew->current = crew->to_save = NULL;
     crew->idle_carriers = NULL;
@@ -116,8 +132,8 @@ static void end(Crew *crew) {
     if (crew->block->copies)
         async_copy_end_block(crew->block);
     engine_return_carriers(&loops_engine, crew->idle_carriers);
-    LIST_INSERT_HEAD(&crew->runner.spare, crew->block, link);
-    block_return_all(&crew->runner.spare);
+    block_return_all(&crew->runner.resident);
+    free(crew->witnesses);
 }
 
 // A stack cannot be copied or replaced while it is in use, so fibers come here to have that done.
@@ -137,7 +153,7 @@ static void run_crew(Crew *crew) {
     cusim_blockIdx = crew->block->index;
     current_thread = crew->block->threads;
     current_crew = crew;
-    for (crew->is_resting = false; !crew->is_resting && !crew->has_ended;)
+    for (crew->rest = REST_NONE; !crew->rest && !crew->has_ended;)
         fiber_transfer(crew->home, prepare_fiber(crew));
     current_thread = NULL;
     current_crew = NULL;
@@ -147,35 +163,105 @@ static Crew *allocate_crew(void) {
     return report_unless_allocated(aligned_alloc(_Alignof(Crew), sizeof(Crew)));
 }
 
-// Together a launch's workers add as many as the device could hold.
-static void add_crew_after(Crew *resting) {
-    Launch *launch = resting->launch;
-    if (launch->next_block >= launch->block_count || launch->resident >= launch->capacity)
+static bool may_wait(const Launch *launch) {
+    return launch->kernel->forms[CUSIM_FORM_LOOPS].loops->flags & CUSIM_LOOPS_POLLS;
+}
+
+// Blocks that may wait for each other are held to what the device has room for, and each one's
+// crew answers probes as a runner does.
+static bool take_place(Launch *launch) {
+    if (!may_wait(launch))
+        return true;
+    uint32_t resident = launch->resident;
+    do {
+        if (resident >= launch->capacity || launch->next_block >= launch->block_count)
+            return false;
+    } while (!atomic_compare_exchange_weak(&launch->resident, &resident, resident + 1));
+    launch->active_runners++;
+    probe_disturb(launch);
+    return true;
+}
+
+static void leave_place(Launch *launch) {
+    if (!may_wait(launch))
         return;
-    launch->resident++;
-    Crew *crew = allocate_crew();
-    begin(crew, launch);
-    crew->next = resting->next;
-    resting->next = crew;
+    probe_disturb(launch);
+    launch->active_runners--;
+    launch->resident--;
+}
+
+// A worker's crews.
+typedef struct Team {
+    uint32_t count;
+    uint32_t idle_rests; // in a row, among them all
+    uint64_t idle_since; // by clock_now
+} Team;
+
+static bool add_crews(Team *team, Crew *resting, uint32_t wanted) {
+    uint32_t before = team->count;
+    for (; team->count < before + wanted && take_place(resting->launch); team->count++) {
+        Crew *crew = allocate_crew();
+        begin(crew, resting->launch);
+        crew->next = resting->next;
+        resting->next = crew;
+    }
+    return team->count > before;
+}
+
+// What they wait for is most likely a block that another worker is running. In a cooperative launch
+// it may be a worker that is still waking, and whose share this one would have to keep.
+static bool has_idled_long(Team *team, const Launch *launch) {
+    enum { PATIENCE_NANOSECONDS = 100000, SHARE_PATIENCE_NANOSECONDS = 2000000 };
+    if (++team->idle_rests % team->count)
+        return false;
+    if (team->idle_rests == team->count)
+        team->idle_since = clock_now();
+    bool guards_shares = launch->cooperative && launch->next_block < launch->block_count;
+    return clock_now() - team->idle_since >
+           (guards_shares ? SHARE_PATIENCE_NANOSECONDS : PATIENCE_NANOSECONDS);
+}
+
+static void review_rest(Team *team, Crew *crew) {
+    Launch *launch = crew->launch;
+    if (crew->has_moved)
+        team->idle_rests = 0;
+    crew->has_moved = false;
+    if (team->count < launch->usual_residents && add_crews(team, crew, 1))
+        return;
+    if (crew->rest == REST_IDLE && !has_idled_long(team, launch))
+        return;
+    // More at a time as the wait goes on, so that it does not take as many as there are blocks.
+    if (add_crews(team, crew, 1 + team->count / 2))
+        return;
+    launch->stalled = true;
+    if (crew->rest == REST_IDLE) {
+        launch->spun = true;
+        sched_yield();
+    }
 }
 
 static void run(Launch *launch) {
     static _Thread_local Crew *first; // workers are never ended
+    if (!take_place(launch))
+        return;
     if (!first)
         first = allocate_crew();
     begin(first, launch);
     first->next = first;
-    for (Crew *previous = first; previous;) {
+    Team team = {.count = 1};
+    for (Crew *previous = first; team.count;) {
         Crew *crew = previous->next;
         run_crew(crew);
         if (!crew->has_ended) {
-            add_crew_after(crew);
+            review_rest(&team, crew);
             previous = crew;
             continue;
         }
         previous->next = crew->next;
-        previous = previous == crew ? NULL : previous;
+        team.count--;
+        team.idle_rests = 0;
         end(crew);
+        leave_place(launch);
         if (crew != first)
             free(crew);
     }
@@ -195,6 +281,7 @@ static CarrierPool pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
 const Engine loops_engine = {
     .name = "loops",
     .pool = &pool,
+    .runs_gangs = true,
     .run = run,
     .create = create,
     .destroy = fiber_destroy,

@@ -4,6 +4,7 @@
 // keep the same fiber, and each has its image copied in for its turn. A lane's local arrays are in
 // both images, but only the part that has the lane ever touches them. This is slow, and it is rare:
 // it lasts only if lanes of one gang wait at different places.
+#include "sim/kernel/probe.h"
 #include "sim/loops/crew.h"
 
 #include <stdlib.h>
@@ -45,11 +46,14 @@ void gang_fork(Crew *crew, uint32_t kept) {
     twin->lanes &= ~kept;
     twin->previous = self;
     twin->image = NULL;
+    twin->turns_given = 0;
     self->lanes = kept;
     self->next->previous = twin;
     self->next = twin;
     crew->live++;
     crew->quorum++;
+    crew->desk.has_split = true;
+    probe_disturb(crew->launch);
 
     // `self` goes on at once from the stack as it is, and so must have no image to be restored.
     free(self->image);

@@ -1,5 +1,6 @@
 // A gang's accesses that are made a lane at a time, and finding the lane to blame for a fault.
 #include "intrinsics/atomic.h"
+#include "sim/kernel/probe.h"
 #include "sim/kernel/shared.h"
 #include "sim/loops/crew.h"
 #include "sim/ops/atomics.h"
@@ -143,6 +144,8 @@ static void update_cell(Crew *crew, uint32_t lanes, uint32_t how, void *cell, un
                                    in_shared, value, desk->values[lane], desk->expected[lane]);
         }
     } while (value != old && !in_shared && !atomics_replace(cell, size, old, value));
+    if (value != old)
+        probe_disturb(crew->launch);
     if (in_shared)
         store_plainly(cell, size, value);
     for (uint32_t rest = lanes; rest; rest &= rest - 1)
@@ -154,6 +157,8 @@ static void count_in_cell(Crew *crew, uint32_t lanes, uint32_t *cell) {
     uint32_t total = 0, old;
     for (uint32_t rest = lanes; rest; rest &= rest - 1)
         total += (uint32_t)values[__builtin_ctz(rest)];
+    if (total)
+        probe_disturb(crew->launch);
     if (shared_holds(crew->block, cell))
         old = (*cell += total) - total;
     else

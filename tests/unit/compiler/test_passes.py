@@ -307,7 +307,7 @@ class Forms(PassTest):
         for body, obstacle in {
             "store i32 1, ptr %p": None,
             "call ptr @cusim_abi_malloc_aligned(ptr null, i64 8, i64 8)": None,
-            "call void @cusim_abi_grid_barrier(ptr null)": "it is cooperative",
+            "call void @cusim_abi_grid_barrier(ptr null)": None,
             "call void %p()": "it calls through a pointer",
         }.items():
             with self.subTest(body):
