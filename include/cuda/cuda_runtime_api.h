@@ -123,6 +123,10 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t __pool, enum cudaMemPoolAttr _
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t __pool, enum cudaMemPoolAttr __attr,
                                     void *__value);
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t __pool, size_t __bytesToKeep);
+cudaError_t cudaMemPoolGetAccess(enum cudaMemAccessFlags *__flags, cudaMemPool_t __pool,
+                                 struct cudaMemLocation *__location);
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t __pool, const struct cudaMemAccessDesc *__accesses,
+                                 size_t __count);
 
 /* ---- Copies and fills ---- */
 
@@ -147,6 +151,11 @@ cudaError_t cudaMemcpyPeer(void *__to, int __toDevice, const void *__from, int _
 cudaError_t cudaMemcpyPeerAsync(void *__to, int __toDevice, const void *__from, int __fromDevice,
                                 size_t __size, cudaStream_t __stream __CUSIM_DEFAULT(0))
     __CUSIM_ORDERED(cudaMemcpyPeerAsync);
+cudaError_t cudaMemcpy3DPeer(const struct cudaMemcpy3DPeerParms *__copy)
+    __CUSIM_ORDERED(cudaMemcpy3DPeer);
+cudaError_t cudaMemcpy3DPeerAsync(const struct cudaMemcpy3DPeerParms *__copy,
+                                  cudaStream_t __stream __CUSIM_DEFAULT(0))
+    __CUSIM_ORDERED(cudaMemcpy3DPeerAsync);
 
 cudaError_t cudaMemcpyToSymbol(const void *__symbol, const void *__from, size_t __size,
                                size_t __offset __CUSIM_DEFAULT(0),

@@ -12,6 +12,7 @@ typedef struct HostGuard {
     size_t size, distance;
     // How far from `hidden` a kernel may go without asking. What is not allocated faults by itself.
     size_t allowed;
+    size_t view_step; // from `distance` to that of the first device's kernels, and on to the next
 } HostGuard;
 
 #define HOST_GUARD_SYMBOL "cusim_abi_host_guard"
@@ -19,6 +20,7 @@ typedef struct HostGuard {
 // What the running thread knows of its device. It is thread-local, as the built-in variables are.
 typedef struct DeviceView {
     size_t number;
+    size_t distance; // at which it touches device memory
 } DeviceView;
 
 #define DEVICE_VIEW_SYMBOL "cusim_device_view"

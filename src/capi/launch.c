@@ -23,7 +23,7 @@ CusimStatus cusim__submit(const CusimKernel *kernel, CusimLaunch launch, const v
     // The stream and the last error are the runtime API's, so that a program may mix the two.
     cudaError_t error = api_check(true);
     if (!error)
-        error = api_find_stream(launch.stream, &request.stream);
+        error = api_find_own_stream(launch.stream, &request.stream);
     return (CusimStatus)api_return(error ? error : (cudaError_t)launch_submit(&request));
 }
 

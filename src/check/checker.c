@@ -20,6 +20,7 @@ static void released(const Allocation *allocation) {
 
 static void task_began(void *note, const Command *command) {
     timeline_begin(note);
+    locate_forget_device();
     if (state_forget_settled())
         order_empty_mailboxes();
     transfers_forget_settled();
@@ -38,6 +39,7 @@ static void launch_ended(Launch *launch) {
     CheckedLaunch *checked = launch->note;
     for (CheckedBlock *block = checked->blocks; block; block = block->next)
         locate_forget_shared(block);
+    locate_forget_device();
     order_end_launch(checked);
     state_end_launch(launch);
     // A race with a child may yet explain what the parent read.
@@ -75,7 +77,10 @@ static void found(const Finding *finding) {
 // After a fault a program cannot free anything, and one that ends abruptly does not mean to.
 static void process_ending(bool abruptly) {
     host_report_ignored_errors();
-    if (!abruptly && device_current()->fault == STATUS_OK)
+    bool could_free = !abruptly;
+    FOR_EACH_DEVICE(device, devices_all())
+    could_free &= device->fault == STATUS_OK;
+    if (could_free)
         host_report_leaks();
     findings_finish();
 }

@@ -6,6 +6,7 @@
 #include "cudart/transfer.h"
 #include "sim/device/listener.h"
 #include "sim/host/module.h"
+#include "sim/memory/peers.h"
 
 // As GPUs pad them, so that code which confuses a pitch with a width fails here too.
 enum { PITCH_ALIGNMENT = 512 };
@@ -32,7 +33,7 @@ static cudaError_t release_when_idle(void *pointer, unsigned kinds) {
         ANNOUNCE(release_refused, pointer, false);
     if (error || !pointer)
         return api_return(error);
-    Status waited = stream_synchronize_all(device_current());
+    Status waited = stream_synchronize_devices(memory_viewers(pointer));
     return api_return(waited ? waited : memory_release(pointer, kinds));
 }
 
@@ -163,8 +164,10 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes,
     enum cudaMemoryType type = known ? memory_type(found.kind) : cudaMemoryTypeUnregistered;
     *attributes = (struct cudaPointerAttributes){
         .type = type,
-        .device = known ? 0 : cudaInvalidDeviceId,
-        .devicePointer = known ? (void *)pointer : NULL,
+        .device = known ? (int)found.device->number : cudaInvalidDeviceId,
+        .devicePointer = known && !peers_refuse(device_current(), pointer, false, &(Allocation){0})
+                             ? (void *)pointer
+                             : NULL,
         .hostPointer = type == cudaMemoryTypeDevice ? NULL : (void *)pointer,
     };
     return cudaSuccess;

@@ -17,17 +17,22 @@ const void **api_driver_caller(void);
 // the driver API called. `result` is a cudaError_t or a Status.
 cudaError_t api_return(unsigned result);
 
-// cudaErrorNoDevice if the environment hides the device. Every call that does work begins with
+// cudaErrorNoDevice if the environment hides every device. Every call that does work begins with
 // it, holding no lock, so it also notes the calling line of Python.
 cudaError_t api_check_visible(void);
 
 // The same, but cudaErrorInitializationError until either API has asked that.
 cudaError_t api_check_started(void);
 
+// How many devices it leaves. They are numbered in its order, and NVML numbers them as installed.
+unsigned api_device_count(void);
+unsigned api_installed_number(unsigned ordinal);
+int api_ordinal_of(unsigned installed); // negative if it is hidden, or none is in use yet
+
 // Unless the driver API called: makes the primary context current if the thread has none, and
 // holds that context from now on.
 void api_bind_context(void);
-bool api_holds_primary_context(void);
+bool api_holds_primary_context(unsigned device);
 
 // Ends the process under `cusim diff`, whose recorder would not see what the call does.
 void api_refuse_if_recorded(const char *feature);
@@ -53,14 +58,30 @@ static inline cudaError_t api_check_device(int device, bool arguments_are_valid)
         return error;
     if (!arguments_are_valid)
         return cudaErrorInvalidValue;
-    return device == 0 ? cudaSuccess : cudaErrorInvalidDevice;
+    return (unsigned)device < api_device_count() ? cudaSuccess : cudaErrorInvalidDevice;
 }
 
+// What all devices have in common.
 struct cudaDeviceProp device_describe(void);
 
+// What tells them apart, by their installed numbers. That number is also the PCI bus.
+typedef struct DeviceUuid {
+    cudaUUID_t bytes;
+    char text[sizeof "GPU-00000000-0000-0000-0000-000000000000"];
+} DeviceUuid;
+
+DeviceUuid device_uuid(unsigned installed);
+int device_on_bus(const char *pci_id); // negative if there is none
+
 // Translates cudaStreamLegacy and cudaStreamPerThread, and checks that the stream exists. After a
-// fault it still gives the stream, but returns the fault.
+// fault it still gives the stream, but returns the fault of its device.
 cudaError_t api_find_stream(cudaStream_t handle, Stream *stream);
+
+// The same for a kernel, which can only go to a stream of the current device.
+cudaError_t api_find_own_stream(cudaStream_t handle, Stream *stream);
+
+// The current one for a default stream, or a bad one.
+Device *api_device_of_stream(cudaStream_t handle);
 
 // Says which default stream a null handle means to the function being compiled.
 static inline cudaStream_t api_name_stream(cudaStream_t handle) {

@@ -1,4 +1,4 @@
-// Choosing, configuring and resetting the one device.
+// Choosing, configuring and resetting devices, and their access to each other.
 #include "sim/device/device.h"
 
 #include "cuda_profiler_api.h"
@@ -6,22 +6,24 @@
 #include "cudart/error.h"
 #include "cudart/function.h"
 #include "sim/host/process.h"
+#include "sim/memory/memory.h"
 
 enum { MAX_FETCH_GRANULARITY = 128 };
 
-static _Atomic bool holds_primary_context;
+static _Atomic bool holds_primary_context[CUSIM_MAX_DEVICES];
 
 void api_bind_context(void) {
     ContextId *current = device_thread_context();
-    if (*current > PRIMARY_CONTEXT || *api_driver_caller())
+    if ((*current && !context_is_primary(*current)) || *api_driver_caller())
         return;
-    *current = PRIMARY_CONTEXT;
-    if (!holds_primary_context)
-        holds_primary_context = true;
+    unsigned device = context_device(*current);
+    *current = context_primary(device);
+    if (!holds_primary_context[device])
+        holds_primary_context[device] = true;
 }
 
-bool api_holds_primary_context(void) {
-    return holds_primary_context;
+bool api_holds_primary_context(unsigned device) {
+    return holds_primary_context[device];
 }
 
 static cudaError_t answer(int *out, int value) {
@@ -40,20 +42,21 @@ cudaError_t cudaRuntimeGetVersion(int *version) {
 }
 
 cudaError_t cudaGetDeviceCount(int *count) {
-    cudaError_t hidden = api_check_visible(), error = answer(count, !hidden);
+    cudaError_t hidden = api_check_visible(), error = answer(count, (int)api_device_count());
     return error ? error : api_return(hidden);
 }
 
 cudaError_t cudaGetDevice(int *device) {
     cudaError_t error = api_check_visible();
-    return error ? api_return(error) : answer(device, 0);
+    return error ? api_return(error) : answer(device, (int)device_current()->number);
 }
 
 cudaError_t cudaSetDevice(int device) {
     cudaError_t error = api_check_device(device, true);
     if (!error) {
-        *device_thread_context() = NO_CONTEXT;
+        *device_thread_context() = context_primary((unsigned)device);
         api_bind_context();
+        device_show_to_debugger(device_current());
     }
     return api_return(error);
 }
@@ -63,9 +66,11 @@ cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *wanted) {
 }
 
 cudaError_t cudaSetValidDevices(int *devices, int count) {
-    if (count < 0 || count > 1 || (count && !devices))
-        return api_return(cudaErrorInvalidValue);
-    return cudaSetDevice(count ? devices[0] : 0);
+    cudaError_t error =
+        api_check_device(0, (unsigned)count <= api_device_count() && (devices || !count));
+    for (int i = 0; !error && i < count; i++)
+        error = api_check_device(devices[i], true);
+    return error ? api_return(error) : cudaSetDevice(count ? devices[0] : 0);
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
@@ -88,7 +93,12 @@ cudaError_t cudaGetDeviceFlags(unsigned *flags) {
 cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
     cudaError_t error =
         api_check_device(device, flags_are_within(flags, cudaInitDeviceFlagsAreValid));
-    return error || !flags ? api_return(error) : cudaSetDeviceFlags(deviceFlags);
+    if (error || !flags)
+        return api_return(error);
+    ContextId before = device_visit((unsigned)device);
+    error = cudaSetDeviceFlags(deviceFlags);
+    *device_thread_context() = before;
+    return error;
 }
 
 cudaError_t cudaDeviceSynchronize(void) {
@@ -116,7 +126,6 @@ cudaError_t cudaDeviceReset(void) {
 
 // ---- Limits and caches ----
 
-// The persisting L2 cache has no setting: it is clamped to persistingL2CacheMaxSize, which is 0.
 static cudaError_t limit_find(enum cudaLimit limit, bool valid, DeviceSetting *setting) {
     static const DeviceSetting settings[] = {
         [cudaLimitStackSize] = LIMIT_STACK,
@@ -125,7 +134,7 @@ static cudaError_t limit_find(enum cudaLimit limit, bool valid, DeviceSetting *s
         [cudaLimitDevRuntimeSyncDepth] = SETTING_SYNC_DEPTH,
         [cudaLimitDevRuntimePendingLaunchCount] = SETTING_PENDING_LAUNCHES,
         [cudaLimitMaxL2FetchGranularity] = SETTING_FETCH_GRANULARITY,
-        [cudaLimitPersistingL2CacheSize] = SETTING_COUNT,
+        [cudaLimitPersistingL2CacheSize] = SETTING_PERSISTING_CACHE,
     };
     bool known = (size_t)limit < sizeof settings / sizeof *settings &&
                  (limit != cudaLimitDevRuntimeSyncDepth ||
@@ -139,7 +148,7 @@ cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
     DeviceSetting setting;
     cudaError_t error = limit_find(limit, value, &setting);
     if (!error)
-        *value = setting == SETTING_COUNT ? 0 : device_current()->settings[setting];
+        *value = device_current()->settings[setting];
     return api_return(error);
 }
 
@@ -147,8 +156,11 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
     DeviceSetting setting;
     cudaError_t error = limit_find(
         limit, limit != cudaLimitMaxL2FetchGranularity || value <= MAX_FETCH_GRANULARITY, &setting);
-    if (error || setting == SETTING_COUNT)
+    if (error)
         return api_return(error);
+    size_t most_persisting = (size_t)device_describe().persistingL2CacheMaxSize;
+    if (setting == SETTING_PERSISTING_CACHE && value > most_persisting)
+        value = most_persisting;
     return api_return(device_set(device_current(), setting, value));
 }
 
@@ -190,24 +202,39 @@ cudaError_t cudaProfilerStop(void) {
     return cudaSuccess;
 }
 
-// ---- Peers. A device is not its own peer, so there are none. ----
+// ---- Peers. Each device is one of every other, but not its own. ----
 
 cudaError_t cudaDeviceCanAccessPeer(int *canAccess, int device, int peer) {
-    cudaError_t error = api_check_device(device | peer, canAccess);
-    return error ? api_return(error) : answer(canAccess, 0);
+    cudaError_t error = api_check_device(device, canAccess) ?: api_check_device(peer, true);
+    return error ? api_return(error) : answer(canAccess, device != peer);
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
-    (void)peer;
-    return api_return(flags ? cudaErrorInvalidValue : cudaErrorInvalidDevice);
+    cudaError_t error = api_check(!flags) ?: api_check_device(peer, true);
+    if (!error && device_at((unsigned)peer) == device_current())
+        error = cudaErrorInvalidDevice;
+    if (!error && memory_open_to(device_at((unsigned)peer), NO_POOL, device_current(), true))
+        error = cudaErrorPeerAccessAlreadyEnabled;
+    return api_return(error);
 }
 
+// Kernels that were launched with the access keep it.
 cudaError_t cudaDeviceDisablePeerAccess(int peer) {
-    return api_return(peer == 0 ? cudaErrorPeerAccessNotEnabled : cudaErrorInvalidDevice);
+    cudaError_t error = api_check_device(peer, true) ?: cudaDeviceSynchronize();
+    if (!error && (device_at((unsigned)peer) == device_current() ||
+                   !memory_open_to(device_at((unsigned)peer), NO_POOL, device_current(), false)))
+        error = cudaErrorPeerAccessNotEnabled;
+    return api_return(error);
 }
 
 cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attr, int device,
                                       int peer) {
-    (void)attr, (void)device, (void)peer;
-    return api_return(value ? cudaErrorInvalidDevice : cudaErrorInvalidValue);
+    cudaError_t error = api_check_device(device, value) ?: api_check_device(peer, true);
+    if (error || device == peer)
+        return api_return(error ?: cudaErrorInvalidDevice);
+    if (attr < cudaDevP2PAttrPerformanceRank ||
+        attr > cudaDevP2PAttrOnlyPartialNativeAtomicSupported)
+        return api_return(cudaErrorInvalidValue);
+    return answer(value, attr != cudaDevP2PAttrPerformanceRank &&
+                             attr != cudaDevP2PAttrOnlyPartialNativeAtomicSupported);
 }

@@ -38,7 +38,7 @@ static _Thread_local cudaError_t last_error;
 
 // cudaGetLastError does not ask the device, so it shows a fault only once some call has returned
 // it. The usual check after a launch therefore does not race with the kernel.
-static atomic_bool fault_was_returned;
+static atomic_bool fault_was_returned[CUSIM_MAX_DEVICES];
 
 static const ErrorRow *error_find(cudaError_t code) {
     static const ErrorRow unknown = {cudaErrorUnknown, texts.unknown, texts.unknown};
@@ -69,13 +69,13 @@ cudaError_t api_return(unsigned result) {
     if (result != cudaSuccess && result != cudaErrorNotReady && !*api_driver_caller()) {
         last_error = result;
         if (result == device_current()->fault)
-            fault_was_returned = true;
+            fault_was_returned[device_current()->number] = true;
     }
     return result;
 }
 
 void error_reset(void) {
-    fault_was_returned = false;
+    fault_was_returned[device_current()->number] = false;
     if (!*api_driver_caller())
         last_error = cudaSuccess;
 }
@@ -89,7 +89,9 @@ void cusim_abi_ignored(int error) {
 
 cudaError_t cudaPeekAtLastError(void) {
     ANNOUNCE(error_read);
-    return last_error || !fault_was_returned ? last_error : (cudaError_t)device_current()->fault;
+    const Device *device = device_current();
+    return last_error || !fault_was_returned[device->number] ? last_error
+                                                             : (cudaError_t)device->fault;
 }
 
 cudaError_t cudaGetLastError(void) {

@@ -14,12 +14,13 @@ enum { NOMINAL_REGISTERS = REGISTERS_PER_MULTIPROCESSOR / (2 * MAX_BLOCK_THREADS
 // Kept as if it were one more attribute.
 #define CACHE_CONFIG cudaFuncAttributeMax
 
-// One attribute that the program has set on one kernel.
+// One attribute that the program has set on one kernel, for one device.
 typedef struct Override {
     struct Override *next;
     const CusimKernel *kernel;
     enum cudaFuncAttribute attribute;
     int value;
+    const Device *device;
 } Override;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -27,7 +28,8 @@ static Override *overrides;
 
 static Override *override_find(const CusimKernel *kernel, enum cudaFuncAttribute attribute) {
     Override *found = overrides;
-    while (found && (found->kernel != kernel || found->attribute != attribute))
+    while (found && (found->kernel != kernel || found->attribute != attribute ||
+                     found->device != device_current()))
         found = found->next;
     return found;
 }
@@ -50,7 +52,7 @@ static cudaError_t override_set(const CusimKernel *kernel, enum cudaFuncAttribut
     } else {
         found = malloc(sizeof *found);
         if (found) {
-            *found = (Override){overrides, kernel, attribute, value};
+            *found = (Override){overrides, kernel, attribute, value, device_current()};
             overrides = found;
         }
     }
@@ -62,7 +64,7 @@ void function_forget(const CusimKernel *kernel) {
     pthread_mutex_lock(&lock);
     for (Override **link = &overrides; *link;) {
         Override *found = *link;
-        if (kernel && found->kernel != kernel) {
+        if (kernel ? found->kernel != kernel : found->device != device_current()) {
             link = &found->next;
         } else {
             *link = found->next;
@@ -162,7 +164,12 @@ cudaError_t cudaGetFuncBySymbol(cudaFunction_t *handle, const void *kernel) {
 cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, enum cudaFuncAttribute attr,
                                             int value, int device) {
     cudaError_t error = api_check_device(device, true);
-    return error ? api_return(error) : cudaFuncSetAttribute(kernel, attr, value);
+    if (error)
+        return api_return(error);
+    ContextId before = device_visit((unsigned)device);
+    error = cudaFuncSetAttribute(kernel, attr, value);
+    *device_thread_context() = before;
+    return error;
 }
 
 cudaError_t cudaFuncGetName(const char **name, const void *kernel) {

@@ -284,6 +284,7 @@ ON(LaunchDeviceV2) {
 uint64_t cusim_abi_device_call(const CusimSite *site, uint32_t which, const void *arguments,
                                void *answer) {
     Call call = {thread_enter(site), answer, which & DEVICE_CALL_PER_THREAD};
+    device_visit(launch_of(call.self)->device->number); // for the host's functions that answer
     if (answer && !*(void *const *)arguments)
         return finish(&call, cudaErrorInvalidValue);
     switch (which & ~(uint32_t)DEVICE_CALL_PER_THREAD) {

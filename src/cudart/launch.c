@@ -124,7 +124,7 @@ cudaError_t launch_configured(const cudaLaunchConfig_t *config, const void *stub
         .arguments = arguments,
         .caller = caller,
     };
-    error = api_find_stream(config->stream, &request.stream);
+    error = api_find_own_stream(config->stream, &request.stream);
     for (unsigned i = 0; !error && i < config->numAttrs; i++)
         error = attribute_apply(&config->attrs[i], &request);
     if (!error)

@@ -214,6 +214,16 @@ cudaError_t cudaLibraryGetKernel(cudaKernel_t *handle, cudaLibrary_t library, co
     return cudaSuccess;
 }
 
+ContextId library_owner(cudaLibrary_t handle) {
+    pthread_mutex_lock(&lock);
+    const Library *library = libraries;
+    while (library && library->handle != handle)
+        library = library->next;
+    ContextId owner = library ? library->owner : NO_CONTEXT;
+    pthread_mutex_unlock(&lock);
+    return owner;
+}
+
 cudaError_t cudaLibraryGetKernelCount(unsigned *count, cudaLibrary_t library) {
     const Image *image;
     cudaError_t error = image_of(library, count, &image);

@@ -27,6 +27,7 @@ void library_unload_owned(ContextId owner);
 
 // Null if no library has it.
 cudaLibrary_t library_of_kernel(const void *stub);
+ContextId library_owner(cudaLibrary_t handle);
 
 // With a zero byte after it, for the caller to free. Null if it cannot be read.
 void *library_read_file(const char *path, size_t *size);

@@ -7,18 +7,18 @@
 #include <pthread.h>
 #include <search.h>
 
-enum { DEFAULT_POOL = 1 };
-
 typedef struct Pool {
     struct Pool *next;
     unsigned number; // never reused; it is also the handle
-    size_t max_size; // 0: none
+    Device *device;
+    enum cudaMemAccessFlags access[CUSIM_MAX_DEVICES]; // of the others
+    size_t max_size;                                   // 0: none
     uint64_t used, release_threshold, used_high, reserved_high;
     bool reuse_is_off[cudaMemPoolReuseAllowInternalDependencies + 1];
 } Pool;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static unsigned last_number = DEFAULT_POOL;
+static unsigned last_number = CUSIM_MAX_DEVICES; // the default pools have those up to this
 static void *queued_frees; // a tsearch tree of the pointers whose free has yet to run
 
 static cudaMemPool_t pool_handle(const Pool *pool) {
@@ -29,16 +29,17 @@ static cudaMemPool_t pool_handle(const Pool *pool) {
 static Pool *default_pool(Device *device) {
     if (!device->pools) {
         device->pools = device->current_pool = report_unless_allocated(calloc(1, sizeof(Pool)));
-        device->pools->number = DEFAULT_POOL;
+        *device->pools = (Pool){.number = device->number + 1, .device = device};
     }
     return device->pools;
 }
 
-static Pool *pool_find(Device *device, uintptr_t number) {
-    Pool *pool = default_pool(device);
-    while (pool && pool->number != number)
-        pool = pool->next;
-    return pool;
+static Pool *pool_find(uintptr_t number) {
+    for (unsigned device = 0; device < api_device_count(); device++)
+        for (Pool *pool = default_pool(device_at(device)); pool; pool = pool->next)
+            if (pool->number == number)
+                return pool;
+    return NULL;
 }
 
 // Calls `action` with the lock held.
@@ -46,7 +47,7 @@ static cudaError_t pool_visit(cudaMemPool_t handle, cudaError_t (*action)(Pool *
                               void *data) {
     cudaError_t error = api_check(true);
     pthread_mutex_lock(&lock);
-    Pool *pool = pool_find(device_current(), (uintptr_t)handle);
+    Pool *pool = pool_find((uintptr_t)handle);
     if (!error && !pool)
         error = cudaErrorInvalidValue;
     if (!error && action)
@@ -55,9 +56,8 @@ static cudaError_t pool_visit(cudaMemPool_t handle, cudaError_t (*action)(Pool *
     return error;
 }
 
-cudaMemPool_t mempool_current(void) {
+cudaMemPool_t mempool_current(Device *device) {
     pthread_mutex_lock(&lock);
-    Device *device = device_current();
     cudaMemPool_t handle = pool_handle(device->pools ? device->current_pool : default_pool(device));
     pthread_mutex_unlock(&lock);
     return handle;
@@ -74,8 +74,8 @@ static cudaError_t pool_take(Pool *pool, void *data) {
     const Request *request = data;
     if (pool->max_size && request->size > pool->max_size - pool->used)
         return cudaErrorMemoryAllocation;
-    Status status = memory_allocate(device_current(), MEMORY_DEVICE, request->size, pool->number,
-                                    request->pointer);
+    Status status =
+        memory_allocate(pool->device, MEMORY_DEVICE, request->size, pool->number, request->pointer);
     if (status)
         return (cudaError_t)status;
     pool->used += request->size;
@@ -118,7 +118,7 @@ static cudaError_t free_claim(const Allocation *allocation) {
         error = cudaErrorInvalidValue;
     if (!error && !tsearch(allocation->base, &queued_frees, compare_addresses))
         error = cudaErrorMemoryAllocation;
-    Pool *pool = pool_find(allocation->device, allocation->flags);
+    Pool *pool = pool_find(allocation->flags);
     if (!error && pool)
         pool->used -= allocation->size;
     pthread_mutex_unlock(&lock);
@@ -130,7 +130,7 @@ static cudaError_t free_claim(const Allocation *allocation) {
 static void free_abandon(const Allocation *allocation) {
     pthread_mutex_lock(&lock);
     tdelete(allocation->base, &queued_frees, compare_addresses);
-    Pool *pool = pool_find(allocation->device, allocation->flags);
+    Pool *pool = pool_find(allocation->flags);
     if (pool)
         pool->used += allocation->size;
     pthread_mutex_unlock(&lock);
@@ -187,26 +187,28 @@ cudaError_t mempool_free_in_order(void *pointer, cudaStream_t stream) {
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device) {
     cudaError_t error = api_check_device(device, pool);
     if (!error)
-        *pool = (cudaMemPool_t)DEFAULT_POOL;
+        *pool = pool_handle(&(Pool){.number = (unsigned)device + 1});
     return api_return(error);
 }
 
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device) {
     cudaError_t error = api_check_device(device, pool);
     if (!error)
-        *pool = mempool_current();
+        *pool = mempool_current(device_at((unsigned)device));
     return api_return(error);
 }
 
-static cudaError_t pool_make_current(Pool *pool, void *unused) {
-    (void)unused;
-    device_current()->current_pool = pool;
+static cudaError_t pool_make_current(Pool *pool, void *device) {
+    if (pool->device != device)
+        return cudaErrorInvalidValue;
+    pool->device->current_pool = pool;
     return cudaSuccess;
 }
 
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
     cudaError_t error = api_check_device(device, true);
-    return api_return(error ? error : pool_visit(pool, pool_make_current, NULL));
+    return api_return(error ? error
+                            : pool_visit(pool, pool_make_current, device_at((unsigned)device)));
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties) {
@@ -225,8 +227,11 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps
 
     Pool *made = report_unless_allocated(malloc(sizeof *made));
     pthread_mutex_lock(&lock);
-    Pool *first = default_pool(device_current());
-    *made = (Pool){.next = first->next, .number = ++last_number, .max_size = properties->maxSize};
+    Pool *first = default_pool(device_at((unsigned)properties->location.id));
+    *made = (Pool){.next = first->next,
+                   .number = ++last_number,
+                   .device = first->device,
+                   .max_size = properties->maxSize};
     first->next = made;
     *pool = pool_handle(made);
     pthread_mutex_unlock(&lock);
@@ -236,7 +241,7 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps
 // Its allocations stay until they are freed.
 static cudaError_t pool_destroy(Pool *pool, void *unused) {
     (void)unused;
-    Device *device = device_current();
+    Device *device = pool->device;
     for (Pool **link = &device->pools->next; *link; link = &(*link)->next) {
         if (*link == pool) {
             *link = pool->next;
@@ -319,4 +324,56 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr att
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attr, void *value) {
     return api_return(pool_visit(pool, pool_set, &(Attribute){attr, value}));
+}
+
+// ---- The access of other devices. A pool's own always has it in full. ----
+
+static cudaError_t check_guest(const struct cudaMemLocation *location) {
+    return location && location->type == cudaMemLocationTypeDevice
+               ? api_check_device(location->id, true)
+               : cudaErrorInvalidValue;
+}
+
+static cudaError_t pool_get_access(Pool *pool, void *data) {
+    struct cudaMemAccessDesc *access = data;
+    unsigned guest = (unsigned)access->location.id;
+    access->flags =
+        guest == pool->device->number ? cudaMemAccessFlagsProtReadWrite : pool->access[guest];
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolGetAccess(enum cudaMemAccessFlags *flags, cudaMemPool_t pool,
+                                 struct cudaMemLocation *location) {
+    cudaError_t error = flags ? check_guest(location) : cudaErrorInvalidValue;
+    if (error)
+        return api_return(error);
+    struct cudaMemAccessDesc access = {.location = *location};
+    error = pool_visit(pool, pool_get_access, &access);
+    if (!error)
+        *flags = access.flags;
+    return api_return(error);
+}
+
+static cudaError_t pool_set_access(Pool *pool, void *data) {
+    const struct cudaMemAccessDesc *access = data;
+    const Device *guest = device_at((unsigned)access->location.id);
+    bool is_open = access->flags == cudaMemAccessFlagsProtReadWrite;
+    if (guest == pool->device)
+        return is_open ? cudaSuccess : cudaErrorInvalidDevice;
+    if (access->flags == cudaMemAccessFlagsProtRead)
+        return cudaErrorNotSupported;
+    if (!is_open && access->flags != cudaMemAccessFlagsProtNone)
+        return cudaErrorInvalidValue;
+    pool->access[guest->number] = access->flags;
+    memory_open_to(pool->device, pool->number, guest, is_open);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const struct cudaMemAccessDesc *accesses,
+                                 size_t count) {
+    cudaError_t error = accesses || !count ? pool_visit(pool, NULL, NULL) : cudaErrorInvalidValue;
+    for (size_t i = 0; !error && i < count; i++)
+        error = check_guest(&accesses[i].location)
+                    ?: pool_visit(pool, pool_set_access, (void *)&accesses[i]);
+    return api_return(error);
 }

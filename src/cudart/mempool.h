@@ -7,9 +7,7 @@
 #include "cudart/api.h"
 #include "sim/memory/memory.h"
 
-enum { NO_POOL = 0 };
-
-cudaMemPool_t mempool_current(void);
+cudaMemPool_t mempool_current(Device *device);
 cudaError_t mempool_allocate(cudaMemPool_t handle, size_t size, cudaStream_t stream,
                              void **pointer);
 

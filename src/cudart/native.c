@@ -4,6 +4,7 @@
 #include "sim/device/listener.h"
 #include "sim/device/workers.h"
 #include "sim/memory/host_guard.h"
+#include "sim/memory/peers.h"
 #include "sim/report/python_line.h"
 #include "sim/report/symbolize.h"
 
@@ -54,7 +55,15 @@ static void work_run(const Command *command, Device *device) {
 cudaError_t native_submit(NativeCall call, cudaStream_t stream, bool waits,
                           void (*work)(const void *arguments), const void *arguments, size_t size) {
     Stream queue;
-    cudaError_t error = api_find_stream(stream, &queue);
+    cudaError_t error = api_find_own_stream(stream, &queue);
+    unsigned current = device_current()->number;
+    if (call.device && call.device != device_current()) {
+        native_reject(call, "its handle was made on device %u, and device %u is current",
+                      call.device->number, current);
+        error = cudaErrorInvalidDevice;
+    } else if (api_device_of_stream(stream) != device_current()) {
+        native_reject(call, "its stream is not one of device %u, which is current", current);
+    }
     if (error)
         return error;
     Work head = {{COMMAND_LIBRARY, sizeof head, work_run}, call, python_line(), work};
@@ -178,6 +187,11 @@ void *native_reach(const Operand *operand) {
         size_t span = span_of_operand(operand), alignment = operand->element & -operand->element;
         if (!device_can_use(operand, span))
             refuse_operand(operand, span);
+        Allocation found;
+        if (peers_refuse(running.device, operand->start, operand->use & OPERAND_WRITTEN, &found))
+            native_fail(
+                KIND_PEER_ACCESS, "%s %s in memory of device %u that is not open to device %u",
+                verb_of(operand), operand->name, found.device->number, running.device->number);
         if (alignment > MAX_DEMANDED_ALIGNMENT)
             alignment = MAX_DEMANDED_ALIGNMENT;
         if ((uintptr_t)operand->start % alignment)

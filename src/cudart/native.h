@@ -11,8 +11,9 @@
 
 // A call that the program has made into a library.
 typedef struct NativeCall {
-    const char *name;   // a literal
-    const void *caller; // a return address
+    const char *name;     // a literal
+    const void *caller;   // a return address
+    const Device *device; // of its handle, if that is tied to one
 } NativeCall;
 
 // Queues `work` with a copy of its arguments. With `waits` it returns once that has run, so the

@@ -24,6 +24,7 @@ BLOCKING(cudaMemcpy2D,
           size_t height, CopyKind kind),
          (to, to_pitch, from, from_pitch, width, height, kind))
 BLOCKING(cudaMemcpy3D, (const struct cudaMemcpy3DParms *copy), (copy))
+BLOCKING(cudaMemcpy3DPeer, (const struct cudaMemcpy3DPeerParms *copy), (copy))
 BLOCKING(cudaMemcpyToSymbol,
          (const void *symbol, const void *from, size_t size, size_t offset, CopyKind kind),
          (symbol, from, size, offset, kind))

@@ -44,8 +44,19 @@ static cudaError_t copy_2d(void *to, size_t to_pitch, const void *from, size_t f
 static cudaError_t copy_peer(void *to, int to_device, const void *from, int from_device,
                              size_t size, Ordering ordering) {
     ordering.serial = !ordering.async;
-    cudaError_t error = api_check_device(to_device | from_device, true);
+    cudaError_t error = api_check_device(to_device, true) ?: api_check_device(from_device, true);
     return error ? api_return(error) : copy_1d(to, from, size, cudaMemcpyDeviceToDevice, ordering);
+}
+
+static cudaError_t copy_3d_peer(const struct cudaMemcpy3DPeerParms *copy, Ordering ordering) {
+    ordering.serial = !ordering.async;
+    cudaError_t error = api_check(copy) ?: api_check_device(copy->srcDevice, true) ?: api_check_device(copy->dstDevice, true);
+    if (error)
+        return api_return(error);
+    struct cudaMemcpy3DParms plain = {
+        copy->srcArray, copy->srcPos, copy->srcPtr, copy->dstArray,
+        copy->dstPos,   copy->dstPtr, copy->extent, cudaMemcpyDeviceToDevice};
+    return copy_3d(&plain, ordering);
 }
 
 // Finds `size` bytes at `offset` in a variable. `usual` is the direction that involves the host.
@@ -133,6 +144,14 @@ cudaError_t cudaMemcpyPeer(void *to, int toDevice, const void *from, int fromDev
 cudaError_t cudaMemcpyPeerAsync(void *to, int toDevice, const void *from, int fromDevice,
                                 size_t size, cudaStream_t stream) {
     return copy_peer(to, toDevice, from, fromDevice, size, async_in(stream));
+}
+
+cudaError_t cudaMemcpy3DPeer(const struct cudaMemcpy3DPeerParms *copy) {
+    return copy_3d_peer(copy, blocking());
+}
+
+cudaError_t cudaMemcpy3DPeerAsync(const struct cudaMemcpy3DPeerParms *copy, cudaStream_t stream) {
+    return copy_3d_peer(copy, async_in(stream));
 }
 
 cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset,

@@ -8,7 +8,8 @@ cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t p
 }
 
 cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream) {
-    return cudaMallocFromPoolAsync(pointer, size, mempool_current(), stream);
+    return cudaMallocFromPoolAsync(pointer, size, mempool_current(api_device_of_stream(stream)),
+                                   stream);
 }
 
 cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {

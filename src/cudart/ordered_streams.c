@@ -27,7 +27,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     Stream found;
     cudaError_t error = find_stream(stream, true, &found);
     // Even after a fault, it waits for callbacks and prints what kernels printed.
-    if (error && error != (cudaError_t)device_current()->fault)
+    if (error && error != (cudaError_t)api_device_of_stream(stream)->fault)
         return api_return(error);
     return api_return(stream_synchronize(found));
 }

@@ -7,13 +7,16 @@
 #include "sim/memory/memory.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+enum { L2_CACHE_BYTES = 1 << 20, LARGEST_POLICY_WINDOW = 128 << 20 };
 
 struct cudaDeviceProp device_describe(void) {
     Architecture architecture = device_architecture(device_current());
+    bool has_persisting_cache = architecture.version >= 80;
     return (struct cudaDeviceProp){
         .name = "cusim simulated GPU",
-        .uuid = {"cusim-simulator"},
         .major = (int)architecture.version / 10,
         .minor = (int)architecture.version % 10,
         .multiProcessorCount = (int)device_options()->multiprocessors,
@@ -42,7 +45,9 @@ struct cudaDeviceProp device_describe(void) {
         .texturePitchAlignment = 32,
         .memoryClockRate = CLOCK_KILOHERTZ,
         .memoryBusWidth = 128,
-        .l2CacheSize = 1 << 20,
+        .l2CacheSize = L2_CACHE_BYTES,
+        .persistingL2CacheMaxSize = has_persisting_cache ? L2_CACHE_BYTES / 4 * 3 : 0,
+        .accessPolicyMaxWindowSize = has_persisting_cache ? LARGEST_POLICY_WINDOW : 0,
         .singleToDoublePrecisionPerfRatio = 2,
         .asyncEngineCount = 2,
 
@@ -68,10 +73,42 @@ struct cudaDeviceProp device_describe(void) {
     };
 }
 
+DeviceUuid device_uuid(unsigned installed) {
+    DeviceUuid uuid = {{"cusim-simulator"}, "GPU"};
+    // Early enough for the first group of digits to tell them apart.
+    uuid.bytes.bytes[3] = (char)(uuid.bytes.bytes[3] + (int)installed);
+    char *end = uuid.text + strlen(uuid.text);
+    for (size_t i = 0; i < sizeof uuid.bytes; i++) {
+        bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
+        end += sprintf(end, "%s%02x", starts_group ? "-" : "", (unsigned char)uuid.bytes.bytes[i]);
+    }
+    return uuid;
+}
+
+// An id is domain:bus:device.function, and may omit its first or last part. Of ours, all but the
+// bus are zeros.
+int device_on_bus(const char *pci_id) {
+    const char *bus = pci_id, *colon = strchr(pci_id, ':');
+    if (colon && colon != strrchr(pci_id, ':'))
+        bus = pci_id + strspn(pci_id, "0") == colon ? colon + 1 : "";
+    char *end;
+    unsigned long number = strtoul(bus, &end, 16);
+    bool is_ours = *end == ':' && !end[1 + strspn(end + 1, "0.")];
+    return is_ours && number < device_options()->devices ? (int)number : -1;
+}
+
+static struct cudaDeviceProp properties_of(int device) {
+    struct cudaDeviceProp properties = device_describe();
+    unsigned installed = api_installed_number((unsigned)device);
+    properties.uuid = device_uuid(installed).bytes;
+    properties.pciBusID = (int)installed;
+    return properties;
+}
+
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device) {
     cudaError_t error = api_check_device(device, properties);
     if (!error)
-        *properties = device_describe();
+        *properties = properties_of(device);
     return api_return(error);
 }
 
@@ -79,7 +116,7 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int dev
     cudaError_t error = api_check_device(device, value);
     if (error)
         return api_return(error);
-    struct cudaDeviceProp properties = device_describe();
+    struct cudaDeviceProp properties = properties_of(device);
     const struct {
         enum cudaDeviceAttr attr;
         int value;
@@ -99,17 +136,17 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int dev
 
 cudaError_t cudaDeviceGetPCIBusId(char *busId, int size, int device) {
     cudaError_t error = api_check_device(device, busId && size > 0);
-    if (!error && snprintf(busId, (size_t)size, "0000:00:00.0") >= size)
+    if (!error && snprintf(busId, (size_t)size, "0000:%02X:00.0",
+                           api_installed_number((unsigned)device)) >= size)
         error = cudaErrorInvalidValue;
     return api_return(error);
 }
 
-// An id is domain:bus:device.function, and may omit its first or last part. Ours is all zeros.
 cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *busId) {
-    if (!device || !busId || !strchr(busId, ':'))
-        return api_return(cudaErrorInvalidValue);
-    if (busId[strspn(busId, "0:.")])
-        return api_return(cudaErrorInvalidDevice);
-    *device = 0;
+    cudaError_t error = api_check_device(0, device && busId && strchr(busId, ':'));
+    int ordinal = error ? -1 : api_ordinal_of((unsigned)device_on_bus(busId));
+    if (ordinal < 0)
+        return api_return(error ?: cudaErrorInvalidDevice);
+    *device = ordinal;
     return cudaSuccess;
 }

@@ -9,8 +9,11 @@ enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5 };
 static pthread_key_t own_stream_key;
 static int own_stream_key_error;
 
-static void own_stream_destroy(void *stream) {
-    stream_destroy(stream);
+// The key's value is an array, with a stream or null for each device.
+static void own_stream_destroy(void *streams) {
+    for (Stream *stream = streams; stream < (Stream *)streams + CUSIM_MAX_DEVICES; stream++)
+        stream_destroy(*stream);
+    free(streams);
 }
 
 static void own_stream_create_key(void) {
@@ -23,15 +26,19 @@ static Status own_stream_find(Stream *stream) {
     pthread_once(&once, own_stream_create_key);
     if (own_stream_key_error)
         return STATUS_OUT_OF_MEMORY;
-    StreamTraits traits;
-    *stream = pthread_getspecific(own_stream_key);
-    if (*stream && stream_traits(*stream, &traits) == STATUS_OK)
-        return STATUS_OK;
-    Status status = stream_create(device_current(), (StreamTraits){0}, stream);
-    if (!status && pthread_setspecific(own_stream_key, *stream)) {
-        stream_destroy(*stream);
-        return STATUS_OUT_OF_MEMORY;
+    Stream *streams = pthread_getspecific(own_stream_key);
+    if (!streams) {
+        streams = calloc(CUSIM_MAX_DEVICES, sizeof(Stream));
+        if (!streams || pthread_setspecific(own_stream_key, streams)) {
+            free(streams);
+            return STATUS_OUT_OF_MEMORY;
+        }
     }
+    Stream *own = &streams[device_current()->number];
+    Status status = *own && stream_traits(*own, &(StreamTraits){0}) == STATUS_OK
+                        ? STATUS_OK
+                        : stream_create(device_current(), (StreamTraits){0}, own);
+    *stream = *own;
     return status;
 }
 
@@ -41,11 +48,25 @@ cudaError_t api_find_stream(cudaStream_t handle, Stream *stream) {
         return cudaErrorNoDevice;
     api_bind_context();
     Status status = STATUS_OK;
+    StreamTraits traits = {.device = device_current()};
     if (handle == cudaStreamPerThread)
         status = own_stream_find(stream);
     else if (*stream)
-        status = stream_traits(*stream, &(StreamTraits){0});
-    return (cudaError_t)(status ? status : device_current()->fault);
+        status = stream_traits(*stream, &traits);
+    return (cudaError_t)(status ? status : traits.device->fault);
+}
+
+Device *api_device_of_stream(cudaStream_t handle) {
+    StreamTraits traits = {.device = device_current()};
+    if (handle && devices_are_several())
+        stream_traits((Stream)handle, &traits);
+    return traits.device;
+}
+
+cudaError_t api_find_own_stream(cudaStream_t handle, Stream *stream) {
+    cudaError_t error = api_find_stream(handle, stream);
+    return api_device_of_stream(handle) == device_current() ? error
+                                                            : cudaErrorInvalidResourceHandle;
 }
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority) {
@@ -57,8 +78,9 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, i
     if (priority < GREATEST_PRIORITY)
         priority = GREATEST_PRIORITY;
     Stream made;
-    Status status = stream_create(device_current(),
-                                  (StreamTraits){flags, priority, *device_thread_context()}, &made);
+    Status status =
+        stream_create(device_current(),
+                      (StreamTraits){flags, priority, .context = *device_thread_context()}, &made);
     if (!status)
         *stream = (cudaStream_t)made;
     return api_return(status);
@@ -114,7 +136,9 @@ cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags) {
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device) {
     StreamTraits traits;
     cudaError_t error = stream_describe(stream, device, &traits);
-    return error ? api_return(error) : cudaGetDevice(device);
+    if (!error)
+        *device = (int)api_device_of_stream(stream)->number;
+    return api_return(error);
 }
 
 // Each of these attributes tunes a GPU and changes no result.

@@ -169,6 +169,14 @@ static bool direction_fits(enum cudaMemoryType to, enum cudaMemoryType from,
            !(from_device && from == cudaMemoryTypeUnregistered);
 }
 
+static DeviceSet owner_of(const void *address) {
+    Allocation found;
+    return devices_are_several() && memory_find(address, &found) &&
+                   memory_type(found.kind) == cudaMemoryTypeDevice
+               ? device_bit(found.device)
+               : 0;
+}
+
 cudaError_t transfer_copy(Layout to, Layout from, struct cudaExtent extent,
                           enum cudaMemcpyKind kind, Ordering ordering) {
     if ((unsigned)kind > cudaMemcpyDefault)
@@ -185,13 +193,16 @@ cudaError_t transfer_copy(Layout to, Layout from, struct cudaExtent extent,
 
     Transfer transfer = {transfer_command, .to = to, .from = from, .extent = extent};
     size_t bytes = extent.width * extent.height * extent.depth;
+    // However it was asked for, a plain copy between two devices is in order with the work of both.
+    DeviceSet owners = owner_of(to.start) | owner_of(from.start);
+    ordering.serial |= !ordering.async && (owners & (owners - 1));
     if (ordering.serial)
-        stream_serialize(stream);
+        stream_serialize(stream, owners);
     error = host_waits_for_copy(to_type, from_type, kind, ordering.async, bytes)
                 ? (cudaError_t)stream_run(stream, &transfer.command)
                 : transfer_queue(stream, &transfer,
                                  from_type == cudaMemoryTypeUnregistered ? bytes : 0);
-    return error || !ordering.serial ? error : (cudaError_t)stream_serialize(stream);
+    return error || !ordering.serial ? error : (cudaError_t)stream_serialize(stream, owners);
 }
 
 cudaError_t transfer_fill(Layout to, uint32_t pattern, struct cudaExtent extent,

@@ -1,6 +1,4 @@
-// CUDA_VISIBLE_DEVICES. The list ends at its first entry that names no device, so only the first
-// matters. Jobs inherit the index or UUID of whichever GPU a scheduler gave them, and so any that a
-// machine could have names the simulated device.
+// CUDA_VISIBLE_DEVICES. The list ends at its first entry that names no device, or one again.
 #include "cudart/api.h"
 #include "sim/report/python_line.h"
 #include "sim/report/report.h"
@@ -8,40 +6,90 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 // An index from here on can only be meant to hide the devices.
 enum { MOST_DEVICES = 32 };
 
-static bool hidden;
+static unsigned count, installed_numbers[CUSIM_MAX_DEVICES];
 static _Atomic bool started;
 
-static bool starts_with_a_device(const char *list) {
+// Negative if the entry names none. Jobs inherit the index or UUID of whichever GPU a scheduler
+// gave them, so where there is one device, any that a machine could have names it.
+static long device_named_by(const char *entry) {
+    unsigned installed = device_options()->devices;
     char *end;
-    long index = strtol(list, &end, 10);
-    if (end != list)
-        return index >= 0 && index < MOST_DEVICES;
-    return strncmp(list, "GPU-", 4) == 0 || strncmp(list, "MIG-", 4) == 0;
+    long index = strtol(entry, &end, 10);
+    if (end != entry && installed == 1)
+        return index >= 0 && index < MOST_DEVICES ? 0 : -1;
+    if (end != entry)
+        return index < installed ? index : -1;
+    if (installed == 1)
+        return strncmp(entry, "GPU-", 4) == 0 || strncmp(entry, "MIG-", 4) == 0 ? 0 : -1;
+    // The start of a UUID will do, if it is that of only one.
+    unsigned matches = 0;
+    for (unsigned number = 0; number < installed; number++) {
+        if (strncasecmp(entry, device_uuid(number).text, strcspn(entry, ",")) == 0) {
+            index = number;
+            matches++;
+        }
+    }
+    return matches == 1 ? index : -1;
 }
 
-// A program that checks no errors would otherwise pass in silence, with no kernel run.
+static int find_ordinal(long installed) {
+    for (unsigned ordinal = 0; ordinal < count; ordinal++)
+        if (installed_numbers[ordinal] == installed)
+            return (int)ordinal;
+    return -1;
+}
+
+static void read_list(const char *entry) {
+    for (long number;
+         entry && (number = device_named_by(entry)) >= 0 && find_ordinal(number) < 0;) {
+        installed_numbers[count++] = (unsigned)number;
+        entry = strchr(entry, ',');
+        entry = entry ? entry + 1 : NULL;
+    }
+}
+
 static void read_variable(void) {
     const char *list = getenv("CUDA_VISIBLE_DEVICES");
-    hidden = list && !starts_with_a_device(list);
+    read_list(list);
+    for (; !list && count < device_options()->devices; count++)
+        installed_numbers[count] = count;
     started = true;
-    if (hidden)
-        report_message("CUDA_VISIBLE_DEVICES hides the device, so calls give cudaErrorNoDevice");
+    if (count > 1)
+        api_refuse_if_recorded("several devices");
+    // A program that checks no errors would otherwise pass in silence, with no kernel run.
+    if (!count)
+        report_message("CUDA_VISIBLE_DEVICES hides %s device, so calls give cudaErrorNoDevice",
+                       devices_are_several() ? "every" : "the");
 }
 
 // At the first call and no sooner, since programs set the variable themselves.
-cudaError_t api_check_visible(void) {
+unsigned api_device_count(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_variable);
+    return count;
+}
+
+cudaError_t api_check_visible(void) {
+    bool is_any = api_device_count();
     if (!*api_driver_caller())
         python_line_note();
-    return hidden ? cudaErrorNoDevice : cudaSuccess;
+    return is_any ? cudaSuccess : cudaErrorNoDevice;
 }
 
 cudaError_t api_check_started(void) {
     python_line_note();
-    return !started ? cudaErrorInitializationError : hidden ? cudaErrorNoDevice : cudaSuccess;
+    return !started ? cudaErrorInitializationError : count ? cudaSuccess : cudaErrorNoDevice;
+}
+
+unsigned api_installed_number(unsigned ordinal) {
+    return installed_numbers[ordinal];
+}
+
+int api_ordinal_of(unsigned installed) {
+    return started ? find_ordinal(installed) : -1;
 }

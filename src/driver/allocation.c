@@ -161,25 +161,14 @@ Outcome on_cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribut
     return runtime.cudaMemPoolSetAttribute(pool, (enum cudaMemPoolAttr)attribute, value);
 }
 
-// A pool's own device always has full access, and there is no other.
 Outcome on_cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool pool,
                               CUmemLocation *location) {
-    if (!location || location->type != CU_MEM_LOCATION_TYPE_DEVICE)
-        return CUDA_ERROR_INVALID_VALUE;
-    return on_cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT, &(uint64_t){0})
-               ?: check_device(location->id) ?: ANSWER(flags, CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+    return runtime.cudaMemPoolGetAccess((enum cudaMemAccessFlags *)flags, pool,
+                                        (struct cudaMemLocation *)location);
 }
 
 Outcome on_cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *accesses, size_t count) {
-    Outcome outcome = accesses || !count ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
-    for (size_t i = 0; !outcome && i < count; i++) {
-        CUmemAccess_flags only;
-        CUmemLocation location = accesses[i].location;
-        outcome = on_cuMemPoolGetAccess(&only, pool, &location);
-        if (!outcome && accesses[i].flags != only)
-            outcome = CUDA_ERROR_INVALID_DEVICE;
-    }
-    return outcome;
+    return runtime.cudaMemPoolSetAccess(pool, (const struct cudaMemAccessDesc *)accesses, count);
 }
 
 // ---- Questions about pointers ----
@@ -215,7 +204,7 @@ static Outcome answer_about(const Allocation *found, CUdeviceptr address,
     case CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID:
         return ANSWER((unsigned long long *)out, found->serial);
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
-        return ANSWER((int *)out, known ? 0 : CU_DEVICE_INVALID);
+        return ANSWER((int *)out, known ? (int)found->device->number : CU_DEVICE_INVALID);
     case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
     case CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR:
         return ANSWER((void **)out, found->base);

@@ -43,7 +43,16 @@ static inline void *as_pointer(CUdeviceptr address) {
 #define ANSWER(out, value) ((out) ? (*(out) = (value), CUDA_SUCCESS) : CUDA_ERROR_INVALID_VALUE)
 
 static inline Outcome check_device(CUdevice device) {
-    return device == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+    return (unsigned)device < runtime.api_device_count() ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
+
+// The outcome of a call that is made while that device is current, if there is such a device.
+#define ON_DEVICE(device, call)                                       \
+    (check_device(device) ?: ({                                       \
+        ContextId before_ = runtime.device_visit((unsigned)(device)); \
+        Outcome outcome_ = (call);                                    \
+        *runtime.device_thread_context() = before_;                   \
+        outcome_;                                                     \
+    }))
 
 #endif

@@ -19,8 +19,8 @@ typedef struct Pushed {
 } Pushed;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static Context primary = {.id = PRIMARY_CONTEXT}; // and the head of the list
-static ContextId last_id = PRIMARY_CONTEXT;
+static Context primaries[CUSIM_MAX_DEVICES]; // each is the head of its device's list
+static ContextId last_round;
 static pthread_key_t stack_key;
 
 CUcontext context_handle(ContextId id) {
@@ -31,19 +31,29 @@ static ContextId *current(void) {
     return runtime.device_thread_context();
 }
 
-static bool primary_is_active(void) {
-    return primary.users || runtime.api_holds_primary_context();
+// These three are called with the lock held.
+
+static Context *primary_of(unsigned device) {
+    primaries[device].id = context_primary(device);
+    return &primaries[device];
 }
 
-// With the lock held.
+static bool primary_is_active(unsigned device) {
+    return primaries[device].users || runtime.api_holds_primary_context(device);
+}
+
 static Outcome find(CUcontext handle, Context **found) {
-    CUcontext wanted = handle ?: context_handle(*current());
-    for (*found = &primary; *found; *found = (*found)->next)
-        if (context_handle((*found)->id) == wanted && (*found != &primary || primary_is_active()))
+    uintptr_t wanted = (uintptr_t)(handle ?: context_handle(*current()));
+    uintptr_t id = (wanted - FIRST_HANDLE) / HANDLE_STEP;
+    unsigned device = context_device((ContextId)id);
+    *found = NULL;
+    if (wanted % HANDLE_STEP || id - 1 >= last_round + CUSIM_MAX_DEVICES ||
+        check_device((CUdevice)device))
+        return CUDA_ERROR_INVALID_CONTEXT;
+    for (*found = primary_of(device); *found; *found = (*found)->next)
+        if ((*found)->id == id && (!context_is_primary((*found)->id) || primary_is_active(device)))
             return CUDA_SUCCESS;
-    bool was_one = wanted && (uintptr_t)wanted % HANDLE_STEP == 0 &&
-                   ((uintptr_t)wanted - FIRST_HANDLE) / HANDLE_STEP - 1 < last_id;
-    return was_one ? CUDA_ERROR_CONTEXT_IS_DESTROYED : CUDA_ERROR_INVALID_CONTEXT;
+    return CUDA_ERROR_CONTEXT_IS_DESTROYED;
 }
 
 static Outcome describe(CUcontext handle, Context *copy) {
@@ -59,7 +69,7 @@ Outcome context_check(CUcontext context) {
     return describe(context, &(Context){0});
 }
 
-// Frees what the context owned.
+// Frees what the context owned, while its device is current.
 static Outcome end(ContextId id, bool was_last) {
     Outcome waited = runtime.cudaDeviceSynchronize();
     if (waited == STATUS_NOT_PERMITTED || waited == STATUS_FORKED)
@@ -145,8 +155,10 @@ Outcome on_cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
         return CUDA_ERROR_INVALID_DEVICE;
     Context *made = runtime.report_unless_allocated(malloc(sizeof *made));
     pthread_mutex_lock(&lock);
-    *made = (Context){primary.next, ++last_id, flags, 1};
-    primary.next = made;
+    Context *primary = primary_of((unsigned)device);
+    last_round += CUSIM_MAX_DEVICES;
+    *made = (Context){primary->next, last_round + primary->id, flags, 1};
+    primary->next = made;
     *context = context_handle(made->id);
     push(made->id);
     pthread_mutex_unlock(&lock);
@@ -174,21 +186,24 @@ static Outcome leave(CUcontext context, bool at_once) {
     pthread_mutex_lock(&lock);
     Context *found;
     Outcome outcome = find(context, &found);
-    if (outcome || found == &primary || (!at_once && --found->users)) {
+    if (!outcome && context_is_primary(found->id))
+        outcome = CUDA_ERROR_INVALID_CONTEXT;
+    if (outcome || (!at_once && --found->users)) {
         pthread_mutex_unlock(&lock);
-        return found == &primary ? CUDA_ERROR_INVALID_CONTEXT : outcome;
+        return outcome;
     }
-    Context *before = &primary;
+    unsigned device = context_device(found->id);
+    Context *before = primary_of(device);
     while (before->next != found)
         before = before->next;
     before->next = found->next;
-    bool was_last = !primary.next && !primary_is_active();
+    bool was_last = !primaries[device].next && !primary_is_active(device);
     pthread_mutex_unlock(&lock);
     ContextId id = found->id;
     free(found);
     if (*current() == id)
         pop();
-    return end(id, was_last);
+    return ON_DEVICE((CUdevice)device, end(id, was_last));
 }
 
 Outcome on_cuCtxDestroy_v2(CUcontext context) {
@@ -208,55 +223,68 @@ Outcome on_cuCtxAttach(CUcontext *context, unsigned flags) {
 }
 
 Outcome on_cuCtxDetach(CUcontext context) {
-    return context == context_handle(PRIMARY_CONTEXT) ? on_cuDevicePrimaryCtxRelease_v2(0)
-                                                      : leave(context, false);
+    Context found;
+    return context && !describe(context, &found) && context_is_primary(found.id)
+               ? on_cuDevicePrimaryCtxRelease_v2((CUdevice)context_device(found.id))
+               : leave(context, false);
 }
 
 // ---- The primary context ----
 
+static CUcontext primary_handle(CUdevice device) {
+    return context_handle(context_primary((unsigned)device));
+}
+
 Outcome on_cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
-    Outcome outcome = check_device(device) ?: ANSWER(context, context_handle(PRIMARY_CONTEXT));
+    Outcome outcome = check_device(device) ?: ANSWER(context, primary_handle(device));
     pthread_mutex_lock(&lock);
-    primary.users += !outcome;
+    if (!outcome)
+        primaries[device].users++;
     pthread_mutex_unlock(&lock);
     return outcome;
 }
 
 Outcome on_cuDevicePrimaryCtxRelease_v2(CUdevice device) {
     pthread_mutex_lock(&lock);
-    Outcome outcome =
-        check_device(device) ?: (primary.users ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT);
-    primary.users -= !outcome;
-    bool is_active = primary_is_active();
+    Outcome outcome = check_device(device)
+                          ?: (primaries[device].users ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT);
+    if (!outcome)
+        primaries[device].users--;
+    bool stays = outcome || primary_is_active((unsigned)device);
     pthread_mutex_unlock(&lock);
-    return outcome || is_active ? outcome : on_cuDevicePrimaryCtxReset_v2(device);
+    return stays ? outcome : on_cuDevicePrimaryCtxReset_v2(device);
+}
+
+static bool primary_is_alone(CUdevice device) {
+    pthread_mutex_lock(&lock);
+    bool is_alone = !primaries[device].next;
+    pthread_mutex_unlock(&lock);
+    return is_alone;
 }
 
 Outcome on_cuDevicePrimaryCtxReset_v2(CUdevice device) {
-    pthread_mutex_lock(&lock);
-    bool is_alone = !primary.next;
-    pthread_mutex_unlock(&lock);
-    return check_device(device) ?: end(PRIMARY_CONTEXT, is_alone);
+    return ON_DEVICE(device, end(context_primary((unsigned)device), primary_is_alone(device)));
 }
 
 Outcome on_cuDevicePrimaryCtxSetFlags_v2(CUdevice device, unsigned flags) {
-    return check_device(device) ?: (Outcome)runtime.cudaSetDeviceFlags(flags);
+    return ON_DEVICE(device, runtime.cudaSetDeviceFlags(flags));
 }
 
 Outcome on_cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *active) {
     return check_device(device)
-               ?: ANSWER(flags, (unsigned)runtime.device_current()->settings[SETTING_FLAGS])
-               ?: ANSWER(active, !context_check(context_handle(PRIMARY_CONTEXT)));
+               ?: ANSWER(flags, (unsigned)runtime.device_at((unsigned)device)->settings[SETTING_FLAGS])
+               ?: ANSWER(active, !context_check(primary_handle(device)));
 }
 
 // ---- Questions and settings ----
 
 Outcome on_cuCtxGetDevice(CUdevice *device) {
-    return ANSWER(device, 0);
+    return on_cuCtxGetDevice_v2(device, NULL);
 }
 
 Outcome on_cuCtxGetDevice_v2(CUdevice *device, CUcontext context) {
-    return context_check(context) ?: ANSWER(device, 0);
+    Context found;
+    return describe(context, &found) ?: ANSWER(device, (CUdevice)context_device(found.id));
 }
 
 Outcome on_cuCtxGetId(CUcontext context, unsigned long long *id) {
@@ -270,13 +298,14 @@ Outcome on_cuCtxGetApiVersion(CUcontext context, unsigned *version) {
 
 Outcome on_cuCtxGetFlags(unsigned *flags) {
     Context found;
-    if (*current() == PRIMARY_CONTEXT)
-        return on_cuDevicePrimaryCtxGetState(0, flags, &(int){0});
+    if (context_is_primary(*current()))
+        return on_cuDevicePrimaryCtxGetState((CUdevice)context_device(*current()), flags,
+                                             &(int){0});
     return describe(NULL, &found) ?: ANSWER(flags, found.flags);
 }
 
 Outcome on_cuCtxSetFlags(unsigned flags) {
-    if (*current() == PRIMARY_CONTEXT)
+    if (context_is_primary(*current()))
         return runtime.cudaSetDeviceFlags(flags);
     pthread_mutex_lock(&lock);
     Context *found;
@@ -292,7 +321,8 @@ Outcome on_cuCtxSynchronize(void) {
 }
 
 Outcome on_cuCtxSynchronize_v2(CUcontext context) {
-    return context_check(context) ?: on_cuCtxSynchronize();
+    CUdevice device = 0;
+    return on_cuCtxGetDevice_v2(&device, context) ?: ON_DEVICE(device, on_cuCtxSynchronize());
 }
 
 Outcome on_cuCtxGetLimit(size_t *value, CUlimit limit) {
@@ -334,10 +364,14 @@ Outcome on_cuCtxGetExecAffinity(CUexecAffinityParam *affinity, CUexecAffinityTyp
 
 // A device is not its own peer.
 Outcome on_cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
-    return !peer || flags ? CUDA_ERROR_INVALID_VALUE
-                          : context_check(peer) ?: CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
+    CUdevice device = 0;
+    Outcome outcome =
+        peer && !flags ? on_cuCtxGetDevice_v2(&device, peer) : CUDA_ERROR_INVALID_VALUE;
+    outcome = outcome ?: runtime.cudaDeviceEnablePeerAccess(device, 0);
+    return outcome == cudaErrorInvalidDevice ? CUDA_ERROR_PEER_ACCESS_UNSUPPORTED : outcome;
 }
 
 Outcome on_cuCtxDisablePeerAccess(CUcontext peer) {
-    return context_check(peer) ?: CUDA_ERROR_PEER_ACCESS_NOT_ENABLED;
+    CUdevice device = 0;
+    return on_cuCtxGetDevice_v2(&device, peer) ?: runtime.cudaDeviceDisablePeerAccess(device);
 }

@@ -1,5 +1,5 @@
-// Contexts. One owns the memory and the modules that were made while it was current. All share the
-// device's queue, settings and fault, and the end of the last one resets the device.
+// Contexts. One owns the memory and the modules that were made while it was current. Those of a
+// device share its queue, settings, peers and fault, and the end of the last one resets it.
 #ifndef CUSIM_DRIVER_CONTEXT_H
 #define CUSIM_DRIVER_CONTEXT_H
 

@@ -67,16 +67,16 @@ Outcome on_cuKernelGetLibrary(CUlibrary *library, CUkernel kernel) {
 
 Outcome on_cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkernel kernel,
                                 CUdevice device) {
-    return check_device(device) ?: on_cuFuncGetAttribute(value, attribute, (CUfunction)kernel);
+    return ON_DEVICE(device, on_cuFuncGetAttribute(value, attribute, (CUfunction)kernel));
 }
 
 Outcome on_cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel kernel,
                                 CUdevice device) {
-    return check_device(device) ?: on_cuFuncSetAttribute((CUfunction)kernel, attribute, value);
+    return ON_DEVICE(device, on_cuFuncSetAttribute((CUfunction)kernel, attribute, value));
 }
 
 Outcome on_cuKernelSetCacheConfig(CUkernel kernel, CUfunc_cache config, CUdevice device) {
-    return check_device(device) ?: on_cuFuncSetCacheConfig((CUfunction)kernel, config);
+    return ON_DEVICE(device, on_cuFuncSetCacheConfig((CUfunction)kernel, config));
 }
 
 Outcome on_cuKernelGetName(const char **name, CUkernel kernel) {
@@ -174,7 +174,15 @@ Outcome on_cuLaunchKernelEx(const CUlaunchConfig *given, CUfunction handle, void
                                  call_name_stream(given->hStream),
                                  (cudaLaunchAttribute *)given->attrs,
                                  given->numAttrs};
-    return runtime.cudaLaunchKernelExC(&config, handle, extra ? unpacked : arguments);
+    // The stream says where it runs. A library's kernel can run anywhere, but not a module's.
+    unsigned device = runtime.api_device_of_stream(config.stream)->number;
+    ContextId owner = runtime.api_device_count() > 1
+                          ? runtime.library_owner(runtime.library_of_kernel(handle))
+                          : NO_CONTEXT;
+    if (owner && context_device(owner) != device)
+        return CUDA_ERROR_INVALID_HANDLE;
+    return ON_DEVICE((CUdevice)device,
+                     runtime.cudaLaunchKernelExC(&config, handle, extra ? unpacked : arguments));
 }
 
 Outcome on_cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,

@@ -41,18 +41,20 @@ Outcome on_cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size,
     Outcome outcome = handle && !flags ? check_properties(properties) : CUDA_ERROR_INVALID_VALUE;
     if (!outcome && properties->requestedHandleTypes)
         call_refuse("sharing between processes (cuMemCreate)");
-    return outcome ?: runtime.virtual_create(size, properties->allocFlags.compressionType, handle);
+    return outcome
+               ?: runtime.virtual_create(runtime.device_at((unsigned)properties->location.id), size,
+                                         properties->allocFlags.compressionType, handle);
 }
 
 Outcome on_cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp *properties,
                                                   CUmemGenericAllocationHandle handle) {
-    unsigned compression;
-    Outcome outcome = properties ? (Outcome)runtime.virtual_flags(handle, &compression)
+    unsigned device, compression;
+    Outcome outcome = properties ? (Outcome)runtime.virtual_describe(handle, &device, &compression)
                                  : CUDA_ERROR_INVALID_VALUE;
     if (!outcome)
         *properties =
             (CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED,
-                                  .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0},
+                                  .location = {CU_MEM_LOCATION_TYPE_DEVICE, (int)device},
                                   .allocFlags.compressionType = (unsigned char)compression};
     return outcome;
 }
@@ -71,11 +73,13 @@ Outcome on_cuMemMap(CUdeviceptr address, size_t size, size_t offset,
                  : (Outcome)runtime.virtual_map(as_pointer(address), size, offset, handle);
 }
 
-// These two wait for the device, as their documentation says that they mostly do.
+// These two wait for the devices, as their documentation says that they mostly do.
+static Outcome wait_for_devices(void) {
+    return runtime.stream_synchronize_devices(runtime.devices_all());
+}
 
 Outcome on_cuMemUnmap(CUdeviceptr address, size_t size) {
-    return runtime.cudaDeviceSynchronize()
-               ?: (Outcome)runtime.virtual_unmap(as_pointer(address), size);
+    return wait_for_devices() ?: (Outcome)runtime.virtual_unmap(as_pointer(address), size);
 }
 
 Outcome on_cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc *accesses,
@@ -83,13 +87,16 @@ Outcome on_cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDes
     Outcome outcome = accesses && count ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
     for (size_t i = 0; !outcome && i < count; i++)
         outcome = check_location(&accesses[i].location);
-    return outcome ?: runtime.cudaDeviceSynchronize()
-        ?: (Outcome)runtime.virtual_protect(as_pointer(address), size, (int)accesses[count - 1].flags);
+    outcome = outcome ?: wait_for_devices();
+    for (size_t i = 0; !outcome && i < count; i++)
+        outcome = runtime.virtual_protect(runtime.device_at((unsigned)accesses[i].location.id),
+                                          as_pointer(address), size, (int)accesses[i].flags);
+    return outcome;
 }
 
 Outcome on_cuMemGetAccess(unsigned long long *flags, const CUmemLocation *location,
                           CUdeviceptr address) {
     int protection;
-    return check_location(location) ?: runtime.virtual_protection(as_pointer(address), 1, &protection)
+    return check_location(location) ?: runtime.virtual_protection_for(runtime.device_at((unsigned)location->id), as_pointer(address), &protection)
         ?: ANSWER(flags, (unsigned)protection);
 }

@@ -8,14 +8,14 @@
 #define EXPORTED __attribute__((visibility("default")))
 
 // In an exported function.
-#define THIS_CALL ((NativeCall){__func__, __builtin_return_address(0)})
+#define THIS_CALL ((NativeCall){__func__, .caller = __builtin_return_address(0)})
 
 // Defines a function that a program may link to, but not call. Its header may declare it with any
 // parameters.
-#define LACKING(name)                                                                  \
-    EXPORTED void lacking_##name(void) __asm__(#name);                                 \
-    void lacking_##name(void) {                                                        \
-        runtime.native_refuse((NativeCall){#name, __builtin_return_address(0)}, NULL); \
+#define LACKING(name)                                                                            \
+    EXPORTED void lacking_##name(void) __asm__(#name);                                           \
+    void lacking_##name(void) {                                                                  \
+        runtime.native_refuse((NativeCall){#name, .caller = __builtin_return_address(0)}, NULL); \
     }
 
 #endif

@@ -15,7 +15,7 @@
 
 static struct nvmlDevice_st {
     char unused;
-} only_device;
+} devices[CUSIM_MAX_DEVICES];
 
 static _Atomic unsigned initializations;
 
@@ -25,8 +25,12 @@ static nvmlReturn_t check(bool arguments_are_valid) {
     return arguments_are_valid ? NVML_SUCCESS : NVML_ERROR_INVALID_ARGUMENT;
 }
 
+static uintptr_t number_of(nvmlDevice_t device) {
+    return ((uintptr_t)device - (uintptr_t)devices) / sizeof *devices;
+}
+
 static nvmlReturn_t check_device(nvmlDevice_t device, bool arguments_are_valid) {
-    return check(device == &only_device && arguments_are_valid);
+    return check(number_of(device) < device_options()->devices && arguments_are_valid);
 }
 
 // These three answer unless there is an error already.
@@ -45,10 +49,10 @@ static nvmlReturn_t answer_text(nvmlReturn_t error, char *out, unsigned size, co
     return NVML_SUCCESS;
 }
 
-static nvmlReturn_t answer_device(nvmlReturn_t error, nvmlDevice_t *out, bool found) {
-    if (error || !found)
+static nvmlReturn_t answer_device(nvmlReturn_t error, nvmlDevice_t *out, int number) {
+    if (error || number < 0)
         return error ? error : NVML_ERROR_NOT_FOUND;
-    *out = &only_device;
+    *out = &devices[number];
     return NVML_SUCCESS;
 }
 
@@ -110,45 +114,30 @@ nvmlReturn_t nvmlSystemGetCudaDriverVersion_v2(int *version) {
     return nvmlSystemGetCudaDriverVersion(version);
 }
 
-// ---- Finding and naming the device ----
-
-typedef struct Uuid {
-    char text[NVML_DEVICE_UUID_BUFFER_SIZE];
-} Uuid;
-
-static Uuid uuid_of_device(void) {
-    Uuid uuid = {"GPU"};
-    cudaUUID_t id = device_describe().uuid;
-    char *end = uuid.text + strlen(uuid.text);
-    for (size_t i = 0; i < sizeof id.bytes; i++) {
-        bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
-        end += snprintf(end, sizeof "-00", "%s%02x", starts_group ? "-" : "",
-                        (unsigned char)id.bytes[i]);
-    }
-    return uuid;
-}
+// ---- Finding and naming devices ----
 
 nvmlReturn_t nvmlDeviceGetCount(unsigned *count) {
-    return answer(check(count), count, 1);
+    return answer(check(count), count, device_options()->devices);
 }
 
 nvmlReturn_t nvmlDeviceGetHandleByIndex(unsigned index, nvmlDevice_t *device) {
-    return answer_device(check(device && index == 0), device, true);
+    return answer_device(check(device && index < device_options()->devices), device, (int)index);
 }
 
-// The device's id is all zeros, however many are written.
 nvmlReturn_t nvmlDeviceGetHandleByPciBusId(const char *id, nvmlDevice_t *device) {
     return answer_device(check(device && id && strchr(id, ':')), device,
-                         id && !id[strspn(id, "0:.")]);
+                         id ? device_on_bus(id) : -1);
 }
 
 nvmlReturn_t nvmlDeviceGetHandleByUUID(const char *uuid, nvmlDevice_t *device) {
-    return answer_device(check(device && uuid), device,
-                         uuid && strcasecmp(uuid, uuid_of_device().text) == 0);
+    int number = (int)device_options()->devices - 1;
+    while (uuid && number >= 0 && strcasecmp(uuid, device_uuid((unsigned)number).text) != 0)
+        number--;
+    return answer_device(check(device && uuid), device, number);
 }
 
 nvmlReturn_t nvmlDeviceGetIndex(nvmlDevice_t device, unsigned *index) {
-    return answer(check_device(device, index), index, 0);
+    return answer(check_device(device, index), index, (unsigned)number_of(device));
 }
 
 nvmlReturn_t nvmlDeviceGetName(nvmlDevice_t device, char *text, unsigned size) {
@@ -156,14 +145,18 @@ nvmlReturn_t nvmlDeviceGetName(nvmlDevice_t device, char *text, unsigned size) {
 }
 
 nvmlReturn_t nvmlDeviceGetUUID(nvmlDevice_t device, char *text, unsigned size) {
-    return answer_text(check_device(device, text), text, size, uuid_of_device().text);
+    return answer_text(check_device(device, text), text, size,
+                       device_uuid((unsigned)number_of(device)).text);
 }
 
 nvmlReturn_t nvmlDeviceGetPciInfo(nvmlDevice_t device, nvmlPciInfo_t *pci) {
     nvmlReturn_t error = check_device(device, pci);
-    if (!error)
-        *pci = (nvmlPciInfo_t){.busIdLegacy = "0000:00:00.0", .busId = "00000000:00:00.0"};
-    return error;
+    if (error)
+        return error;
+    *pci = (nvmlPciInfo_t){.bus = (unsigned char)number_of(device)};
+    snprintf(pci->busIdLegacy, sizeof pci->busIdLegacy, "0000:%02X:00.0", pci->bus);
+    snprintf(pci->busId, sizeof pci->busId, "00000000:%02X:00.0", pci->bus);
+    return NVML_SUCCESS;
 }
 
 nvmlReturn_t nvmlDeviceGetCudaComputeCapability(nvmlDevice_t device, int *major, int *minor) {
@@ -180,7 +173,9 @@ nvmlReturn_t nvmlDeviceGetCudaComputeCapability(nvmlDevice_t device, int *major,
 nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t device, nvmlMemory_t *memory) {
     nvmlReturn_t error = check_device(device, memory);
     if (!error) {
-        size_t total = device_memory_capacity(), used = memory_in_use(device_current());
+        int ordinal = api_ordinal_of((unsigned)number_of(device));
+        size_t total = device_memory_capacity();
+        size_t used = ordinal < 0 ? 0 : memory_in_use(device_at((unsigned)ordinal));
         size_t available = used < total ? total - used : 0;
         *memory = (nvmlMemory_t){.total = total, .free = available, .used = total - available};
     }

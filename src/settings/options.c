@@ -2,6 +2,7 @@
 
 #include "base/quote.h"
 #include "base/spelling.h"
+#include "cusim/abi.h"
 #include "settings/kinds.h"
 
 #include <ctype.h>
@@ -55,6 +56,10 @@ static bool parse_workers(Options *options, const char *text) {
 
 static bool parse_multiprocessors(Options *options, const char *text) {
     return parse_count(text, &options->multiprocessors);
+}
+
+static bool parse_devices(Options *options, const char *text) {
+    return parse_count(text, &options->devices) && options->devices <= CUSIM_MAX_DEVICES;
 }
 
 // 80, 8.0 or sm_80.
@@ -185,6 +190,8 @@ const OptionRow option_rows[] = {
      "run threads one at a time, in an order that N fixes", parse_seed, 0},
     {"workers", "CUSIM_WORKERS", "N", "a whole number from 1 to 1024",
      "blocks to run in parallel (default: the usable cores)", parse_workers, 0},
+    {"devices", "CUSIM_DEVICES", "N", "a whole number from 1 to 8",
+     "devices to simulate (default: 1)", parse_devices, OPTION_SHAPES_FINDINGS},
     {"multiprocessors", "CUSIM_MULTIPROCESSORS", "N", "a whole number from 1 to 1024",
      "multiprocessors of the simulated device (default: 4)", parse_multiprocessors,
      OPTION_SHAPES_FINDINGS},
@@ -220,8 +227,9 @@ const OptionRow option_rows[] = {
 const size_t option_row_count = sizeof option_rows / sizeof *option_rows;
 
 const OptionRow *options_read(Options *options) {
-    *options =
-        (Options){.multiprocessors = DEFAULT_MULTIPROCESSORS, .max_findings = DEFAULT_MAX_FINDINGS};
+    *options = (Options){.devices = 1,
+                         .multiprocessors = DEFAULT_MULTIPROCESSORS,
+                         .max_findings = DEFAULT_MAX_FINDINGS};
     for (size_t i = 0; i < option_row_count; i++) {
         const char *text = getenv(option_rows[i].variable);
         if (text && *text && !option_rows[i].parse(options, text))

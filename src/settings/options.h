@@ -22,7 +22,7 @@ typedef struct Options {
     bool seeded;
     uint64_t seed;
     unsigned workers; // 0: as many as the cores that the process may use
-    unsigned multiprocessors;
+    unsigned devices, multiprocessors;
     unsigned architecture; // 90 for 9.0; 0: not chosen
     double timeout;        // seconds; 0: none
     bool focused;

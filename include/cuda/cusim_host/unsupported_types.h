@@ -107,17 +107,6 @@ struct cudaMemcpyNodeParams {
     int reserved[3];
     struct cudaMemcpy3DParms copyParams;
 };
-struct cudaMemcpy3DPeerParms {
-    cudaArray_t srcArray;
-    struct cudaPos srcPos;
-    struct cudaPitchedPtr srcPtr;
-    int srcDevice;
-    cudaArray_t dstArray;
-    struct cudaPos dstPos;
-    struct cudaPitchedPtr dstPtr;
-    int dstDevice;
-    struct cudaExtent extent;
-};
 struct cudaMemsetParams {
     void *dst;
     size_t pitch;

@@ -4,6 +4,7 @@
 #include "check/state/describe.h"
 #include "sim/kernel/shared.h"
 #include "sim/memory/host_guard.h"
+#include "sim/memory/peers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -239,6 +240,44 @@ static void report_stray(const Thread *thread, const CusimAccess *access, uintpt
     describe_submit_in_kernel(thread, &finding, NULL);
 }
 
+// With several devices, the accesses that remember an object.
+static CusimAccess **remembering;
+static size_t remembering_count, remembering_room;
+
+void locate_forget_device(void) {
+    while (remembering_count)
+        remembering[--remembering_count]->object = NULL;
+}
+
+static void remember_for_device(CusimAccess *access) {
+    if (remembering_count == remembering_room) {
+        remembering_room = 2 * remembering_room + 64;
+        remembering = report_unless_allocated(
+            reallocarray(remembering, remembering_room, sizeof(CusimAccess *)));
+    }
+    remembering[remembering_count++] = access;
+}
+
+static bool is_refused_as_peer(const Thread *thread, const CusimAccess *access,
+                               const Object *object, uintptr_t address, size_t size, bool writes) {
+    const Device *device = launch_of(thread)->device;
+    Allocation found;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only looked up
+    if (!peers_refuse(device, (const void *)address, writes, &found))
+        return false;
+    Finding finding = {.kind = KIND_PEER_ACCESS};
+    if (describe_is_repeat(thread, finding.kind, &access->site))
+        return true;
+    Subject subject = subject_of(object, size == access->size ? access : NULL, address, size);
+    finding_add(&finding, &access->site, "%s of %s, which is not open to this device, by %s",
+                writes ? "write" : "read", describe_subject(&subject).text,
+                thread_name(thread).text);
+    peers_explain(&finding, device, &found);
+    describe_add_history(&finding, &subject);
+    describe_submit_in_kernel(thread, &finding, NULL);
+    return true;
+}
+
 Object *locate_afresh(Thread *thread, CusimAccess *access, uint64_t base, uintptr_t address,
                       size_t size, bool writes) {
     bool inexact = base & CUSIM_BASE_INEXACT;
@@ -273,5 +312,13 @@ Object *locate_afresh(Thread *thread, CusimAccess *access, uint64_t base, uintpt
         return NULL;
     }
     object_prepare(meant);
+    if (devices_are_several() && object_is_global(meant)) {
+        if (is_refused_as_peer(thread, access, meant, address, size, writes))
+            return NULL;
+        if (meant->memory == MEMORY_MAPPED) // each of its pieces has its own access
+            return meant;
+    }
+    if (devices_are_several() && !access->object)
+        remember_for_device(access);
     return access->object = meant;
 }

@@ -29,6 +29,9 @@ void locate_report_if_defined(Thread *thread, const void *word, Finding *finding
 // While they are not in place, no access's cache takes them for another thread's.
 void locate_move_locals(Thread *thread, bool are_in_place);
 
+// Makes each access find its object afresh, since the next to run may be another device.
+void locate_forget_device(void);
+
 // A local starts unwritten.
 Object *locate_add_local(Thread *thread, const CusimAccess *variable, void *address, size_t size);
 void locate_leave(CheckedThread *thread, const Object *mark);

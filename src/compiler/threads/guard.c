@@ -55,7 +55,7 @@ static const Verdict *verdict_on(Guard *guard, Value base) {
     Verdict *verdict = map_ensure(&guard->verdicts, base, sizeof *verdict);
     if (verdict->distance)
         return verdict;
-    const Lowering *lowering = guard->lowering;
+    Lowering *lowering = guard->lowering;
     LLVMBuilderRef builder = lowering->builder;
     Value next = LLVMIsAInstruction(base) ? LLVMGetNextInstruction(base) : NULL;
     while (LLVMIsAPHINode(next))
@@ -66,7 +66,8 @@ static const Verdict *verdict_on(Guard *guard, Value base) {
         ir_build_in_prologue(lowering, guard->function);
     // It may be a pointer that is never used, and was never set.
     Value word = LLVMBuildFreeze(builder, ir_to_word(lowering, base), "");
-    Value hidden = GUARD_FIELD(hidden), distance = GUARD_FIELD(distance);
+    Value hidden = GUARD_FIELD(hidden),
+          distance = device_view_read(lowering, offsetof(DeviceView, distance));
     verdict->distance =
         LLVMBuildSelect(builder, is_outside(lowering, word, hidden, GUARD_FIELD(size)),
                         ir_i64(lowering, 0), distance, "");

@@ -13,7 +13,7 @@ static void (*set_threads)(int);
 void *blas_find(const char *name) {
     void *function = dlsym(library, name);
     if (!function)
-        runtime.native_refuse((NativeCall){name, NULL}, "an OpenBLAS that lacks this function");
+        runtime.native_refuse((NativeCall){.name = name}, "an OpenBLAS that lacks this function");
     return function;
 }
 

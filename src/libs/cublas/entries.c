@@ -32,6 +32,7 @@ __attribute__((noinline)) static cublasStatus_t finish(Call *call, cublasHandle_
     if (!handle)
         return handle_reject_null(call->origin);
     call->stream = handle->stream;
+    call->origin.device = handle->device;
     call->scalars_are_on_device = handle->pointer_mode == CUBLAS_POINTER_MODE_DEVICE;
     call->math = handle->math;
     return call_finish(call, plan);
@@ -42,7 +43,7 @@ __attribute__((noinline)) static cublasStatus_t finish(Call *call, cublasHandle_
         cublasHandle_t signature(__CUSIM_BLAS_TYPE, Int, T, R)) __asm__(#symbol);          \
     cublasStatus_t entry_##symbol(cublasHandle_t handle signature(PARAMETER, Int, T, R)) { \
         Call call;                                                                         \
-        call_begin(&call, (NativeCall){#name, __builtin_return_address(0)});               \
+        call_begin(&call, (NativeCall){#name, .caller = __builtin_return_address(0)});     \
         signature(TAKE, Int, T, R) return finish(&call, handle, plan);                     \
     }
 #include "cusim_host/cublas_calls.def"

@@ -42,7 +42,10 @@ cublasStatus_t handle_create(cublasHandle_t *handle) {
     if (runtime.api_check_visible())
         return CUBLAS_STATUS_NOT_INITIALIZED;
     *handle = calloc(1, sizeof **handle);
-    return *handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_ALLOC_FAILED;
+    if (!*handle)
+        return CUBLAS_STATUS_ALLOC_FAILED;
+    (*handle)->device = runtime.device_current();
+    return CUBLAS_STATUS_SUCCESS;
 }
 
 // The documentation says that it waits for the device.

@@ -3,8 +3,9 @@
 
 #include "libs/cublas/call.h"
 
-// All but the first three are kept only to be read back.
+// All but the first four are kept only to be read back.
 struct cublasContext {
+    const Device *device;
     cudaStream_t stream;
     cublasPointerMode_t pointer_mode;
     cublasMath_t math;

@@ -30,6 +30,7 @@ static cufftResult submit(NativeCall call, const Plan *plan, void *in, void *out
         Array *real = from_real ? &transform.in : &transform.out;
         array_pack(real, shape->rank, 2 * (real->count[shape->rank] / 2 + 1));
     }
+    call.device = plan->device;
     return runtime.native_submit(call, plan->stream, false, transform_run, &transform,
                                  sizeof transform)
                ? CUFFT_EXEC_FAILED

@@ -44,6 +44,7 @@ EXPORTED cufftResult cufftCreate(cufftHandle *handle) {
     if (runtime.api_check_visible())
         return CUFFT_INTERNAL_ERROR;
     Entry *entry = runtime.report_unless_allocated(calloc(1, sizeof *entry));
+    entry->plan.device = runtime.device_current();
     pthread_mutex_lock(&lock);
     *handle = entry->handle = last_handle = last_handle % INT_MAX + 1;
     runtime.report_unless_allocated(tsearch(entry, &entries, compare));

@@ -15,6 +15,7 @@ typedef struct Shape {
 
 typedef struct Plan {
     Shape shape;
+    const Device *device;
     cudaStream_t stream;
     bool needs_work_area;
     void *work_area;

@@ -9,6 +9,7 @@
 
 typedef struct curandGenerator_st {
     bool is_on_host, has_queued_work;
+    const Device *device;
     cudaStream_t stream;
     curandOrdering_t ordering;
     Origin origin;
@@ -91,6 +92,7 @@ static curandStatus_t create(NativeCall call, Generator **made, curandRngType_t 
         return CURAND_STATUS_ALLOCATION_FAILED;
     }
     *generator = (Generator){.is_on_host = is_on_host,
+                             .device = runtime.device_current(),
                              .ordering = CURAND_ORDERING_PSEUDO_DEFAULT,
                              .origin.engine = engine,
                              .slots_lock = PTHREAD_MUTEX_INITIALIZER,
@@ -212,6 +214,7 @@ static curandStatus_t generate(NativeCall call, Generator *generator, void *outp
     } else {
         if (runtime.device_current()->fault)
             return CURAND_STATUS_PREEXISTING_FAILURE;
+        call.device = generator->device;
         if (runtime.native_submit(call, generator->stream, false, run, &(Work){generator, draw},
                                   sizeof(Work)))
             return CURAND_STATUS_LAUNCH_FAILURE;

@@ -11,6 +11,7 @@ typedef enum Tag { TAG_HANDLE = 0x53700001, TAG_SPARSE, TAG_VECTOR, TAG_DENSE, T
 
 struct cusparseContext {
     Tag tag;
+    const Device *device;
     cudaStream_t stream;
     cusparsePointerMode_t pointer_mode;
 };

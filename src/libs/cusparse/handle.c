@@ -19,7 +19,8 @@ EXPORTED cusparseStatus_t cusparseCreate(cusparseHandle_t *handle) {
     REQUIRE_POINTER(handle);
     if (runtime.api_check_visible())
         return CUSPARSE_STATUS_NOT_INITIALIZED;
-    *handle = object_create(&(struct cusparseContext){.tag = TAG_HANDLE}, sizeof **handle);
+    *handle = object_create(
+        &(struct cusparseContext){TAG_HANDLE, .device = runtime.device_current()}, sizeof **handle);
     return CUSPARSE_STATUS_SUCCESS;
 }
 

@@ -175,6 +175,7 @@ static cusparseStatus_t multiply(Request request, void *buffer) {
         product.alpha = number_load(request.compute, request.alpha, 0);
         product.beta = number_load(request.compute, request.beta, 0);
     }
+    call.device = request.handle->device;
     return runtime.native_submit(call, request.handle->stream, false, multiply_run, &product,
                                  sizeof product)
                ? CUSPARSE_STATUS_EXECUTION_FAILED

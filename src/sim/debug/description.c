@@ -52,6 +52,10 @@ const Row cusim_debug_description[] = {
     FIELD(Runner, free_running),
     FIELD(Engine, name),
 
+    ADDRESS(device_shown_to_debugger),
+    FIELD(CusimCopies, on),
+    FIELD(Device, number),
+    FIELD(Launch, device),
     FIELD(Launch, kernel),
     FIELD(Launch, grid),
     FIELD(Launch, block),
@@ -104,6 +108,7 @@ const Row cusim_debug_description[] = {
     FIELD(HostGuard, hidden),
     FIELD(HostGuard, distance),
     FIELD(HostGuard, size),
+    FIELD(HostGuard, view_step),
     {"", 0, 0},
 };
 // NOLINTEND(bugprone-sizeof-expression)

@@ -43,7 +43,7 @@ static unsigned cores;
 static _Atomic bool forked;
 
 DeviceHooks device_hooks;
-uint64_t device_shown_to_debugger = offsetof(CusimCopies, on);
+_Atomic uint64_t device_shown_to_debugger = offsetof(CusimCopies, on);
 
 static unsigned usable_cores(void) {
     cpu_set_t allowed;
@@ -53,18 +53,41 @@ static unsigned usable_cores(void) {
     return count > 0 ? (unsigned)count : 1;
 }
 
+DeviceSet devices_all(void) {
+    return (1u << device_options()->devices) - 1;
+}
+
+bool devices_are_several(void) {
+    return device_options()->devices > 1;
+}
+
 Device *device_at(unsigned number) {
-    static Device devices[1] = {{.settings = DEFAULT_SETTINGS}};
+#define DEVICE(number) {number, .settings = DEFAULT_SETTINGS}
+    static Device devices[] = {DEVICE(0), DEVICE(1), DEVICE(2), DEVICE(3),
+                               DEVICE(4), DEVICE(5), DEVICE(6), DEVICE(7)};
+    _Static_assert(sizeof devices / sizeof *devices == CUSIM_MAX_DEVICES, "one for each");
     return &devices[number];
 }
 
 Device *device_current(void) {
-    return device_at(0);
+    return device_at(context_device(*device_thread_context()));
+}
+
+void device_show_to_debugger(const Device *device) {
+    if (under_debugger)
+        device_shown_to_debugger = offsetof(CusimCopies, on) + device->number * sizeof(void *);
 }
 
 ContextId *device_thread_context(void) {
     static _Thread_local ContextId current;
     return &current;
+}
+
+ContextId device_visit(unsigned number) {
+    ContextId *current = device_thread_context(), before = *current;
+    if (context_device(before) != number)
+        *current = context_primary(number);
+    return before;
 }
 
 void device_read_options(Options *read) {

@@ -1,10 +1,11 @@
-// The simulated device, and the options of the process that uses it. Every host-side function of
+// The simulated devices, and the options of the process that uses them. Every host-side function of
 // src/sim may be called from any host thread, and starts the device if need be.
 #ifndef CUSIM_SIM_DEVICE_DEVICE_H
 #define CUSIM_SIM_DEVICE_DEVICE_H
 
 #include "abi/limits.h"
 #include "abi/status.h"
+#include "cusim/abi.h"
 #include "settings/options.h"
 
 #include <sys/queue.h>
@@ -31,6 +32,7 @@ typedef enum DeviceSetting {
     SETTING_SYNC_DEPTH,
     SETTING_PENDING_LAUNCHES,
     SETTING_FETCH_GRANULARITY,
+    SETTING_PERSISTING_CACHE,
     SETTING_FLAGS,
     SETTING_CACHE_CONFIG,
     SETTING_COUNT
@@ -38,7 +40,7 @@ typedef enum DeviceSetting {
 
 // The workers, the queue's lock and the map of addresses are the process's, and not here.
 typedef struct Device {
-    unsigned number;
+    unsigned number;          // its ordinal, by which the program knows it
     _Atomic unsigned version; // the highest that a loaded object was built for with -arch, or 0
     _Atomic size_t settings[SETTING_COUNT];
     _Atomic bool is_fixed[LIMIT_HEAP + 1]; // by a kernel that uses what the limit is for
@@ -56,19 +58,51 @@ typedef struct Device {
     struct Pool *pools, *current_pool;  // the runtime API's mempool
 } Device;
 
-// The one that the calling host thread's calls go to.
-Device *device_current(void);
+// A bit for each, by its number.
+typedef unsigned DeviceSet;
+
+static inline DeviceSet device_bit(const Device *device) {
+    return 1u << device->number;
+}
+
+DeviceSet devices_all(void);
+bool devices_are_several(void);
+
 Device *device_at(unsigned number);
 
-// Whose copies of variables a debugger shows; see CusimCopies.
-extern uint64_t device_shown_to_debugger;
+#define FOR_EACH_DEVICE(device, set)                         \
+    for (DeviceSet left_ = (set); left_; left_ &= left_ - 1) \
+        for (Device *device = device_at((unsigned)__builtin_ctz(left_)); device; (device) = NULL)
 
-// The driver API's contexts are, here, only the owners of memory and streams.
+// The one that the calling host thread's calls go to: that of its context, or else the first.
+Device *device_current(void);
+
+// Makes a debugger show this device's copies of variables; see CusimCopies.
+void device_show_to_debugger(const Device *device);
+extern _Atomic uint64_t device_shown_to_debugger;
+
+// The driver API's contexts are, here, only the owners of memory and streams. Each round of
+// CUSIM_MAX_DEVICES numbers has one for each device, and the first round has the primary ones.
 typedef unsigned ContextId;
-enum { NO_CONTEXT, PRIMARY_CONTEXT };
+enum { NO_CONTEXT };
+
+static inline ContextId context_primary(unsigned device) {
+    return device + 1;
+}
+
+static inline bool context_is_primary(ContextId context) {
+    return context != NO_CONTEXT && context <= CUSIM_MAX_DEVICES;
+}
+
+static inline unsigned context_device(ContextId context) {
+    return context == NO_CONTEXT ? 0 : (context - 1) % CUSIM_MAX_DEVICES;
+}
 
 // The calling host thread's current one.
 ContextId *device_thread_context(void);
+
+// Makes the device current for a call that names it. Returns the context to go back to.
+ContextId device_visit(unsigned number);
 
 // With `workers` resolved to a count. A bad variable ends the process with EXIT_USAGE.
 const Options *device_options(void);

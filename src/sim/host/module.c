@@ -103,8 +103,9 @@ void module_add(const CusimModule *module) {
 
 void cusim_abi_register(const CusimModule *module) {
     module_add(module);
-    if (module->architecture > device_current()->version)
-        device_current()->version = module->architecture;
+    for (unsigned number = 0; number < CUSIM_MAX_DEVICES; number++)
+        if (module->architecture > device_at(number)->version)
+            device_at(number)->version = module->architecture;
 }
 
 static void unload(Loaded *loaded) {

@@ -7,6 +7,7 @@
 #include "sim/kernel/running.h"
 #include "sim/memory/host_guard.h"
 #include "sim/memory/memory.h"
+#include "sim/memory/peers.h"
 #include "sim/queue/stream.h"
 #include "sim/queue/task.h"
 #include "sim/report/output.h"
@@ -56,6 +57,7 @@ void process_reset_device(Device *device) {
     stream_synchronize_all(device);
     stream_reset(device);
     memory_reset(device);
+    peers_forget(device);
     variables_reset(device);
     device_restore_defaults(device);
 }
@@ -64,7 +66,7 @@ bool process_prepare_to_unload(void) {
     if (exiting || device_was_forked())
         return false;
     if (claimant)
-        stream_synchronize_all(device_current());
+        stream_synchronize_devices(devices_all());
     return true;
 }
 

@@ -52,7 +52,7 @@ void variables_add(const CusimModule *module) {
     loaded->module = module;
     FOR_EACH_VARIABLE(variable, module) {
         if (has_copies(variable)) {
-            variable->copies->shown = &device_shown_to_debugger;
+            variable->copies->shown = (const uint64_t *)&device_shown_to_debugger;
             continue;
         }
         memory_adopt_variable(device_at(0), variable, variable->address);
@@ -117,7 +117,7 @@ static void make_segment(Loaded *loaded, Device *device) {
     if (!size)
         return;
     segment->size = size + 2 * (size_t)CUSIM_VARIABLE_SLACK;
-    segment->base = report_unless_allocated(memory_take_for_variables(segment->size));
+    segment->base = report_unless_allocated(memory_take_for_variables(device, segment->size));
     char *next = segment->base + CUSIM_VARIABLE_SLACK;
     FOR_EACH_VARIABLE(variable, loaded->module) {
         if (!lacks_copy(variable->copies, device->number))

@@ -9,6 +9,7 @@
 #include "sim/kernel/thread.h"
 #include "sim/memory/host_guard.h"
 #include "sim/memory/memory.h"
+#include "sim/memory/peers.h"
 #include "sim/report/symbolize.h"
 
 #include <execinfo.h>
@@ -217,6 +218,8 @@ static Kind explain_address(const Thread *self, const char *address, char *text,
 static void describe(const Thread *self, const Fault *fault, const CusimSite *site,
                      Finding *finding) {
     ThreadName name = thread_name(self);
+    const Device *device = launch_of(self)->device;
+    Allocation found;
     if (fault->signal == SIGFPE) {
         finding->kind = KIND_ARITHMETIC;
         finding_add(finding, site, "integer division by zero, or overflow in one, by %s",
@@ -240,7 +243,15 @@ static void describe(const Thread *self, const Fault *fault, const CusimSite *si
         finding_add(finding, NULL,
                     "if the depth is meant, raise the limit of %zu bytes with "
                     "cudaDeviceSetLimit(cudaLimitStackSize, ...)",
-                    (size_t)launch_of(self)->device->settings[LIMIT_STACK]);
+                    (size_t)device->settings[LIMIT_STACK]);
+    } else if (peers_refuse(device, fault->address, true, &found) ||
+               peers_refuse(device, fault->address, false, &found)) {
+        finding->kind = KIND_PEER_ACCESS;
+        finding_add(
+            finding, site,
+            "access at offset %td of an object of %zu bytes that is not open to this device, by %s",
+            fault->address - found.base, found.size, name.text);
+        peers_explain(finding, device, &found);
     } else {
         char place[128];
         finding->kind = explain_address(self, fault->address, place, sizeof place);

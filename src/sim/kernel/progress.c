@@ -113,8 +113,10 @@ static void yield(Thread *self) {
     // It may be waiting for a thread that the seed starves.
     if (spinning || stalled)
         runner->fair_turns = STALL_ROUNDS * (runner->ready_tail - runner->ready_head + 1);
-    if (stalled && runner->launch->seeded)
+    if (stalled && runner->launch->seeded) {
         task_share_turn();
+        device_show_to_debugger(runner->launch->device);
+    }
     if (waits_for_others)
         sched_yield();
     runner_enqueue(runner, self);

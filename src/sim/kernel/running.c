@@ -16,14 +16,23 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t room_made = PTHREAD_COND_INITIALIZER;
 static LaunchList launches = TAILQ_HEAD_INITIALIZER(launches);
 static _Atomic unsigned launch_count; // with those that wait for room
-static uint64_t stacks_reserved, runners_reserved;
+static uint64_t stacks_reserved[CUSIM_MAX_DEVICES], runners_reserved;
 
 static uint64_t smaller(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }
 
+// Each device has its share, so that no launch waits for another device's, which may be spinning.
+static uint64_t stack_budget(void) {
+    return STACK_BUDGET / device_options()->devices;
+}
+
+static uint64_t *stacks_of(const Launch *launch) {
+    return &stacks_reserved[launch->device->number];
+}
+
 bool running_lacks_stacks(const Launch *launch) {
-    return launch->cooperative && launch->block_count * launch->block_threads > STACK_BUDGET;
+    return launch->cooperative && launch->block_count * launch->block_threads > stack_budget();
 }
 
 static uint64_t stacks_for(const Launch *launch, uint64_t runners) {
@@ -37,7 +46,7 @@ static uint32_t choose_runner_count(const Launch *launch) {
         return 1;
     uint64_t workers = device_options()->workers;
     uint64_t count = smaller(workers - smaller(runners_reserved, workers), launch->block_count);
-    count = smaller(count, (STACK_BUDGET - smaller(stacks_reserved, STACK_BUDGET)) /
+    count = smaller(count, (stack_budget() - smaller(*stacks_of(launch), stack_budget())) /
                                launch->block_threads);
     return count ? (uint32_t)count : 1;
 }
@@ -54,7 +63,8 @@ static uint32_t choose_most_own_stacks(const Launch *launch) {
     if (running_lacks_stacks(launch))
         return 0;
     uint32_t usual = launch->usual_residents * launch->block_threads;
-    uint32_t while_spinning = STACKS_WHILE_SPINNING / launch->runner_count;
+    uint32_t while_spinning =
+        STACKS_WHILE_SPINNING / device_options()->devices / launch->runner_count;
     return usual > while_spinning ? usual : while_spinning;
 }
 
@@ -62,14 +72,14 @@ void running_add(Launch *launch) {
     pthread_mutex_lock(&lock);
     launch_count++;
     // A seeded launch holds the device's turn, without which no other could make room.
-    while (!launch->seeded && stacks_reserved &&
-           stacks_reserved + stacks_for(launch, 1) > STACK_BUDGET)
+    while (!launch->seeded && *stacks_of(launch) &&
+           *stacks_of(launch) + stacks_for(launch, 1) > stack_budget())
         pthread_cond_wait(&room_made, &lock);
     launch->runner_count = choose_runner_count(launch);
     launch->usual_residents = choose_usual_residents(launch);
     launch->most_own_stacks = choose_most_own_stacks(launch);
     runners_reserved += launch->runner_count;
-    stacks_reserved += stacks_for(launch, launch->runner_count);
+    *stacks_of(launch) += stacks_for(launch, launch->runner_count);
     launch->start_time = clock_now();
     TAILQ_INSERT_TAIL(&launches, launch, link);
     // Another launch may have failed since this one's task began.
@@ -84,7 +94,7 @@ void running_remove(Launch *launch) {
     status_line_erase();
     launch_count--;
     runners_reserved -= launch->runner_count;
-    stacks_reserved -= stacks_for(launch, launch->runner_count);
+    *stacks_of(launch) -= stacks_for(launch, launch->runner_count);
     // A fault takes the whole device down, so that no other kernel waits for this one in vain.
     if (launch->failure != STATUS_OK) {
         device_set_fault(launch->device, launch->failure);
@@ -117,10 +127,13 @@ void running_describe(const Launch *launch, char *text, size_t size) {
     char shared[32] = "";
     if (launch->dynamic_shared)
         snprintf(shared, sizeof shared, ", %zu", launch->dynamic_shared);
+    char device[32] = "";
+    if (devices_are_several())
+        snprintf(device, sizeof device, " on device %u", launch->device->number);
     const char *name = launch->kernel->site.name;
-    snprintf(text, size, "%.600s<<<(%u,%u,%u), (%u,%u,%u)%s>>>", name ? name : "kernel",
+    snprintf(text, size, "%.600s<<<(%u,%u,%u), (%u,%u,%u)%s>>>%s", name ? name : "kernel",
              launch->grid.x, launch->grid.y, launch->grid.z, launch->block.x, launch->block.y,
-             launch->block.z, shared);
+             launch->block.z, shared, device);
 }
 
 bool running_any(void) {

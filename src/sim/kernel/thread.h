@@ -7,8 +7,8 @@
 #ifndef CUSIM_SIM_KERNEL_THREAD_H
 #define CUSIM_SIM_KERNEL_THREAD_H
 
-#include "abi/host_guard_abi.h"
 #include "sim/kernel/model.h"
+#include "sim/memory/host_guard.h"
 #include "sim/report/report.h"
 
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -118,7 +118,9 @@ static inline void thread_lock(Thread *self) {
 static inline void thread_bind_launch(const Launch *launch) {
     cusim_blockDim = launch->block;
     cusim_gridDim = launch->grid;
-    cusim_device_view = (DeviceView){launch->device->number};
+    cusim_device_view = host_guard_view(launch->device->number);
+    if (UNLIKELY(launch->debugger))
+        device_show_to_debugger(launch->device);
 }
 
 static inline void thread_bind(Thread *self) {

@@ -2,6 +2,7 @@
 
 #include "base/pages.h"
 #include "base/span.h"
+#include "sim/report/report.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -27,7 +28,7 @@ typedef struct Mapping {
     Span span; // with the gaps
     char *base;
     size_t size, users;
-    bool is_only_reserved;
+    Arena *arena; // null if it is only reserved
 } Mapping;
 
 typedef struct Freed {
@@ -45,14 +46,15 @@ typedef struct SizeClass {
     FreedQueue freed;
 } SizeClass;
 
-typedef struct Arena {
-    size_t next;   // the offset in the zone at which to look for room
+struct Arena {
+    Zone zone;
+    DeviceSet viewers;
     Mapping *pack; // that is being filled; the arena is one of its users
     size_t packed;
     SizeClass size_classes[LARGEST_SLOT_LOG2 + 1];
-} Arena;
+};
 
-static Arena arenas[ZONE_OPEN];
+static size_t next_offsets[ZONE_OPEN]; // in each zone, at which to look for room
 static void *mappings;
 static size_t mapping_count, freed_count;
 static Span lately_freed[QUARANTINE_LENGTH];
@@ -84,29 +86,35 @@ static size_t whole_pages(size_t size) {
 
 // The next place with room, going round the zone. Its size is 0 if there is none.
 static Mapping find_room(Zone zone, size_t size, size_t gap) {
-    Arena *arena = &arenas[zone];
+    size_t *next = &next_offsets[zone];
     // A base that lies far outside its allocation, for the index to bring back, stays in the zone.
     size_t margin = host_guard.size / 8;
     for (int laps = 0; laps < 2;) {
         size_t offset =
-            round_up((arena->next ?: margin) + gap, size < HUGE_PAGE ? PAGE_GRANULE : HUGE_PAGE);
+            round_up((*next ?: margin) + gap, size < HUGE_PAGE ? PAGE_GRANULE : HUGE_PAGE);
         if (offset + size + gap > host_guard.size - margin) {
-            arena->next = 0;
+            *next = 0;
             laps++;
             continue;
         }
         char *base = zone_start(zone) + offset;
         Span span = span_of(base - gap, size + 2 * gap);
         const Mapping *other = span_find(&mappings, span);
-        arena->next = (other ? other->span : span).last + 1 - (uintptr_t)zone_start(zone);
+        *next = (other ? other->span : span).last + 1 - (uintptr_t)zone_start(zone);
         if (!other)
             return (Mapping){span, base, size, .users = 1};
     }
     return (Mapping){0};
 }
 
-static Mapping *map(Zone zone, size_t size, size_t gap) {
-    Mapping room = find_room(zone, size, gap);
+static void show(const Mapping *mapping, DeviceSet devices, int protection) {
+    FOR_EACH_DEVICE(device, devices)
+    host_guard_show_to(device->number, mapping->base, mapping->size, protection);
+}
+
+static Mapping *map(Arena *arena, size_t size, size_t gap) {
+    Mapping room = find_room(arena->zone, size, gap);
+    room.arena = arena;
     if (!room.size || !host_guard_map(room.base, size))
         return NULL;
     Mapping *mapping = malloc(sizeof *mapping);
@@ -117,7 +125,8 @@ static Mapping *map(Zone zone, size_t size, size_t gap) {
         host_guard_unmap(room.base, size);
         return NULL;
     }
-    mapping_count += zone != ZONE_SHARED;
+    mapping_count += arena->zone != ZONE_SHARED;
+    show(mapping, arena->viewers, PROT_READ | PROT_WRITE);
     if (guard_is_lifted)
         host_guard_lift(room.base, size);
     return mapping;
@@ -132,13 +141,17 @@ static void leave(Mapping *mapping) {
     free(mapping);
 }
 
-static char *take_packed(Zone zone, size_t size) {
-    Arena *arena = &arenas[zone];
+// Each device's view may double a mapping.
+static bool mappings_are_scarce(void) {
+    return mapping_count * device_options()->devices >= MOST_MAPPINGS;
+}
+
+static char *take_packed(Arena *arena, size_t size) {
     size_t gap = size > PACKED_GAP && size <= LARGEST_SLOT ? size : PACKED_GAP;
     size_t step = size + 2 * whole_pages(gap);
     if (!arena->pack || step > PACK_SIZE - arena->packed) {
         leave(arena->pack);
-        arena->pack = map(zone, PACK_SIZE, MAPPING_GAP);
+        arena->pack = map(arena, PACK_SIZE, MAPPING_GAP);
         arena->packed = 0;
     }
     if (!arena->pack)
@@ -148,35 +161,35 @@ static char *take_packed(Zone zone, size_t size) {
     return arena->pack->base + arena->packed - step + whole_pages(gap);
 }
 
-char *arena_take_alone(Zone zone, size_t size) {
+char *arena_take_alone(Arena *arena, size_t size) {
     size = whole_pages(size);
-    if (mapping_count >= MOST_MAPPINGS && size <= PACK_SIZE / 2)
-        return take_packed(zone, size);
-    const Mapping *own = map(zone, size, size > MAPPING_GAP ? size : MAPPING_GAP);
+    if (mappings_are_scarce() && size <= PACK_SIZE / 2)
+        return take_packed(arena, size);
+    const Mapping *own = map(arena, size, size > MAPPING_GAP ? size : MAPPING_GAP);
     return own ? own->base : NULL;
 }
 
-static char *take_pages(Zone zone, size_t size) {
-    return size <= LARGEST_SLOT ? take_packed(zone, whole_pages(size))
-                                : arena_take_alone(zone, size);
+static char *take_pages(Arena *arena, size_t size) {
+    return size <= LARGEST_SLOT ? take_packed(arena, whole_pages(size))
+                                : arena_take_alone(arena, size);
 }
 
 static unsigned slot_log2(size_t size) {
     return size <= 1 ? 0 : 64 - (unsigned)__builtin_clzll(size - 1);
 }
 
-char *arena_take(Zone zone, size_t size, bool apart) {
+char *arena_take(Arena *arena, size_t size, bool apart) {
     if (size > LARGEST_SLOT || apart) {
-        char *base = take_pages(zone, size);
-        if (base && size >= HUGE_PAGE && mapping_count < MOST_MAPPINGS)
+        char *base = take_pages(arena, size);
+        if (base && size >= HUGE_PAGE && !mappings_are_scarce())
             madvise(host_guard_unguarded(base), size, MADV_HUGEPAGE);
         return base;
     }
-    SizeClass *class = &arenas[zone].size_classes[slot_log2(size)];
+    SizeClass *class = &arena->size_classes[slot_log2(size)];
     if (class->freed.length > QUARANTINE_LENGTH)
         return queue_pop(&class->freed);
     if (class->unused == class->end) {
-        char *slab = take_pages(zone, SLAB_SIZE);
+        char *slab = take_pages(arena, SLAB_SIZE);
         if (!slab)
             return NULL;
         class->unused = slab;
@@ -188,13 +201,12 @@ char *arena_take(Zone zone, size_t size, bool apart) {
 }
 
 void arena_give_back(char *base, size_t size, bool apart) {
+    Mapping *mapping = span_find(&mappings, span_of(base, 1));
     if (size <= LARGEST_SLOT && !apart) {
-        Zone zone = zone_holds(ZONE_DEVICE, base) ? ZONE_DEVICE : ZONE_HOST;
-        queue_push(&arenas[zone].size_classes[slot_log2(size)].freed, base);
+        queue_push(&mapping->arena->size_classes[slot_log2(size)].freed, base);
         return;
     }
     lately_freed[freed_count++ % QUARANTINE_LENGTH] = span_of(base, size);
-    Mapping *mapping = span_find(&mappings, span_of(base, 1));
     if (mapping->users > 1)
         host_guard_discard(base, whole_pages(size));
     leave(mapping);
@@ -202,7 +214,8 @@ void arena_give_back(char *base, size_t size, bool apart) {
 
 char *arena_take_window(size_t size) {
     enum { MOST_WINDOWS = 1 << 15 };
-    const Mapping *own = map(ZONE_SHARED, size, host_guard.size / MOST_WINDOWS / 4);
+    static Arena windows = {.zone = ZONE_SHARED};
+    const Mapping *own = map(&windows, size, host_guard.size / MOST_WINDOWS / 4);
     return own ? own->base : NULL;
 }
 
@@ -214,7 +227,6 @@ char *arena_reserve(size_t size) {
         free(mapping);
         return NULL;
     }
-    mapping->is_only_reserved = true;
     mapping_count++;
     return mapping->base;
 }
@@ -235,10 +247,45 @@ bool arena_find_freed(const void *address, char **base, size_t *size) {
     return false;
 }
 
+Arena *arena_create(Zone zone, DeviceSet viewers) {
+    Arena *arena = report_unless_allocated(malloc(sizeof *arena));
+    *arena = (Arena){.zone = zone, .viewers = viewers};
+    return arena;
+}
+
+DeviceSet arena_viewers(const Arena *arena) {
+    return arena->viewers;
+}
+
+DeviceSet arena_viewers_at(const void *address) {
+    const Mapping *mapping = span_find(&mappings, span_of(address, 1));
+    return mapping && mapping->arena ? mapping->arena->viewers : devices_all();
+}
+
+typedef struct Change {
+    const Arena *arena;
+    DeviceSet viewers;
+} Change;
+
+static void change_viewers(const void *node, VISIT visit, void *context) {
+    const Mapping *mapping = *(Mapping *const *)node;
+    const Change *change = context;
+    if ((visit != postorder && visit != leaf) || mapping->arena != change->arena)
+        return;
+    show(mapping, change->viewers & ~change->arena->viewers, PROT_READ | PROT_WRITE);
+    show(mapping, change->arena->viewers & ~change->viewers, PROT_NONE);
+}
+
+void arena_set_viewers(Arena *arena, DeviceSet viewers) {
+    if (viewers != arena->viewers)
+        twalk_r(mappings, change_viewers, &(Change){arena, viewers});
+    arena->viewers = viewers;
+}
+
 static void lift(const void *node, VISIT visit, int depth) {
     (void)depth;
     const Mapping *mapping = *(Mapping *const *)node;
-    if ((visit == postorder || visit == leaf) && !mapping->is_only_reserved)
+    if ((visit == postorder || visit == leaf) && mapping->arena)
         host_guard_lift(mapping->base, mapping->size);
 }
 

@@ -4,13 +4,22 @@
 #ifndef CUSIM_SIM_MEMORY_ARENA_H
 #define CUSIM_SIM_MEMORY_ARENA_H
 
+#include "sim/device/device.h"
 #include "sim/memory/host_guard.h"
+
+// Memory to which the same devices, its viewers, have access. It shares no page with another.
+typedef struct Arena Arena;
+
+Arena *arena_create(Zone zone, DeviceSet viewers);
+DeviceSet arena_viewers(const Arena *arena);
+void arena_set_viewers(Arena *arena, DeviceSet viewers);
+DeviceSet arena_viewers_at(const void *address); // every device, if no arena has it
 
 // Aligned to `size` rounded up to a power of two, or to a page. Null if the system refuses. With
 // `apart`, even a small one has pages of its own and a gap on both sides, and is not soon reused.
-char *arena_take(Zone zone, size_t size, bool apart);
+char *arena_take(Arena *arena, size_t size, bool apart);
 // Likewise apart, and with nothing mapped around it while mappings last.
-char *arena_take_alone(Zone zone, size_t size);
+char *arena_take_alone(Arena *arena, size_t size);
 void arena_give_back(char *base, size_t size, bool apart);
 
 // Whole pages for a block's shared memory, far from any other's. They are never given back.

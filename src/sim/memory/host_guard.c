@@ -14,25 +14,36 @@ HostGuard host_guard;
 extern HostGuard exported __asm__(HOST_GUARD_SYMBOL) __attribute__((alias("host_guard")));
 
 static int key = -1;
+static unsigned view_count;
 
 void host_guard_create(void) {
+    bool checked = device_options()->check;
+    view_count = devices_are_several() && !checked ? device_options()->devices : 0;
     Span gap = procfs_largest_gap();
-    size_t size = (gap.last - gap.first) / 2 / ZONE_COUNT / ZONE_ALIGNMENT * ZONE_ALIGNMENT;
+    size_t size = (gap.last - gap.first) / 2 / (ZONE_FIRST_VIEW + view_count) / ZONE_ALIGNMENT *
+                  ZONE_ALIGNMENT;
     if (!size)
         report_fatal(EXIT_UNSUPPORTED, "no addresses are free for the device's memory; cusim needs "
                                        "/proc, and 8 GiB of them in one piece");
     uintptr_t first = gap.first + (gap.last - gap.first) / 4;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): nothing is there yet
     char *start = (char *)(first - first % ZONE_ALIGNMENT);
-    bool checked = device_options()->check;
-    if (!checked && !getenv("CUSIM_TEST_NO_PROTECTION_KEYS"))
+    if (!checked && !view_count && !getenv("CUSIM_TEST_NO_PROTECTION_KEYS"))
         key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
     host_guard = (HostGuard){
         .hidden = start,
         .size = size,
         .distance = key < 0 ? ZONE_OPEN * size : 0,
         .allowed = device_options()->pageable_memory ? SIZE_MAX : ZONE_OPEN * size,
+        .view_step = view_count ? size : 0,
     };
+}
+
+char *host_guard_as_known(char *address) {
+    uintptr_t offset = (uintptr_t)address - (uintptr_t)zone_start(ZONE_OPEN);
+    return host_guard.distance && offset < (1 + view_count) * host_guard.size
+               ? host_guard.hidden + offset % host_guard.size
+               : address;
 }
 
 static bool has_two_places(const char *base) {
@@ -49,8 +60,23 @@ static bool map_at(char *base, size_t size, int sharing) {
 }
 
 // An old size of zero asks for a second view of the same pages.
+static bool show_at(char *place, char *base, size_t size) {
+    return mremap(host_guard_unguarded(base), 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, place) ==
+           place;
+}
+
 static bool show(char *base, size_t size) {
-    return mremap(host_guard_unguarded(base), 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, base) == base;
+    return show_at(base, base, size);
+}
+
+void host_guard_show_to(unsigned device, char *base, size_t size, int protection) {
+    if (device >= view_count || !has_two_places(base))
+        return;
+    char *place = base + host_guard_view(device).distance;
+    if (!protection)
+        munmap(place, size);
+    else if (!show_at(place, base, size) || mprotect(place, size, protection) != 0)
+        report_unless_allocated(NULL);
 }
 
 bool host_guard_protect(char *base, size_t size, int protection) {
@@ -80,6 +106,8 @@ void host_guard_unmap(char *base, size_t size) {
     munmap(base, size);
     if (has_two_places(base))
         munmap(host_guard_unguarded(base), size);
+    for (unsigned device = 0; device < view_count; device++)
+        host_guard_show_to(device, base, size, PROT_NONE);
 }
 
 void host_guard_discard(char *base, size_t size) {

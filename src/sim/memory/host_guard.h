@@ -6,6 +6,9 @@
 // Where the CPU has protection keys, device memory has one, which only threads that run the
 // device's work may use. Otherwise, and in a checked run, which must go on after a fault, the pages
 // lie in a second, open zone, and the addresses that the program knows have nothing behind them.
+//
+// With several devices, a plain run does the same, and after the open zone comes a view for each
+// device. It shows only the pages to which that device has access, and its kernels go through it.
 #ifndef CUSIM_SIM_MEMORY_HOST_GUARD_H
 #define CUSIM_SIM_MEMORY_HOST_GUARD_H
 
@@ -16,7 +19,7 @@
 #include <stdint.h>
 
 // In this order, each of host_guard.size bytes. Only the first is guarded.
-typedef enum Zone { ZONE_DEVICE, ZONE_HOST, ZONE_SHARED, ZONE_OPEN, ZONE_COUNT } Zone;
+typedef enum Zone { ZONE_DEVICE, ZONE_HOST, ZONE_SHARED, ZONE_OPEN, ZONE_FIRST_VIEW } Zone;
 
 extern HostGuard host_guard;
 
@@ -29,6 +32,8 @@ void host_guard_unmap(char *base, size_t size);
 // Shows the pages of a shared mapping at these addresses of the device's zone, with its protection.
 bool host_guard_alias(char *base, char *pages, size_t size);
 bool host_guard_protect(char *base, size_t size, int protection);
+// Sets what a device's view allows of pages that were mapped in one piece.
+void host_guard_show_to(unsigned device, char *base, size_t size, int protection);
 // Gives the pages' memory back, and keeps them.
 void host_guard_discard(char *base, size_t size);
 
@@ -57,8 +62,10 @@ static inline void *host_guard_unguarded(const volatile void *address) {
                                             : (void *)address;
 }
 
-static inline char *host_guard_as_known(char *address) {
-    return zone_holds(ZONE_OPEN, address) ? address - host_guard.distance : address;
+char *host_guard_as_known(char *address);
+
+static inline DeviceView host_guard_view(unsigned device) {
+    return (DeviceView){device, host_guard.distance + (device + 1) * host_guard.view_step};
 }
 
 #endif

@@ -7,6 +7,7 @@
 #include "sim/memory/arena.h"
 #include "sim/memory/host_guard.h"
 #include "sim/memory/virtual.h"
+#include "sim/report/report.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -17,6 +18,14 @@ typedef struct Range {
     Allocation allocation;
     LIST_ENTRY(Range) link;
 } Range;
+
+// The arena of a device's own memory, or of one of its pools.
+typedef struct Home {
+    struct Home *next;
+    const Device *device;
+    unsigned pool;
+    Arena *arena;
+} Home;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *ranges_by_address;
@@ -66,9 +75,28 @@ static bool lies_apart(MemoryKind kind) {
     return device_options()->check && kind != MEMORY_HEAP;
 }
 
-static char *take(MemoryKind kind, size_t padded) {
-    Zone zone = kind == MEMORY_DEVICE || kind == MEMORY_HEAP ? ZONE_DEVICE : ZONE_HOST;
-    return arena_take(zone, arena_size(kind, padded), lies_apart(kind));
+static Arena *device_arena(const Device *device, unsigned pool) {
+    static Home *homes;
+    pool = devices_are_several() ? pool : NO_POOL;
+    Home **link = &homes;
+    while (*link && ((*link)->device != device || (*link)->pool != pool))
+        link = &(*link)->next;
+    if (!*link) {
+        *link = report_unless_allocated(malloc(sizeof **link));
+        **link = (Home){NULL, device, pool, arena_create(ZONE_DEVICE, device_bit(device))};
+    }
+    return (*link)->arena;
+}
+
+static Arena *host_arena(void) {
+    static Arena *arena;
+    return arena = arena ?: arena_create(ZONE_HOST, devices_all());
+}
+
+static char *take(const Device *device, MemoryKind kind, unsigned flags, size_t padded) {
+    bool is_on_device = kind == MEMORY_DEVICE || kind == MEMORY_HEAP;
+    Arena *arena = is_on_device ? device_arena(device, flags) : host_arena();
+    return arena_take(arena, arena_size(kind, padded), lies_apart(kind));
 }
 
 static void give_back(MemoryKind kind, char *base, size_t padded) {
@@ -100,7 +128,8 @@ Status memory_allocate(Device *device, MemoryKind kind, size_t size, unsigned fl
 
     pthread_mutex_lock(&lock);
     size_t *account = account_of(device, kind);
-    char *base = padded <= limit && *account <= limit - padded ? take(kind, padded) : NULL;
+    char *base =
+        padded <= limit && *account <= limit - padded ? take(device, kind, flags, padded) : NULL;
     if (base && add((Allocation){base, size, kind, flags, .device = device}) == STATUS_OK) {
         *account += padded;
         *pointer = base;
@@ -126,6 +155,10 @@ Status memory_adopt(MemoryKind kind, void *base, size_t size, unsigned flags) {
     return adopt((Allocation){base, size, kind, flags, .device = device_current()});
 }
 
+Status memory_adopt_mapped(Device *device, void *base, size_t size, unsigned flags) {
+    return adopt((Allocation){base, size, MEMORY_MAPPED, flags, .device = device});
+}
+
 Status memory_adopt_variable(Device *device, const CusimVariable *variable, void *address) {
     bool managed = variable->kind == CUSIM_VARIABLE_MANAGED;
     return adopt((Allocation){address, variable->size,
@@ -133,9 +166,9 @@ Status memory_adopt_variable(Device *device, const CusimVariable *variable, void
                               .variable = variable, .device = device});
 }
 
-char *memory_take_for_variables(size_t size) {
+char *memory_take_for_variables(const Device *device, size_t size) {
     pthread_mutex_lock(&lock);
-    char *base = arena_take_alone(ZONE_DEVICE, size);
+    char *base = arena_take_alone(device_arena(device, NO_POOL), size);
     pthread_mutex_unlock(&lock);
     return base;
 }
@@ -167,6 +200,22 @@ bool memory_find(const void *address, Allocation *found) {
 
 bool memory_is_reserved(const void *address) {
     return zone_holds(ZONE_DEVICE, address) || zone_holds(ZONE_HOST, address);
+}
+
+bool memory_open_to(const Device *owner, unsigned pool, const Device *guest, bool is_open) {
+    pthread_mutex_lock(&lock);
+    Arena *arena = device_arena(owner, pool);
+    DeviceSet before = arena_viewers(arena), bit = device_bit(guest);
+    arena_set_viewers(arena, is_open ? before | bit : before & ~bit);
+    pthread_mutex_unlock(&lock);
+    return before & bit;
+}
+
+DeviceSet memory_viewers(const void *address) {
+    pthread_mutex_lock(&lock);
+    DeviceSet viewers = arena_viewers_at(address);
+    pthread_mutex_unlock(&lock);
+    return viewers;
 }
 
 char *memory_take_shared_window(size_t size) {
@@ -279,5 +328,5 @@ void memory_reset(const Device *device) {
 }
 
 void memory_release_owned(ContextId owner) {
-    release_all(device_current(), owner);
+    release_all(device_at(context_device(owner)), owner);
 }

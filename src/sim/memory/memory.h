@@ -22,6 +22,8 @@ typedef enum MemoryKind {
     MEMORY_MANAGED_VARIABLE,
 } MemoryKind;
 
+enum { NO_POOL };
+
 typedef struct Allocation {
     char *base;
     size_t size;
@@ -40,10 +42,11 @@ Status memory_allocate(Device *device, MemoryKind kind, size_t size, unsigned fl
 // STATUS_ALREADY_REGISTERED if the range overlaps a known one.
 Status memory_adopt(MemoryKind kind, void *base, size_t size, unsigned flags);
 
+Status memory_adopt_mapped(Device *device, void *base, size_t size, unsigned flags);
 Status memory_adopt_variable(Device *device, const CusimVariable *variable, void *address);
 
 // Zeroed pages of device memory, in which the caller adopts variables. Null if there are none.
-char *memory_take_for_variables(size_t size);
+char *memory_take_for_variables(const Device *device, size_t size);
 void memory_give_back_for_variables(char *base, size_t size);
 
 // Frees or forgets the range that starts at `base`, at once. STATUS_INVALID_VALUE if there is none
@@ -56,6 +59,13 @@ bool memory_find(const void *address, Allocation *found);
 // Whether `address` lies in memory that was set aside for allocations, be it live, freed or a gap.
 // If so, and memory_find fails, it is a stale or stray device pointer and not a host pointer.
 bool memory_is_reserved(const void *address);
+
+// Gives another device's kernels access to one of the owner's pools, or to all its other memory,
+// present and future; or takes that away. Returns whether they had it.
+bool memory_open_to(const Device *owner, unsigned pool, const Device *guest, bool is_open);
+
+// The devices that have access to an allocation. For a mapping, see peers.h.
+DeviceSet memory_viewers(const void *address);
 
 // Whole pages that are never given back, or null.
 char *memory_take_shared_window(size_t size);

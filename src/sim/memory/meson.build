@@ -1,1 +1,2 @@
-sim_sources += files('arena.c', 'host_guard.c', 'memory.c', 'parallel_copy.c', 'virtual.c')
+sim_sources += files('arena.c', 'host_guard.c', 'memory.c', 'parallel_copy.c',
+  'peers.c', 'virtual.c')

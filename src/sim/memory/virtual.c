@@ -13,6 +13,7 @@
 
 typedef struct Store {
     Span handle; // a number that is never given out twice
+    Device *device;
     char *pages;
     size_t size;
     unsigned flags, holders, piece_count;
@@ -24,7 +25,8 @@ typedef struct Piece {
     char *base;
     size_t size;
     Store *store;
-    int protection;
+    int protections[CUSIM_MAX_DEVICES];
+    int protection; // all of those together
     bool was_accessible;
 } Piece;
 
@@ -116,34 +118,35 @@ static void store_free_if_unused(Store *store) {
         return;
     tdelete(store, &stores, span_compare);
     munmap(store->pages, store->size);
-    memory_refund(device_current(), store->size);
+    memory_refund(store->device, store->size);
     free(store);
 }
 
-Status virtual_create(size_t size, unsigned flags, StoreHandle *handle) {
+Status virtual_create(Device *device, size_t size, unsigned flags, StoreHandle *handle) {
     static StoreHandle last_handle;
     if (!device_claim())
         return STATUS_FORKED;
     if (!size || size % VIRTUAL_GRANULE)
         return STATUS_INVALID_VALUE;
-    if (!memory_charge(device_current(), size))
+    if (!memory_charge(device, size))
         return STATUS_OUT_OF_MEMORY;
     char *pages = mmap(NULL, size, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages == MAP_FAILED) {
-        memory_refund(device_current(), size);
+        memory_refund(device, size);
         return STATUS_OUT_OF_MEMORY;
     }
     Store *made = report_unless_allocated(malloc(sizeof *made));
     pthread_mutex_lock(&lock);
     *handle = ++last_handle;
-    *made = (Store){{*handle, *handle}, pages, size, flags, .holders = 1};
+    *made = (Store){{*handle, *handle}, device, pages, size, flags, .holders = 1};
     report_unless_allocated(tsearch(made, &stores, span_compare));
     return unlock_with(true);
 }
 
-Status virtual_flags(StoreHandle handle, unsigned *flags) {
+Status virtual_describe(StoreHandle handle, unsigned *device, unsigned *flags) {
     pthread_mutex_lock(&lock);
     const Store *store = store_find(handle);
+    *device = store ? store->device->number : 0;
     *flags = store ? store->flags : 0;
     return unlock_with(store);
 }
@@ -193,7 +196,8 @@ static Piece *announce_run(Piece *first) {
         return last;
     for (const Piece *piece = first; piece != last->next; piece = piece->next)
         forget_run_of(piece);
-    memory_adopt(MEMORY_MAPPED, first->base, size, is_new && !is_shared ? MAPPED_AFRESH : 0);
+    memory_adopt_mapped(first->store->device, first->base, size,
+                        is_new && !is_shared ? MAPPED_AFRESH : 0);
     return last;
 }
 
@@ -243,17 +247,21 @@ Status virtual_unmap(char *base, size_t size) {
     return unlock_with(true);
 }
 
-Status virtual_protect(char *base, size_t size, int protection) {
+Status virtual_protect(const Device *device, char *base, size_t size, int protection) {
     pthread_mutex_lock(&lock);
     Piece *piece = cover(base, size, true);
     if (!piece || (protection && (protection | PROT_WRITE) != (PROT_READ | PROT_WRITE)))
         return unlock_with(false);
     for (; piece && piece->base < base + size; piece = piece->next) {
-        if (!protection)
+        piece->protections[device->number] = protection;
+        piece->protection = PROT_NONE;
+        FOR_EACH_DEVICE(any, devices_all())
+        piece->protection |= piece->protections[any->number];
+        if (!piece->protection)
             forget_run_of(piece);
-        piece->protection = protection;
-        if (!host_guard_protect(piece->base, piece->size, protection))
+        if (!host_guard_protect(piece->base, piece->size, piece->protection))
             report_unless_allocated(NULL);
+        host_guard_show_to(device->number, piece->base, piece->size, protection);
         if (guard_is_lifted)
             host_guard_lift(piece->base, piece->size);
     }
@@ -269,6 +277,13 @@ Status virtual_protection(const void *start, size_t size, int *protection) {
          piece = piece->next)
         *protection &= piece->protection;
     return unlock_with(first);
+}
+
+Status virtual_protection_for(const Device *device, const void *address, int *protection) {
+    pthread_mutex_lock(&lock);
+    const Piece *piece = cover(address, 1, false);
+    *protection = piece ? piece->protections[device->number] : PROT_NONE;
+    return unlock_with(piece);
 }
 
 void virtual_lift_guard(void) {

@@ -7,7 +7,7 @@
 #ifndef CUSIM_SIM_MEMORY_VIRTUAL_H
 #define CUSIM_SIM_MEMORY_VIRTUAL_H
 
-#include "abi/status.h"
+#include "sim/device/device.h"
 
 #include <stddef.h>
 
@@ -24,20 +24,21 @@ Status virtual_unreserve(char *base, size_t size);
 
 // A store lasts until it has been released as often as it was given out, and no piece shows it.
 // `flags` are the caller's own.
-Status virtual_create(size_t size, unsigned flags, StoreHandle *handle);
-Status virtual_flags(StoreHandle handle, unsigned *flags);
+Status virtual_create(Device *device, size_t size, unsigned flags, StoreHandle *handle);
+Status virtual_describe(StoreHandle handle, unsigned *device, unsigned *flags);
 Status virtual_retain(const void *address, StoreHandle *handle);
 Status virtual_release(StoreHandle handle);
 
 // The new piece is inaccessible.
 Status virtual_map(char *base, size_t size, size_t offset, StoreHandle handle);
 
-// These two take whole pieces, and the device must be idle.
+// These two take whole pieces, and the devices must be idle.
 Status virtual_unmap(char *base, size_t size);
-Status virtual_protect(char *base, size_t size, int protection);
+Status virtual_protect(const Device *device, char *base, size_t size, int protection);
 
-// What all of the range allows.
+// What all of the range allows to some device, and what an address allows to one.
 Status virtual_protection(const void *start, size_t size, int *protection);
+Status virtual_protection_for(const Device *device, const void *address, int *protection);
 
 // See memory_lift_host_guard.
 void virtual_lift_guard(void);

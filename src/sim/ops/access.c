@@ -109,5 +109,6 @@ void *cusim_abi_access(const CusimSite *site, const void *base, void *address, u
     }
     if ((uintptr_t)address & (alignment - 1))
         fail_misaligned(site, address, alignment);
-    return host_guard_unguarded(address);
+    return zone_holds(ZONE_DEVICE, address) ? (char *)address + cusim_device_view.distance
+                                            : address;
 }

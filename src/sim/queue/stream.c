@@ -23,9 +23,11 @@ typedef struct EventState {
     Device *device;
     bool timed;
     Task *mark; // null until it is recorded
+    LIST_ENTRY(EventState) link;
 } EventState;
 
 static void *streams_by_handle, *events_by_handle;
+static LIST_HEAD(, EventState) events;
 
 #define FOR_EACH_STREAM(stream, device)                                \
     for (StreamState *stream = LIST_FIRST(&(device)->streams); stream; \
@@ -33,6 +35,7 @@ static void *streams_by_handle, *events_by_handle;
 
 static StreamState *new_stream(Device *device, StreamTraits traits) {
     StreamState *stream = report_unless_allocated(malloc(sizeof *stream));
+    traits.device = device;
     *stream = (StreamState){.device = device, .traits = traits};
     return stream;
 }
@@ -105,13 +108,14 @@ static void order_after(Task *task, const StreamState *stream) {
 }
 
 static void order_after_all(Task *task, Device *device) {
+    task_depend(task, device->serializer);
     task_depend(task, default_stream(device)->last);
     FOR_EACH_STREAM(stream, device)
         task_depend(task, stream->last);
 }
 
 static uintptr_t timeline_of(const StreamState *stream) {
-    return is_default(stream) ? 1 : stream->handle.first;
+    return is_default(stream) ? 1 + stream->device->number : stream->handle.first;
 }
 
 static Task *append(StreamState *stream, Command *command) {
@@ -211,15 +215,17 @@ Status stream_run(Stream stream, const Command *command) {
     return leave_synchronized(device);
 }
 
-Status stream_serialize(Stream stream) {
+Status stream_serialize(Stream stream, DeviceSet devices) {
     StreamState *state;
     Status status = stream_enter(stream, &state);
     if (status != STATUS_OK)
         return status;
     Task *marker = task_create(state->device, NULL, timeline_of(state));
-    order_after_all(marker, state->device);
+    FOR_EACH_DEVICE(device, devices | device_bit(state->device)) {
+        order_after_all(marker, device);
+        task_assign(&device->serializer, marker);
+    }
     task_assign(&state->last, marker);
-    task_assign(&state->device->serializer, marker);
     return start_and_leave(marker);
 }
 
@@ -286,19 +292,28 @@ Status stream_synchronize_all(Device *device) {
     return wait_and_leave(device, marker);
 }
 
+Status stream_synchronize_devices(DeviceSet devices) {
+    Device *current = device_current();
+    FOR_EACH_DEVICE(device, devices & ~device_bit(current))
+    stream_synchronize_all(device);
+    return stream_synchronize_all(current);
+}
+
 Status event_create(bool timed, Event *event) {
     Status status = tasks_enter();
     if (status != STATUS_OK)
         return status;
     EventState *state = report_unless_allocated(malloc(sizeof *state));
     *state = (EventState){.device = device_current(), .timed = timed};
+    LIST_INSERT_HEAD(&events, state, link);
     *event = issue_handle(&events_by_handle, &state->handle);
     tasks_leave();
     return STATUS_OK;
 }
 
-static void event_free(void *object) {
-    EventState *state = object;
+static void event_free(EventState *state) {
+    tdelete(state, &events_by_handle, span_compare);
+    LIST_REMOVE(state, link);
     task_assign(&state->mark, NULL);
     free(state);
 }
@@ -308,7 +323,6 @@ Status event_destroy(Event event) {
     Status status = event_enter(event, &state);
     if (status != STATUS_OK)
         return status;
-    tdelete(state, &events_by_handle, span_compare);
     event_free(state);
     tasks_leave();
     return STATUS_OK;
@@ -320,6 +334,10 @@ Status event_record(Event event, Stream stream) {
     Status status = enter_both(stream, &timeline, event, &state);
     if (status != STATUS_OK)
         return status;
+    if (state->device != timeline->device) {
+        tasks_leave();
+        return STATUS_INVALID_HANDLE;
+    }
     Task *marker = append(timeline, NULL);
     task_assign(&state->mark, marker);
     return start_and_leave(marker);
@@ -353,7 +371,7 @@ Status event_elapsed(Event start, Event end, float *milliseconds) {
     if (status != STATUS_OK)
         return status;
     const EventState *to = span_find(&events_by_handle, span_of(end, 1));
-    if (!has_time(from) || !has_time(to))
+    if (!has_time(from) || !has_time(to) || from->device != to->device)
         status = STATUS_INVALID_HANDLE;
     else if (!task_is_done(from->mark) || !task_is_done(to->mark))
         status = STATUS_NOT_READY;
@@ -365,16 +383,18 @@ Status event_elapsed(Event start, Event end, float *milliseconds) {
     return status;
 }
 
-static void mark_destroyed(void *stream) {
-    ((StreamState *)stream)->destroyed = true;
-}
-
 void stream_reset(Device *device) {
     if (tasks_enter() != STATUS_OK)
         return;
-    tdestroy(streams_by_handle, mark_destroyed);
-    tdestroy(events_by_handle, event_free);
-    streams_by_handle = events_by_handle = NULL;
+    FOR_EACH_STREAM(stream, device) {
+        tdelete(stream, &streams_by_handle, span_compare);
+        stream->destroyed = true;
+    }
+    for (EventState *event = LIST_FIRST(&events), *next; event; event = next) {
+        next = LIST_NEXT(event, link);
+        if (event->device == device)
+            event_free(event);
+    }
     forget_finished_streams(device, true);
     tasks_leave();
 }

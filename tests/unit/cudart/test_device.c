@@ -137,7 +137,7 @@ static const struct {
     {cudaLimitMallocHeapSize, 32 << 20, 32 << 20},
     {cudaLimitDevRuntimePendingLaunchCount, 5, 5},
     {cudaLimitMaxL2FetchGranularity, 32, 32},
-    {cudaLimitPersistingL2CacheSize, 4096, 0},
+    {cudaLimitPersistingL2CacheSize, 4096, 4096},
 };
 
 START_TEST(limits_read_back) {

@@ -47,6 +47,8 @@ class Announcer:
     def announce(cls, always: bool = False) -> None:
         thread = model.selected_thread()
         key = (gdb.selected_inferior().pid, thread.key) if thread else None
+        if thread:
+            thread.block.launch.show_variables()
         if thread and (always or key != cls._last):
             terms = ", ".join(f"{name} {value}" for name, value in coordinates_of(thread).items())
             print(f"[Switching focus to CUDA {terms}]")

@@ -31,7 +31,8 @@ def kernels() -> None:
             f"{launch.grid.volume - started} not started"
         )
         mark = _mark(now is not None and now.block.launch == launch)
-        rows.append((mark, number, launch.name, launch.grid, launch.block, blocks))
+        name = f"{launch.name} on device {launch.device}" if launch.device else launch.name
+        rows.append((mark, number, name, launch.grid, launch.block, blocks))
     print_table(("", "Kernel", "Name", "GridDim", "BlockDim", "Blocks"), rows)
 
 

@@ -81,6 +81,10 @@ class Kernel(Record):
     TYPE = "CusimKernel"
 
 
+class Device(Record):
+    TYPE = "Device"
+
+
 class Launch(Record):
     TYPE = "Launch"
 
@@ -93,6 +97,16 @@ class Launch(Record):
     @property
     def name(self) -> str:
         return Site(Kernel(self["kernel"]).locate("site")[0]).name
+
+    @property
+    def device(self) -> int:
+        return Device(self["device"])["number"]
+
+    def show_variables(self) -> None:
+        """Makes the names of device variables mean the copies of its device."""
+        offset = constant("CusimCopies.on") + 8 * self.device
+        address = constant("device_shown_to_debugger")
+        gdb.selected_inferior().write_memory(address, offset.to_bytes(8, "little"))
 
     @property
     def has_variables(self) -> bool:

@@ -2,7 +2,7 @@
 
 gdb confines a watchpoint to one thread if its expression names a local variable, such as a kernel's
 argument. A shared variable's name means another address in each block. And in a checked run,
-kernels reach device memory through other addresses than their own.
+or with several devices, kernels reach device memory through other addresses than their own.
 """
 
 from __future__ import annotations
@@ -20,9 +20,10 @@ class HostGuard(Record):
 
     TYPE = "HostGuard"
 
-    def open(self, address: int) -> int:
+    def open(self, address: int, device: int) -> int:
         offset = address - self["hidden"]
-        return address + self["distance"] if 0 <= offset < self["size"] else address
+        distance = self["distance"] + (device + 1) * self["view_step"]
+        return address + distance if 0 <= offset < self["size"] else address
 
 
 def _is_confined() -> bool:
@@ -49,7 +50,7 @@ class Widener:
         if value.address is None or point.thread is not None:
             return
         address = int(value.address)
-        opened = HostGuard(constant("host_guard")).open(address)
+        opened = HostGuard(constant("host_guard")).open(address, thread.block.launch.device)
         if carrier["stack_low"] <= address < carrier["stack_high"]:
             return
         is_shared = 0 <= address - thread.block["shared"] < constant("SHARED_WINDOW_SIZE")
