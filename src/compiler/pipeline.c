@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { FOR_CUDA = 1, FOR_PTX = 2, FOR_BOTH = FOR_CUDA | FOR_PTX };
 
@@ -21,8 +22,17 @@ static const Pass passes[] = {
     {0},
 };
 
+static void note_time(const char *step) {
+    static clock_t last;
+    if (!getenv("CUSIM_TEST_TIME_PASSES"))
+        return;
+    fprintf(stderr, "%8.3f s  %s\n", (double)(clock() - last) / CLOCKS_PER_SEC, step);
+    last = clock();
+}
+
 static bool run_pass(Lowering *lowering, const Pass *pass, bool verify) {
     pass->run(lowering);
+    note_time(pass->name);
     if (verify && !lowering->error_count)
         ir_verify(lowering->device, pass->name);
     return !lowering->error_count;
@@ -45,6 +55,7 @@ int pipeline_run(Lowering *lowering, const char *output) {
     if (LLVMTargetMachineEmitToFile(lowering->machine, lowering->host, output, LLVMObjectFile,
                                     &message))
         return fail_to_write(output, message);
+    note_time("machine code");
     return lowering->error_count ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

@@ -47,10 +47,6 @@ bool is_watched_local(Value instruction) {
 static void prepare_local(Lowering *lowering, Value alloca, bool may_go) {
     LLVMBuilderRef builder = lowering->builder;
     Type type = LLVMGetAllocatedType(alloca);
-    Value next = LLVMGetNextInstruction(alloca);
-    while (LLVMIsAAllocaInst(next))
-        next = LLVMGetNextInstruction(next);
-    ir_build_before(lowering, next);
     if (!may_go || !may_be_promoted(alloca) ||
         is_overrun(lowering, alloca, 0, ir_size_of(lowering, type))) {
         IR_CALL(lowering, PIN_NAME, lowering->void_type, alloca);
@@ -98,15 +94,24 @@ static void mark_copied(Value pointer) {
     free(name);
 }
 
+// Those in a row are prepared together, after the last of them.
+static void prepare_locals(Lowering *lowering, Value last, bool only_pointers) {
+    if (!LLVMIsAAllocaInst(last) || LLVMIsAAllocaInst(LLVMGetNextInstruction(last)))
+        return;
+    ir_build_before(lowering, LLVMGetNextInstruction(last));
+    for (Value local = last; LLVMIsAAllocaInst(local); local = LLVMGetPreviousInstruction(local))
+        if (is_watched_local(local))
+            prepare_local(lowering, local,
+                          !only_pointers || LLVMGetAllocatedType(local) == lowering->pointer);
+}
+
 static void prepare_pointers(Lowering *lowering, Value instruction) {
-    if (is_watched_local(instruction))
-        prepare_local(lowering, instruction,
-                      LLVMGetAllocatedType(instruction) == lowering->pointer);
+    prepare_locals(lowering, instruction, true);
 }
 
 static void prepare(Lowering *lowering, Value instruction) {
-    if (is_watched_local(instruction)) {
-        prepare_local(lowering, instruction, true);
+    if (LLVMIsAAllocaInst(instruction)) {
+        prepare_locals(lowering, instruction, false);
     } else if (LLVMIsALoadInst(instruction) && !ir_name_starts(instruction, OWN_STORAGE_NAME)) {
         mark_read(lowering, instruction);
     } else if (ir_calls_any(instruction, "llvm.memcpy.")) {

@@ -91,7 +91,8 @@ static void summarize(CallNode *node) {
             summary->has_sum |= inner->has_sum;
         }
     }
-    summary->may_inline = may_inline && summary->size <= MOST_INLINED;
+    summary->may_inline =
+        inlining_is_postponed(node->function) || (may_inline && summary->size <= MOST_INLINED);
 }
 
 static Value inlined_callee(Viewer *viewer, Value instruction) {
@@ -217,7 +218,8 @@ static void copy_and_simplify(Viewer *viewer, LLVMModuleRef device) {
             ir_add_attribute(lowering, function, "memory", TOUCHES_NO_MEMORY);
     }
     // None of these moves a product or weighs a cost, so every release of LLVM gives one answer.
-    ir_run_passes(lowering, module, "function(sroa),always-inline,function(sroa)");
+    ir_run_passes(lowering, module,
+                  "function(mem2reg,sroa),cgscc(inline<only-mandatory>,function(sroa,early-cse))");
     ir_visit_instructions(lowering, forward_member);
     ir_run_passes(lowering, module, "function(sroa,early-cse)");
     LLVMSetCurrentDebugLocation2(lowering->builder, NULL);

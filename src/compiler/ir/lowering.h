@@ -64,6 +64,9 @@ typedef struct Lowering {
 #define PASS(name, inputs) void name(Lowering *lowering);
 #include "compiler/ir/passes.def"
 
+// Whether it is __forceinline__, but inline_headers has left it for the optimiser.
+bool inlining_is_postponed(Value function);
+
 // For a copy of the device module, before its variables become declarations; see debug_info.c.
 void describe_through_pointers(Lowering *copy);
 

@@ -39,6 +39,9 @@ static void set_attributes(const Lowering *lowering, Value function) {
 
     if (!lowering->options.debug) {
         ir_remove_string_attribute(function, "frame-pointer");
+        if (inlining_is_postponed(function) && ir_name_starts(function, CUSIM_PLAIN_PREFIX) &&
+            !ir_has_attribute(function, "noinline"))
+            ir_add_attribute(lowering, function, "alwaysinline", 0);
     } else if (is_users(function)) {
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optsize");
@@ -81,7 +84,11 @@ void optimize(Lowering *lowering) {
         ir_run_passes(lowering, lowering->device, "always-inline,globaldce");
         return;
     }
-    ir_run_passes(lowering, lowering->device, "strip-nonlinetable-debuginfo,default<O2>");
+    // Left to itself, LLVM would expand all that must be inlined before it simplified any of it.
+    // SROA takes time as the square of a function's variables, and mem2reg does not.
+    ir_run_passes(lowering, lowering->device,
+                  "strip-nonlinetable-debuginfo,function(mem2reg),"
+                  "cgscc(inline<only-mandatory>,function(sroa,early-cse)),globaldce,default<O2>");
 }
 
 // Runs after guard_accesses, which knows a parameter by its being a copy.
