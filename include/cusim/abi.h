@@ -82,8 +82,10 @@ enum {
 };
 
 typedef struct CusimLoopsForm CusimLoopsForm;
+typedef struct CusimKeptCode CusimKeptCode;
+typedef struct CusimKernelCost CusimKernelCost;
 
-/* Null for a form that was not built. */
+/* Null for a form that was not built. The runtime stores here those that it makes later. */
 typedef union CusimKernelForm {
     CusimEntry entry; /* of the forms that run one thread */
     const CusimLoopsForm *loops;
@@ -94,6 +96,7 @@ typedef struct CusimKernel {
     CusimKernelForm forms[CUSIM_FORM_COUNT]; /* by CusimForm */
     const void *host_stub;                   /* what host code knows it by; null in C */
     const void *handle;                      /* what device code knows it by, or null */
+    CusimKernelCost *cost;                   /* null unless its module keeps its code */
     const CusimParameter *parameters;        /* null in C */
     const CusimSharedSite *const *shared;    /* those known to be reachable; others may turn up */
     uint32_t parameter_count, parameter_bytes;
@@ -156,6 +159,7 @@ typedef struct CusimModule {
     const CusimKernel *kernels;
     const CusimVariable *variables;
     const CusimFunction *functions;
+    const CusimKeptCode *kept; /* for making more forms, or null */
     uint32_t function_count;
 } CusimModule;
 

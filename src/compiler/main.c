@@ -4,6 +4,7 @@
 #include "abi/status.h"
 #include "compiler/ir/diagnostics.h"
 #include "compiler/ir/ir.h"
+#include "compiler/object/kept.h"
 #include "compiler/pipeline.h"
 #include "compiler/ptx/module.h"
 #include "compiler/ptx/table.h"
@@ -21,6 +22,7 @@ typedef struct Arguments {
     const char *device, *host, *ptx, *output;
     char *passes;
     const char *name; // by which lines and errors know the PTX
+    Revival revival;
     LoweringOptions options;
 } Arguments;
 
@@ -44,11 +46,18 @@ static bool parse_arguments(int count, char **words, Arguments *arguments) {
         {"unchecked", no_argument, NULL, 'u'},
         {"no-loops", no_argument, NULL, 'l'},
         {"quick", no_argument, NULL, 'Q'},
+        {"all-forms", no_argument, NULL, 'A'},
+        {"kept", required_argument, NULL, 'k'},
+        {"part", required_argument, NULL, 't'},
+        {"kernels", required_argument, NULL, 'K'},
+        {"checked", no_argument, NULL, 'c'},
         {"passes", required_argument, NULL, 'P'},
         {0},
     };
     LoweringOptions *options = &arguments->options;
+    Revival *revival = &arguments->revival;
     options->fuse = true;
+    options->defers_all = getenv("CUSIM_TEST_DEFER_FORMS");
     for (int flag; (flag = getopt_long(count, words, "", flags, NULL)) != -1;) {
         if (flag == '?')
             return false;
@@ -60,6 +69,12 @@ static bool parse_arguments(int count, char **words, Arguments *arguments) {
         if (flag == 'a')
             options->architecture = (unsigned)strtoul(optarg, NULL, 10);
         arguments->name = flag == 'n' ? optarg : arguments->name;
+        revival->path = flag == 'k' ? optarg : revival->path;
+        if (flag == 't')
+            revival->part = (unsigned)strtoul(optarg, NULL, 10);
+        revival->kernels = flag == 'K' ? optarg : revival->kernels;
+        revival->checked |= flag == 'c';
+        options->all_forms |= flag == 'A';
         options->image |= flag == 'i';
         options->debug |= flag == 'G';
         options->relocatable |= flag == 'r';
@@ -75,8 +90,9 @@ static bool parse_arguments(int count, char **words, Arguments *arguments) {
     }
     options->from_ptx = arguments->ptx;
     return optind == count && arguments->output &&
-           (arguments->ptx ? !arguments->device && !arguments->host
-                           : arguments->device && (arguments->host || arguments->passes));
+           (arguments->ptx || revival->path
+                ? !arguments->device && !arguments->host
+                : arguments->device && (arguments->host || arguments->passes));
 }
 
 // It is empty if there is no path, and for this machine unless it names a target.
@@ -175,9 +191,10 @@ int main(int count, char **words) {
     if (!parse_arguments(count, words, &arguments)) {
         fputs(
             "usage: cusim-lower --device BITCODE --host BITCODE --output OBJECT [--debug] [--rdc] "
-            "[--no-fmad] [--ftz] [--architecture N] [--image]\n"
+            "[--no-fmad] [--ftz] [--architecture N] [--image] [--all-forms]\n"
             "       cusim-lower --ptx MODULE --output OBJECT [--name NAME] [--image] [--rdc] [--no-fmad] "
             "[--debug] [--unchecked] [--no-loops] [--quick]\n"
+            "       cusim-lower --kept PARTS --output OBJECT [--part N] [--kernels N,...] [--checked]\n"
             "       cusim-lower --passes NAME,... --device IR [--host IR] --output IR\n",
             stderr);
         return EXIT_USAGE;
@@ -209,9 +226,9 @@ int main(int count, char **words) {
     lowering.machine = create_machine(LLVMGetTarget(lowering.host), &arguments.options);
     lowering.layout = LLVMGetModuleDataLayout(lowering.host);
     Job job = {&lowering, &arguments, arguments.ptx ? load_ptx(&lowering, &arguments) : 0};
-    if (!arguments.ptx)
-        run_job(&job);
-    else if (!job.status)
+    if (arguments.revival.path)
+        kept_revive(&lowering, &arguments.revival);
+    if (!job.status)
         run_on_large_stack(&job);
     return job.status;
 }

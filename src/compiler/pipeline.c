@@ -8,7 +8,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { FOR_CUDA = 1, FOR_PTX = 2, FOR_BOTH = FOR_CUDA | FOR_PTX };
+enum { FOR_CUDA = 1, FOR_PTX = 2, FOR_BOTH = FOR_CUDA | FOR_PTX, FOR_REVIVED = 4 };
 
 typedef struct Pass {
     const char *name;
@@ -45,7 +45,13 @@ static int fail_to_write(const char *output, const char *message) {
 
 int pipeline_run(Lowering *lowering, const char *output) {
     unsigned input = lowering->options.from_ptx ? FOR_PTX : FOR_CUDA;
-    for (const Pass *pass = passes; pass->run; pass++) {
+    const Pass *pass = passes;
+    if (lowering->options.revived) {
+        input |= FOR_REVIVED;
+        while (pass++->run != keep_code) {
+        }
+    }
+    for (; pass->run; pass++) {
         // The optimiser takes valid input on trust, so what goes into it is always verified.
         bool verify = pass[1].run == link_intrinsics || getenv("CUSIM_TEST_VERIFY_IR");
         if (pass->inputs & input && !run_pass(lowering, pass, verify))

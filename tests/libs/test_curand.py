@@ -49,12 +49,15 @@ class Curand(Case):
         for engine in support.ENGINES:
             self.assert_prints(support.run(program, env={"CUSIM_ENGINE": engine}), DRAWS)
         self.assert_prints(support.cusim("check", program), DRAWS)
-        self.assertEqual(support.cusim("run", "--verbose", program).stderr.count("on loops,"), 12)
+        self.assertEqual(
+            support.cusim("run", "--engine=loops", "--verbose", program).stderr.count("on loops,"),
+            12,
+        )
 
     def test_distributions_mistakes_and_what_is_lacking(self):
         source = PROGRAMS / "curand_uses.cu"
         program = self.build(source, "-lcurand")
-        done = support.cusim("run", "--verbose", program, "--", "poisson")
+        done = support.cusim("run", "--engine=loops", "--verbose", program, "--", "poisson")
         self.assertEqual(done.stdout, "111" * 7)
         self.assertEqual(done.stderr.count("runs on loops,"), 7)
         findings.assert_finds(findings.marks_in(source), program, "bugs")

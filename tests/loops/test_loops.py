@@ -22,7 +22,9 @@ def fallbacks(done):
 
 
 def run(program, *arguments, **env):
-    return support.run(program, *arguments, env={"CUSIM_VERBOSE": 1, "CUSIM_TIMEOUT": 300, **env})
+    """On loops from the first launch, unless another engine is named."""
+    usual = {"CUSIM_VERBOSE": 1, "CUSIM_TIMEOUT": 300, "CUSIM_ENGINE": "loops"}
+    return support.run(program, *arguments, env={**usual, **env})
 
 
 class Gangs(unittest.TestCase):
@@ -39,7 +41,8 @@ class Gangs(unittest.TestCase):
         with tempfile.TemporaryDirectory() as directory:
             program = Path(directory) / "gangs"
             env = {"CUSIM_TEST_VECTORS": vectors}
-            built = support.cusim("cc", *builds.COMMON_FLAGS, GANGS, "-o", program, env=env)
+            arguments = ["--all-forms", GANGS, "-o", program]
+            built = support.cusim("cc", *builds.COMMON_FLAGS, *arguments, env=env)
             self.assertEqual(built.returncode, 0, built.stderr)
             return run(program)
 
@@ -53,7 +56,7 @@ class Gangs(unittest.TestCase):
             with self.subTest(workers=workers):
                 self.assert_right(run(self.program, CUSIM_ENGINE="loops", CUSIM_WORKERS=workers))
 
-    def test_it_is_the_default_and_says_what_it_leaves(self):
+    def test_it_says_what_it_leaves(self):
         marks = dict(re.findall(r"void (\w+)\(.*// on fibers: (.*)", GANGS.read_text()))
         reasons = fallbacks(run(self.program))
         self.assertEqual(reasons.keys(), marks.keys())
@@ -76,9 +79,7 @@ class Gangs(unittest.TestCase):
     def test_a_build_for_the_widest_vectors(self):
         done = self.run_built_for(AVX512)
         self.assert_right(done)
-        if "avx512vl" not in Path("/proc/cpuinfo").read_text():
-            self.assertNotIn("runs on loops", done.stderr)
-            self.assertIn("this CPU lacks the vector instructions", fallbacks(done)["move_structs"])
+        self.assertIn("runs on loops", done.stderr)
 
 
 class Waits(unittest.TestCase):
@@ -125,7 +126,7 @@ class Programs(unittest.TestCase):
         self.assertEqual(reasons, {"keepLargest": "the lanes of a warp may contend for a lock"})
 
     def test_ids_past_32_bits(self):
-        done = run(builds.built(HERE / "huge_grid.cu", "-O2"))
+        done = run(builds.built(HERE / "huge_grid.cu", "-O2"), CUSIM_ENGINE="auto")
         self.assertEqual((done.returncode, done.stdout), (0, "PASS\n"), done.stderr)
         self.assertIn("runs on loops", done.stderr)
 

@@ -198,8 +198,9 @@ static const Flag flags[] = {
     {"list-gpu-arch", "arch-ls", VALUE_NONE, INTO(set_switch, list_architectures)},
     {"help", "h", VALUE_NONE, INTO(set_switch, help)},
     {"version", "V", VALUE_NONE, INTO(set_switch, version)},
-    {"no-loops", "no-loops", VALUE_NONE, INTO(set_switch, no_loops)}, // cusim's own
-    {"libdevice", "libdevice", VALUE_ONE, .apply = set_libdevice},    // likewise
+    {"all-forms", "all-forms", VALUE_NONE, INTO(set_switch, all_forms)}, // cusim's own
+    {"no-loops", "no-loops", VALUE_NONE, INTO(set_switch, no_loops)},    // cusim's own
+    {"libdevice", "libdevice", VALUE_ONE, .apply = set_libdevice},       // likewise
 
     {"gpu-code", "code", VALUE_LIST, NO_EFFECT},
     {"machine", "m", VALUE_ONE, .choices = "64"},

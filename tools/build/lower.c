@@ -49,6 +49,8 @@ void compile_lower(const Request *request, const char *source, Words inputs, con
         words_add(&command, "--ftz");
     if (request->architecture.number)
         WORDS_ADD(&command, "--architecture", text_format("%u", request->architecture.number));
+    if (request->all_forms)
+        words_add(&command, "--all-forms");
     if (request->no_loops)
         words_add(&command, "--no-loops");
     int status = process_wait(process_start(command, NULL));

@@ -52,6 +52,7 @@ typedef struct Request {
     Architecture architecture;
     bool device_debug, relocatable, extensible, fast_math, extended_lambda, relaxed_constexpr;
     bool unchecked; // nothing will run the checked form, which takes most of a build
+    bool all_forms; // none is left to be made at run time
     bool no_loops;  // the form that the loops engine runs is left out
     // "true", "false", or null when not given.
     const char *flush_to_zero, *fuse, *precise_division, *precise_roots;

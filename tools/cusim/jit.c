@@ -1,8 +1,9 @@
-// Compiles an image for the runtime; abi/image_format.h has the protocol. The shared object is
+// Compiles an image, or more forms, for the runtime; abi/image_format.h has the protocol. It is
 // cached under a key that covers the code, the flags, the tools and the CPU, so none goes stale.
 #include "jit.h"
 
 #include "abi/image_format.h"
+#include "abi/kept_code.h"
 #include "abi/vectors.h"
 #include "build/compile.h"
 #include "cusim/abi.h"
@@ -150,12 +151,17 @@ static Bytes link_objects(Words objects) {
     fail(EXIT_BUILD_FAILED, "cannot link a module that the program loads: %s", link.output);
 }
 
-static Key image_key(Unpacked image, Words lasting, Words flags) {
+static Key tools_key(Words flags) {
     Key key = key_basis;
     key_add_text(&key,
                  text_format("%u %s", (unsigned)vectors_of_this_cpu(), words_join(flags, " ")));
     key_add_identity(&key, paths()->command);
     key_add_identity(&key, paths()->lower);
+    return key;
+}
+
+static Key image_key(Unpacked image, Words lasting, Words flags) {
+    Key key = tools_key(flags);
     for (size_t i = 0; i < image.count; i++) {
         const Unit *unit = &image.units[i];
         key_add_text(&key, text_format("%zu %d %d %s", unit->size, unit->unfused, unit->unoptimized,
@@ -170,11 +176,29 @@ static const char *find_cache(void) {
     return directory && directory_try_create(directory, 0700) ? realpath(directory, NULL) : NULL;
 }
 
-int jit_serve(Words arguments) {
+static void begin_serving(const char *command, Words arguments) {
     if (!arguments.count || fcntl(JIT_VERDICT_DESCRIPTOR, F_SETFD, FD_CLOEXEC) != 0)
-        fail(EXIT_USAGE, JIT_COMMAND " is only for cusim's runtime");
+        fail(EXIT_USAGE, "%s is only for cusim's runtime", command);
     on_exit(give_verdict, NULL);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+// Returns the entry, or null if it could not be written.
+static const char *keep_library(const char *cache, Key key, const char *entry, Bytes library) {
+    if (entry && key % EVICTION_PERIOD == 0)
+        store_evict(cache, STORE_LIMIT_BYTES);
+    return entry && store_write(entry, library, false) ? entry : NULL;
+}
+
+static int give_library(const char *entry, Bytes library) {
+    snprintf(verdict.cached, sizeof verdict.cached, "%s", entry ? entry : "");
+    if (fwrite(library.data, 1, library.size, stdout) != library.size || fflush(stdout) != 0)
+        fail(EXIT_BUILD_FAILED, "there is no room for the code that was compiled for a module");
+    return 0;
+}
+
+int jit_serve(Words arguments) {
+    begin_serving(JIT_COMMAND, arguments);
     Unpacked image = read_request((unsigned)strtoul(arguments.items[0], NULL, 10));
     Words flags = words_of(arguments.items + 1), lasting = {0}, objects = {0};
     if (links_ptx(image))
@@ -190,15 +214,32 @@ int jit_serve(Words arguments) {
         for (size_t i = 0; i < image.count; i++)
             words_add(&objects, make_object(&image.units[i], lasting.items[i], flags));
         library = link_objects(objects);
-        if (entry && key % EVICTION_PERIOD == 0)
-            store_evict(cache, STORE_LIMIT_BYTES);
-        if (entry && !store_write(entry, library, false))
-            entry = NULL;
+        entry = keep_library(cache, key, entry, library);
     }
     for (size_t i = 0; entry && i < image.count; i++)
         keep_text(&image.units[i], lasting.items[i], cache);
-    snprintf(verdict.cached, sizeof verdict.cached, "%s", entry ? entry : "");
-    if (fwrite(library.data, 1, library.size, stdout) != library.size || fflush(stdout) != 0)
-        fail(EXIT_BUILD_FAILED, "there is no room for the code that was compiled for a module");
-    return 0;
+    return give_library(entry, library);
+}
+
+int jit_serve_forms(Words flags) {
+    begin_serving(FORMS_COMMAND, flags);
+    Bytes parts = file_read("/proc/self/fd/0");
+    Key key = tools_key(flags);
+    key_add(&key, parts.data, parts.size);
+    const char *cache = find_cache(), *entry = cache ? store_path(cache, key, "module") : NULL;
+    Bytes library = entry ? store_read(entry) : (Bytes){0};
+    if (library.data)
+        return give_library(entry, library);
+
+    const char *input = scratch_path("parts"), *object = scratch_path("forms.o");
+    file_write(input, parts);
+    Words command = WORDS(paths_require(paths()->lower), "--kept", input, "--output", object);
+    words_extend(&command, flags);
+    int status = process_wait(process_start(command, NULL));
+    if (status == EXIT_BUILD_FAILED || status == EXIT_UNSUPPORTED || status == EXIT_CUSIM_BUG)
+        return status;
+    if (status)
+        compile_fail_crashed("cusim-lower", "a kernel", status, "");
+    library = link_objects(WORDS(object));
+    return give_library(keep_library(cache, key, entry, library), library);
 }

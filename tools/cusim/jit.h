@@ -6,5 +6,6 @@
 
 // `arguments` follow JIT_COMMAND. Returns the exit status.
 int jit_serve(Words arguments);
+int jit_serve_forms(Words flags);
 
 #endif

@@ -1,6 +1,7 @@
 // The manual page and the bash completion are made from what --help prints, here and in each
 // command. packaging/help_text.py says what form that text must have.
 #include "abi/image_format.h"
+#include "abi/kept_code.h"
 #include "base/spelling.h"
 #include "build/request.h"
 #include "commands.h"
@@ -89,6 +90,8 @@ static int dispatch(const char *name, Words arguments) {
     }
     if (text_equal(name, JIT_COMMAND))
         return jit_serve(arguments);
+    if (text_equal(name, FORMS_COMMAND))
+        return jit_serve_forms(arguments);
     if (text_among(name, "--version -V")) {
         puts("cusim " CUSIM_VERSION);
         return 0;

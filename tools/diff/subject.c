@@ -23,8 +23,9 @@ static void sort_flags(Subject *subject, Words words, bool *names_architecture) 
             *names_architecture |= !text_among(value, "native all all-major");
         else if (text_equal(name, "l"))
             words_extend(&subject->libraries, spelling);
-        else if (!text_among(name,
-                             "code I isystem include L ccbin arbin optf v no-loops libdevice"))
+        else if (!text_among(
+                     name,
+                     "code I isystem include L ccbin arbin optf v no-loops all-forms libdevice"))
             words_extend(&subject->portable_flags, spelling);
     }
 }

@@ -29,5 +29,9 @@ uint64_t cusim_check_wide_shift(CusimAccess *place, uint64_t flag) {
 }
 
 const void *cusim_check_callee(CusimAccess *place, const void *pointer) {
-    return module_require_function(&place->site, pointer)->checked;
+    const void *checked = module_require_function(&place->site, pointer)->checked;
+    if (!checked)
+        report_fatal(EXIT_UNSUPPORTED, "cannot check a call to a function that was loaded after "
+                                       "the kernel that calls it had started");
+    return checked;
 }

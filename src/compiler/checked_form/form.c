@@ -26,7 +26,9 @@ Value form_twin_of(Lowering *lowering, Value function) {
     if (lowering->options.unchecked)
         return lowering->null;
     char *name = twin_name(function);
-    Value twin = LLVMAddFunction(lowering->device, name, LLVMGlobalGetValueType(function));
+    Value twin = LLVMGetNamedFunction(lowering->device, name);
+    if (!twin)
+        twin = LLVMAddFunction(lowering->device, name, LLVMGlobalGetValueType(function));
     LLVMSetVisibility(twin, LLVMHiddenVisibility);
     free(name);
     return twin;
@@ -127,10 +129,7 @@ static void become_twin(Lowering *copy, Value function, List *hidden) {
         symbol_expose(hidden, function);
         Value plain = LLVMAddFunction(copy->device, plain_name, LLVMGlobalGetValueType(function));
         LLVMReplaceAllUsesWith(function, plain);
-        FOR_EACH_USE(use, plain)
-            if (ir_is_callee_use(use))
-                LLVMSetOperand(LLVMGetUser(use), (unsigned)LLVMGetNumOperands(LLVMGetUser(use)) - 1,
-                               function);
+        ir_redirect_calls(plain, function);
     }
     free(name);
     free(plain_name);

@@ -77,6 +77,13 @@ bool ir_has_address_taken(Value function) {
     return false;
 }
 
+void ir_redirect_calls(Value from, Value to) {
+    FOR_EACH_USE(use, from)
+        if (ir_is_callee_use(use))
+            LLVMSetOperand(LLVMGetUser(use), (unsigned)LLVMGetNumOperands(LLVMGetUser(use)) - 1,
+                           to);
+}
+
 bool ir_is_known_to_host(const Lowering *lowering, Value symbol) {
     FOR_EACH_ITEM(const HostSymbol *, known, lowering->host_symbols)
         if (known->device == symbol)

@@ -49,6 +49,7 @@ static inline uint64_t constant_operand(Value user, unsigned index) {
 // Whether this use is what a call calls, as opposed to an argument or any other operand.
 bool ir_is_callee_use(LLVMUseRef use);
 bool ir_has_address_taken(Value function);
+void ir_redirect_calls(Value from, Value to); // but no other use
 
 // Whether it is a kernel or a variable of Lowering.host_symbols.
 bool ir_is_known_to_host(const Lowering *lowering, Value symbol);

@@ -29,6 +29,10 @@ typedef struct LoweringOptions {
     const char *libdevice; // its path, or null
     bool unchecked;        // leave out the checked form
     bool no_loops;         // leave out the loops form
+    bool all_forms;        // leave none of the others to be made at run time
+    bool defers_all;       // for tests: leave all that can be
+    bool revived;          // this is that time; see object/kept.h
+    bool sanitized;        // with that, in place of the host code
     bool from_ptx;         // see ptx/module.h
     bool quick;            // with that, spend no time on making the code fast
     bool image;            // for loading at run time; see abi/image_format.h
@@ -57,7 +61,10 @@ typedef struct Lowering {
 
     List host_symbols;
     List loops_candidates; // see loops_form/form.c
-    Map strings;           // of the device module, by their uniqued metadata
+    Value kept_code;       // or null; see object/keep.c
+    List kept_kernels;
+    List imports; // see object/revive.c
+    Map strings;  // of the device module, by their uniqued metadata
     unsigned error_count;
 } Lowering;
 
@@ -89,6 +96,9 @@ void describe_copies(Lowering *lowering, Value variable, Value record);
 // declaration that stands in for its stub or shadow.
 #define MODULE_RECORD_NAME "__cusim_module"
 #define HOST_STAND_IN_FORMAT "__cusim_host.%zu"
+
+// In the host module, and external until the device module has joined that.
+#define KEPT_BITCODE_NAME "__cusim_bitcode"
 
 // The names of the functions that unpack a kernel's parameters start with this.
 #define ENTRY_NAME "__cusim_entry"

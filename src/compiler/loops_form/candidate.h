@@ -51,6 +51,10 @@ static inline void candidate_drop_if_obstructed(Candidate *candidate) {
     }
 }
 
+// budget.c: which are left to be made at run time.
+void defer_before_flattening(const Lowering *lowering, const List *candidates);
+void defer_before_widening(const Lowering *copy, const List *candidates);
+
 // call_trees.c
 void survey_call_trees(const List *candidates);
 

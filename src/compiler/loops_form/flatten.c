@@ -153,7 +153,6 @@ void flatten_candidates(Lowering *copy, const List *candidates) {
         else
             mark_for_inlining(copy, function);
     }
-    ir_run_passes(copy, copy->device, "strip-nonlinetable-debuginfo");
     for (size_t i = 0; i < candidates->count; i++)
         define_function(candidates->items[i], i);
     ir_run_passes(copy, copy->device, "globaldce,function(sroa)");

@@ -95,6 +95,7 @@ static void call_runtime_directly(const Lowering *copy) {
 
 static void build_forms(Lowering *copy, const List *candidates) {
     flatten_candidates(copy, candidates);
+    defer_before_widening(copy, candidates);
     run_step(candidates, survey_calls);
     run_step(candidates, choose_instructions);
     ir_run_passes(copy, copy->device, "function(lower-switch,fix-irreducible,loop-simplify)");
@@ -129,8 +130,23 @@ static void fill_record(Lowering *lowering, Candidate *candidate, size_t number)
     free(name);
 }
 
+static void leave_out_deferred(Lowering *lowering, List *candidates) {
+    defer_before_flattening(lowering, candidates);
+    size_t count = 0;
+    FOR_EACH_ITEM(Candidate *, candidate, *candidates) {
+        if (candidate->obstacle) {
+            fill_record(lowering, candidate, count);
+            free(candidate);
+        } else {
+            candidates->items[count++] = candidate;
+        }
+    }
+    candidates->count = count;
+}
+
 void add_loops_form(Lowering *lowering) {
     List *candidates = &lowering->loops_candidates, hidden = {0};
+    leave_out_deferred(lowering, candidates);
     if (!candidates->count)
         return;
     FOR_EACH_GLOBAL(global, lowering->device)

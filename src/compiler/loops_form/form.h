@@ -8,4 +8,7 @@
 Value loops_form_promise(Lowering *lowering, Value entry, const List *shared_sites,
                          uint64_t parameter_bytes);
 
+// Whether another -rdc file may define a function that it calls directly.
+bool kernel_calls_other_file(const Lowering *lowering, Value entry);
+
 #endif

@@ -3,5 +3,5 @@ pass_sources += files(
   'call_trees.c', 'callees.c', 'flatten.c', 'form.c', 'locals.c', 'obstacles.c', 'parameters.c',
   'scalars.c', 'spins.c', 'steps.c', 'whole_accesses.c',
   # From that to the code of a gang
-  'accesses.c', 'by_lanes.c', 'conditions.c', 'flow.c', 'linear.c', 'meetings.c', 'operations.c',
+  'accesses.c', 'budget.c', 'by_lanes.c', 'conditions.c', 'flow.c', 'linear.c', 'meetings.c', 'operations.c',
   'shapes.c', 'store_groups.c', 'tables.c', 'values.c', 'vectors.c', 'widen.c')

@@ -9,6 +9,7 @@
 #include "compiler/ir/ir.h"
 #include "compiler/ir/source.h"
 #include "compiler/loops_form/form.h"
+#include "compiler/object/kept.h"
 #include "compiler/threads/copies.h"
 #include "compiler/threads/localize.h"
 
@@ -146,10 +147,11 @@ static Value describe_kernel(Lowering *lowering, const HostSymbol *symbol, Value
     Value record = IR_STRUCT(
         lowering, source_site(lowering, kernel, name), entry, form_twin_of(lowering, entry),
         loops_form_promise(lowering, entry, &sites, parameter_bytes), stub,
-        kernel_handle(lowering, symbol), ir_table(lowering, &layout), ir_table(lowering, &sites),
-        ir_i32(lowering, (uint32_t)layout.count), ir_i32(lowering, (uint32_t)parameter_bytes),
-        ir_i32(lowering, (uint32_t)sites.count), ir_i32(lowering, symbol->max_threads),
-        ir_i32(lowering, local_bytes(lowering, kernel)),
+        kernel_handle(lowering, symbol),
+        kept_promise_cost(lowering, entry, &sites, parameter_bytes), ir_table(lowering, &layout),
+        ir_table(lowering, &sites), ir_i32(lowering, (uint32_t)layout.count),
+        ir_i32(lowering, (uint32_t)parameter_bytes), ir_i32(lowering, (uint32_t)sites.count),
+        ir_i32(lowering, symbol->max_threads), ir_i32(lowering, local_bytes(lowering, kernel)),
         ir_i32(lowering, form_kernel_flags(&graph) | find_services(&graph) |
                              CUSIM_KERNEL_GUARDS_ACCESSES |
                              (calls_unseen_code(lowering, &graph) ? 0 : CUSIM_KERNEL_LISTS_SHARED) |
@@ -206,6 +208,13 @@ static void enforce_constant_limit(Lowering *lowering) {
     }
 }
 
+// The runtime fills in the forms that are made later.
+static Value writable(Value table) {
+    if (!LLVMIsNull(table))
+        LLVMSetGlobalConstant(table, false);
+    return table;
+}
+
 void describe_module(Lowering *lowering) {
     enforce_constant_limit(lowering);
     List kernels = {0}, variables = {0};
@@ -235,9 +244,9 @@ void describe_module(Lowering *lowering) {
     Value record = IR_STRUCT(
         lowering, ir_i32(lowering, CUSIM_ABI_VERSION),
         ir_i32(lowering, lowering->options.architecture), ir_i32(lowering, (uint32_t)kernels.count),
-        ir_i32(lowering, (uint32_t)variables.count), ir_table(lowering, &kernels),
-        ir_table(lowering, &variables), ir_table(lowering, &functions),
-        ir_i32(lowering, (uint32_t)functions.count));
+        ir_i32(lowering, (uint32_t)variables.count), writable(ir_table(lowering, &kernels)),
+        ir_table(lowering, &variables), writable(ir_table(lowering, &functions)),
+        kept_promise_code(lowering), ir_i32(lowering, (uint32_t)functions.count));
     LLVMSetLinkage(ir_constant(lowering, record, MODULE_RECORD_NAME), LLVMExternalLinkage);
     map_free(&described);
     list_free(&variables);

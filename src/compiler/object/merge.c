@@ -88,6 +88,9 @@ void merge_into_host(Lowering *lowering) {
             tie_symbol(lowering, lowering->host_symbols.items[i], stand_in);
         free(name);
     }
+    Value bitcode = LLVMGetNamedGlobal(lowering->host, KEPT_BITCODE_NAME);
+    if (bitcode)
+        LLVMSetLinkage(bitcode, LLVMInternalLinkage);
     Value record = LLVMGetNamedGlobal(lowering->host, MODULE_RECORD_NAME);
     LLVMSetLinkage(record, LLVMInternalLinkage);
     if (lowering->options.image) {

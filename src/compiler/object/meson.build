@@ -1,6 +1,6 @@
 pass_sources += files(
-  'describe.c', 'merge.c', 'names.c', 'native_fma.c', 'optimize.c',
-  'sanitizers.c', 'symbols.c')
+  'describe.c', 'keep.c', 'merge.c', 'names.c', 'native_fma.c', 'optimize.c',
+  'revive.c', 'sanitizers.c', 'symbols.c')
 
 # The same sources as the runtime's, so that kernels can inline them. They stay scalar until then.
 to_bitcode = generator(clang, output: '@BASENAME@.bc', depfile: '@BASENAME@.d',

@@ -87,7 +87,7 @@ void optimize(Lowering *lowering) {
     // Left to itself, LLVM would expand all that must be inlined before it simplified any of it.
     // SROA takes time as the square of a function's variables, and mem2reg does not.
     ir_run_passes(lowering, lowering->device,
-                  "strip-nonlinetable-debuginfo,function(mem2reg),"
+                  "function(mem2reg),"
                   "cgscc(inline<only-mandatory>,function(sroa,early-cse)),globaldce,default<O2>");
 }
 

@@ -2,6 +2,7 @@
 // runtime. That must serve clang's calls, and see nothing of the device code, as under nvcc. Runs
 // after the optimiser, which makes copies of its own.
 #include "compiler/ir/ir.h"
+#include "compiler/object/kept.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,9 +51,13 @@ static void use_interceptor(const Lowering *lowering, const char *routine) {
     free(name);
 }
 
+bool host_is_sanitized(const Lowering *lowering) {
+    return lowering->options.sanitized || LLVMGetNamedFunction(lowering->host, "__tsan_init") ||
+           LLVMGetNamedFunction(lowering->host, "__asan_init");
+}
+
 void adapt_to_sanitizers(Lowering *lowering) {
-    if (!LLVMGetNamedFunction(lowering->host, "__tsan_init") &&
-        !LLVMGetNamedFunction(lowering->host, "__asan_init"))
+    if (!host_is_sanitized(lowering))
         return;
     ir_visit_instructions(lowering, avoid_interceptor);
     for (size_t i = 0; i < COUNT_OF(routines); i++)

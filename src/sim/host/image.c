@@ -1,23 +1,19 @@
 #include "sim/host/image.h"
 
 #include "abi/image_format.h"
-#include "sim/device/device.h"
-#include "sim/host/jit.h"
+#include "sim/host/library.h"
 #include "sim/host/module.h"
 #include "sim/host/process.h"
 #include "sim/report/report.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 struct Image {
-    void *library;
-    int descriptor; // of the library's file, or -1 if the cache has a copy
+    Library library;
     const CusimModule *const *first, *const *end;
 };
 
@@ -71,48 +67,13 @@ Status image_link(const ImagePart *parts, size_t count, void **bytes, size_t *si
 
 // ---- Loading ----
 
-// The loader takes a name that it has seen for the file that it saw, and descriptors are reused. So
-// each load spells the path in its own way, with a serial number in binary.
-static void *open_library(int descriptor) {
-    static _Atomic uint64_t loads;
-    char path[192], *end = path + sprintf(path, "/proc/%d/fd/", getpid());
-    for (uint64_t serial = loads++; serial; serial /= 2)
-        end = stpcpy(end, serial % 2 ? "./" : "/");
-    sprintf(end, "%d", descriptor);
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library)
-        report_fatal(EXIT_UNSUPPORTED, "cannot load the code that was compiled for a module: %s",
-                     dlerror());
-    return library;
-}
-
-static bool descriptors_are_scarce(int newest) {
-    struct rlimit limit;
-    return getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)newest > limit.rlim_cur / 2;
-}
-
-// addr2line and gdb read a library by the name that the loader has for it. That becomes the
-// cache's copy, so that the descriptor can go; but a debugger has already taken note of the first.
-static void release_descriptor(Image *image, const char *cached) {
-    bool is_needed = !*cached || device_is_under_debugger();
-    if (is_needed && !descriptors_are_scarce(image->descriptor))
-        return;
-    struct link_map *map;
-    // The loader frees the new name. The old one stays, since another thread may be reading it.
-    if (*cached && dlinfo(image->library, RTLD_DI_LINKMAP, &map) == 0)
-        map->l_name = report_unless_allocated(strdup(cached));
-    close(image->descriptor);
-    image->descriptor = -1;
-}
-
 static Image *open_image(const JitResult *result) {
     Image *image = report_unless_allocated(malloc(sizeof *image));
-    void *library = open_library(result->descriptor);
-    *image = (Image){library, result->descriptor, dlsym(library, IMAGE_FIRST_SYMBOL),
-                     dlsym(library, IMAGE_END_SYMBOL)};
-    if (!image->first || !image->end)
-        report_fatal(EXIT_CUSIM_BUG, "the code that was compiled for a module lists no kernels");
-    release_descriptor(image, result->verdict.cached);
+    if (!library_open(&image->library, result))
+        report_fatal(EXIT_UNSUPPORTED, "cannot load the code that was compiled for a module: %s",
+                     dlerror());
+    image->first = (const CusimModule *const *)image->library.first;
+    image->end = (const CusimModule *const *)image->library.end;
     FOR_EACH_MODULE(module, image)
         module_add(*module);
     return image;
@@ -135,12 +96,7 @@ bool image_unload(Image *image) {
         return false;
     FOR_EACH_MODULE(module, image)
         module_remove(*module);
-    // The checker remembers the sites of past accesses.
-    if (!device_options()->check) {
-        dlclose(image->library);
-        if (image->descriptor >= 0)
-            close(image->descriptor);
-    }
+    library_close(&image->library);
     free(image);
     return true;
 }

@@ -32,32 +32,33 @@ static void find_command(void) {
                 access(command_path, X_OK) == 0)
                 return;
     }
-    report_fatal(EXIT_UNSUPPORTED, "loading a module needs the cusim command, which is not "
-                                   "installed with this libcusim");
+    *command_path = '\0';
 }
 
-static _Noreturn void fail_to_start(int error) {
-    report_fatal(EXIT_UNSUPPORTED, "cannot run %s to compile a module: %s", command_path,
-                 strerror(error));
+bool jit_is_installed(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_command);
+    return *command_path;
 }
 
 // Its number is none of those that the child's will have, even if the program has closed stdin.
 static int create_file(void) {
     int first = memfd_create("cusim", MFD_CLOEXEC);
-    int descriptor = first < 0 ? -1 : fcntl(first, F_DUPFD_CLOEXEC, JIT_DESCRIPTOR_COUNT);
-    if (descriptor < 0)
-        fail_to_start(errno);
+    if (first < 0)
+        return -1;
+    int descriptor = fcntl(first, F_DUPFD_CLOEXEC, JIT_DESCRIPTOR_COUNT);
     close(first);
     return descriptor;
 }
 
-static void write_all(int descriptor, const char *bytes, size_t size) {
+static bool write_all(int descriptor, const char *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t written = pwrite(descriptor, bytes + done, size - done, (off_t)done);
         if (written < 0)
-            fail_to_start(errno);
+            return false;
         done += (size_t)written;
     }
+    return true;
 }
 
 // Without the last newline. Null if it is empty.
@@ -71,16 +72,19 @@ static char *read_text(int descriptor) {
     return text;
 }
 
-static void add_form_flags(const char **words) {
+bool jit_wants_loops(void) {
     const Options *options = device_options();
+    return !device_is_under_debugger() && !options->check && !options->seeded &&
+           options->engine != ENGINE_THREADS && options->engine != ENGINE_FIBERS;
+}
+
+static void add_form_flags(const char **words) {
     device_look_for_debugger();
-    bool debugged = device_is_under_debugger();
-    if (debugged)
+    if (device_is_under_debugger())
         *words++ = "--debug";
-    if (!options->check)
+    if (!device_options()->check)
         *words++ = "--unchecked";
-    if (debugged || options->check || options->seeded || options->engine == ENGINE_THREADS ||
-        options->engine == ENGINE_FIBERS)
+    if (!jit_wants_loops())
         *words = "--no-loops";
 }
 
@@ -96,13 +100,8 @@ static char **child_environment(void) {
     return variables;
 }
 
-static void run_command(const int descriptors[JIT_DESCRIPTOR_COUNT]) {
-    char architecture[16];
-    snprintf(architecture, sizeof architecture, "%u",
-             device_architecture(device_current()).version);
-    const char *words[7] = {command_path, JIT_COMMAND, architecture};
-    add_form_flags(words + 3);
-
+// Returns 0, or the number of the error.
+static int run_command(const char *const *words, const int descriptors[JIT_DESCRIPTOR_COUNT]) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < JIT_DESCRIPTOR_COUNT; i++)
@@ -125,17 +124,47 @@ static void run_command(const int descriptors[JIT_DESCRIPTOR_COUNT]) {
     free(variables);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
-    if (error)
-        fail_to_start(error);
     // If the program reaps it, or ignores SIGCHLD, this fails; but only once the child has ended.
-    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    if (!error)
+        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    return error;
+}
+
+static const char error_prefix[] = "cusim: error: ";
+
+const char *jit_error_in(const char *log) {
+    return log && strncmp(log, error_prefix, strlen(error_prefix)) == 0 ? log + strlen(error_prefix)
+                                                                        : NULL;
+}
+
+char *jit_run(const char **words, const void *input, size_t size, JitResult *result) {
+    int descriptors[JIT_DESCRIPTOR_COUNT], error = 0;
+    for (int i = 0; i < JIT_DESCRIPTOR_COUNT; i++)
+        if ((descriptors[i] = create_file()) < 0)
+            error = errno;
+    if (!error && !write_all(descriptors[STDIN_FILENO], input, size))
+        error = errno;
+    words[0] = command_path;
+    error = error ? error : run_command(words, descriptors);
+
+    JitVerdict *verdict = &result->verdict;
+    if (pread(descriptors[JIT_VERDICT_DESCRIPTOR], verdict, sizeof *verdict, 0) != sizeof *verdict)
+        verdict->status = -1;
+    char *log = read_text(descriptors[STDERR_FILENO]);
+    if (error && asprintf(&log, "%scannot run %s to compile a module: %s", error_prefix,
+                          command_path, strerror(error)) < 0)
+        log = NULL;
+    result->descriptor = descriptors[STDOUT_FILENO];
+    for (int i = 0; i < JIT_DESCRIPTOR_COUNT; i++)
+        if (descriptors[i] >= 0 && (i != STDOUT_FILENO || verdict->status))
+            close(descriptors[i]);
+    return log;
 }
 
 static _Noreturn void end_with(int status, const char *log) {
-    static const char prefix[] = "cusim: error: ";
     ExitStatus ending = status == EXIT_CUSIM_BUG ? EXIT_CUSIM_BUG : EXIT_UNSUPPORTED;
-    if (log && strncmp(log, prefix, strlen(prefix)) == 0)
-        report_fatal(ending, "%s", log + strlen(prefix));
+    if (jit_error_in(log))
+        report_fatal(ending, "%s", jit_error_in(log));
     if (log)
         fprintf(stderr, "%s\n", log);
     report_fatal(ending, "cannot compile a module that the program loads%s",
@@ -143,22 +172,16 @@ static _Noreturn void end_with(int status, const char *log) {
 }
 
 Status jit_compile(const void *bundle, size_t size, JitResult *result, char **log) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_command);
-    int descriptors[JIT_DESCRIPTOR_COUNT];
-    for (int i = 0; i < JIT_DESCRIPTOR_COUNT; i++)
-        descriptors[i] = create_file();
-    write_all(descriptors[STDIN_FILENO], bundle, size);
-    run_command(descriptors);
-
-    JitVerdict *verdict = &result->verdict;
-    if (pread(descriptors[JIT_VERDICT_DESCRIPTOR], verdict, sizeof *verdict, 0) != sizeof *verdict)
-        verdict->status = -1;
-    char *text = read_text(descriptors[STDERR_FILENO]);
-    result->descriptor = descriptors[STDOUT_FILENO];
-    for (int i = 0; i < JIT_DESCRIPTOR_COUNT; i++)
-        if (i != STDOUT_FILENO || verdict->status)
-            close(descriptors[i]);
+    if (!jit_is_installed())
+        report_fatal(EXIT_UNSUPPORTED, "loading a module needs the cusim command, which is not "
+                                       "installed with this libcusim");
+    char architecture[16];
+    snprintf(architecture, sizeof architecture, "%u",
+             device_architecture(device_current()).version);
+    const char *words[7] = {NULL, JIT_COMMAND, architecture};
+    add_form_flags(words + 3);
+    char *text = jit_run(words, bundle, size, result);
+    const JitVerdict *verdict = &result->verdict;
     if (verdict->status && verdict->status != JIT_BAD_IMAGE && verdict->status != JIT_BAD_PTX)
         end_with(verdict->status, text);
     if (log)

@@ -7,6 +7,7 @@
 #include "sim/device/workers.h"
 #include "sim/engine/engines.h"
 #include "sim/host/children.h"
+#include "sim/host/forms.h"
 #include "sim/host/variables.h"
 #include "sim/kernel/async_copy.h"
 #include "sim/kernel/lineage.h"
@@ -50,6 +51,10 @@ static bool is_within(CusimDim3 size, unsigned x, unsigned y, unsigned z) {
 
 static uint64_t volume(CusimDim3 size) {
     return (uint64_t)size.x * size.y * size.z;
+}
+
+static double thread_count(const LaunchRequest *request) {
+    return (double)volume(request->grid) * (double)volume(request->block);
 }
 
 // Of static and dynamic shared memory together.
@@ -190,6 +195,7 @@ Family *launch_run_grid(const Command *command, Device *device, const Lineage *l
     const LaunchRequest *request = &queued->request;
     _Alignas(PARAMETER_ALIGNMENT) char parameters[request->kernel->parameter_bytes + 1];
     memcpy(parameters, queued->parameters, request->kernel->parameter_bytes);
+    forms_provide(request->kernel, thread_count(request), parameters);
     return execute(&(Launch){
         .device = device,
         .kernel = request->kernel,
@@ -249,5 +255,7 @@ Status launch_submit(const LaunchRequest *request) {
     output_flush();
     ((LaunchCommand *)command)->serial = launches_made++;
     ((LaunchCommand *)command)->python_line = python_line();
+    forms_anticipate(request->kernel, thread_count(request),
+                     ((LaunchCommand *)command)->parameters);
     return stream_submit(request->stream, command);
 }

@@ -2,6 +2,7 @@
 
 #include "base/span.h"
 #include "sim/device/device.h"
+#include "sim/host/forms.h"
 #include "sim/host/process.h"
 #include "sim/host/variables.h"
 #include "sim/kernel/thread.h"
@@ -94,6 +95,7 @@ void module_add(const CusimModule *module) {
                    sizeof(Symbol))),
     };
     variables_add(module);
+    forms_add(module);
 
     pthread_mutex_lock(&lock);
     TAILQ_INSERT_TAIL(&modules, loaded, link);
@@ -128,6 +130,7 @@ void module_remove(const CusimModule *module) {
     if (loaded)
         unload(loaded);
     pthread_mutex_unlock(&lock);
+    forms_remove(module);
 }
 
 void cusim_abi_unregister(const CusimModule *module) {
@@ -155,8 +158,12 @@ const CusimVariable *module_find_variable(const void *host_shadow) {
     return find(&variables_by_shadow, host_shadow);
 }
 
+const CusimFunction *module_find_function(const void *pointer) {
+    return find(&functions_by_address, pointer);
+}
+
 const CusimFunction *module_require_function(const CusimSite *site, const void *pointer) {
-    const CusimFunction *function = find(&functions_by_address, pointer);
+    const CusimFunction *function = module_find_function(pointer);
     if (function)
         return function;
     Thread *self = thread_enter(site);

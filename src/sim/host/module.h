@@ -13,6 +13,7 @@ void module_remove(const CusimModule *module);
 const CusimKernel *module_find_kernel(const void *host_stub);
 const CusimKernel *module_find_by_handle(const void *handle);
 const CusimVariable *module_find_variable(const void *host_shadow);
+const CusimFunction *module_find_function(const void *pointer);
 
 // For a call through a pointer. Fails the kernel unless that names a device function.
 const CusimFunction *module_require_function(const CusimSite *site, const void *pointer);

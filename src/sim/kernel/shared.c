@@ -94,7 +94,7 @@ void shared_forget_layout(Launch *launch) {
 
 __attribute__((cold, noinline)) static const SharedEntry *
 place_on_first_use(const CusimSharedSite *site) {
-    Thread *self = thread_enter(&site->site);
+    Thread *self = thread_current(&site->site); // a gang may call this, too
     Launch *launch = launch_of(self);
     pthread_mutex_lock(&launch->lock);
     const SharedEntry *entry = shared_lookup(launch, site);

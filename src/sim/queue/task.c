@@ -58,6 +58,7 @@ static Task *turn;
 static uint64_t tickets;
 static unsigned runnable_count, executors, free_executors, unfinished;
 static TaskCensus census;
+static uint64_t last_finish, discounted;
 static LIST_HEAD(, HostWaiter) host_waiters;
 static _Thread_local bool inside_work;
 
@@ -107,6 +108,13 @@ bool task_is_done(const Task *task) {
 
 uint64_t task_finish_time(const Task *task) {
     return task->finish_time;
+}
+
+void tasks_discount_since(uint64_t start) {
+    spin_lock(&lock);
+    if (census.running == (inside_work ? 1 : 0))
+        discounted += clock_now() - (start > last_finish ? start : last_finish);
+    pthread_mutex_unlock(&lock);
 }
 
 void task_depend(Task *task, Task *earlier) {
@@ -177,7 +185,8 @@ static void settle(TaskQueue *finished) {
         STAILQ_REMOVE_HEAD(finished, link);
         task->done = true;
         ANNOUNCE(task_ended, task->note);
-        task->finish_time = clock_now();
+        last_finish = clock_now();
+        task->finish_time = last_finish - discounted;
         census.changes++;
         unfinished--;
         if (task->awaited || unfinished == 0 || unfinished == MAX_UNFINISHED / 2)

@@ -38,6 +38,8 @@ void task_note_seen(Task *task);
 
 bool task_is_done(const Task *task); // true of null
 uint64_t task_finish_time(const Task *task);
+// Finish times leave out the time since `start` in which no other work ran. It takes the lock.
+void tasks_discount_since(uint64_t start);
 
 // Makes `*holder` a reference to `task`, and drops the one that it held. Either may be null.
 void task_assign(Task **holder, Task *task);

@@ -36,9 +36,25 @@ static void say_where(const char *event) {
     fflush(report_stream());
 }
 
+static _Atomic uint64_t paused_since, paused_in_all;
+
+void monitor_pause_timeout(void) {
+    paused_since = clock_now();
+}
+
+void monitor_resume_timeout(void) {
+    paused_in_all += clock_now() - paused_since;
+    paused_since = 0;
+}
+
 static void enforce_timeout(void *unused) {
     (void)unused;
     clock_sleep((uint64_t)(device_options()->timeout * NANOSECONDS_PER_SECOND));
+    for (uint64_t granted = 0; paused_since || granted < paused_in_all;) {
+        uint64_t owed = paused_in_all - granted;
+        clock_sleep(owed ? owed : NANOSECONDS_PER_SECOND / 100);
+        granted += owed;
+    }
     char event[96];
     snprintf(event, sizeof event, "error: the program ran past its timeout of %g s,",
              device_options()->timeout);

@@ -9,4 +9,8 @@
 // Called once, by the host thread that first uses the device. The timeout starts by itself.
 void monitor_start(void);
 
+// The time between these does not count. One thread at a time may call them.
+void monitor_pause_timeout(void);
+void monitor_resume_timeout(void);
+
 #endif

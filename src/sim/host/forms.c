@@ -1,0 +1,357 @@
+#include "sim/host/forms.h"
+
+#include "abi/kept_code.h"
+#include "abi/vectors.h"
+#include "base/clock.h"
+#include "sim/host/library.h"
+#include "sim/host/module.h"
+#include "sim/memory/memory.h"
+#include "sim/queue/task.h"
+#include "sim/report/report.h"
+#include "sim/watch/monitor.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+
+enum {
+    // How many instructions a worker runs while the compiler starts, and for each that it widens.
+    PRICE_TO_START = 300000000,
+    PRICE_TO_WIDEN = 600000,
+    // Where many kernels may follow, others are compiled with the one at hand until they have this
+    // many instructions, and twice as many each time. So starting never takes most of the time.
+    FIRST_BATCH = 500,
+    MOST_IN_BATCH = 1024,
+};
+
+typedef struct Kept Kept;
+
+// A run needs only one kind of form, which is the checked one if it is checked.
+typedef struct Demand {
+    Kept *owner;
+    _Atomic uint64_t queued, run; // instructions
+    _Atomic bool is_made, is_provided;
+    CusimKernelForm made;
+} Demand;
+
+typedef struct Made {
+    Library library;
+    SLIST_ENTRY(Made) link;
+} Made;
+
+struct Kept {
+    const CusimModule *module;
+    _Atomic uint64_t batch;
+    _Atomic bool has_functions; // in their checked form
+    SLIST_HEAD(, Made) libraries;
+    TAILQ_ENTRY(Kept) link;
+    Demand demands[]; // by kernel
+};
+
+// It is never held across a call of the loader, whose own lock constructors hold.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static TAILQ_HEAD(, Kept) modules = TAILQ_HEAD_INITIALIZER(modules);
+
+#define FOR_EACH_KEPT(kept) \
+    for (Kept *kept = TAILQ_FIRST(&modules); kept; (kept) = TAILQ_NEXT(kept, link))
+
+void forms_add(const CusimModule *module) {
+    if (!module->kept)
+        return;
+    Kept *kept =
+        report_unless_allocated(calloc(1, sizeof *kept + module->kernel_count * sizeof(Demand)));
+    kept->module = module;
+    kept->batch = FIRST_BATCH;
+    kept->has_functions = !module->function_count || module->functions->checked;
+    for (uint32_t i = 0; i < module->kernel_count; i++) {
+        kept->demands[i].owner = kept;
+        module->kernels[i].cost->note = &kept->demands[i];
+    }
+    pthread_mutex_lock(&lock);
+    TAILQ_INSERT_TAIL(&modules, kept, link);
+    pthread_mutex_unlock(&lock);
+}
+
+void forms_remove(const CusimModule *module) {
+    pthread_mutex_lock(&lock);
+    Kept *kept = TAILQ_FIRST(&modules);
+    while (kept && kept->module != module)
+        kept = TAILQ_NEXT(kept, link);
+    if (kept)
+        TAILQ_REMOVE(&modules, kept, link);
+    pthread_mutex_unlock(&lock);
+    while (kept && !SLIST_EMPTY(&kept->libraries)) {
+        Made *made = SLIST_FIRST(&kept->libraries);
+        SLIST_REMOVE_HEAD(&kept->libraries, link);
+        library_close(&made->library);
+        free(made);
+    }
+    free(kept);
+}
+
+// ---- Compiling ----
+
+typedef struct Parts {
+    const CusimKeptCode **codes;
+    size_t count, home;
+    char *bytes;
+    size_t size;
+} Parts;
+
+static bool link_together(const Kept *a, const Kept *b) {
+    const void *program = a->module->kept->program;
+    return a == b || (program && program == b->module->kept->program);
+}
+
+static Parts gather_parts(const Kept *home) {
+    Parts parts = {0};
+    FILE *stream = report_unless_allocated(open_memstream(&parts.bytes, &parts.size));
+    pthread_mutex_lock(&lock);
+    FOR_EACH_KEPT(kept) {
+        if (!link_together(home, kept))
+            continue;
+        const CusimKeptCode *code = kept->module->kept;
+        parts.home = kept == home ? parts.count : parts.home;
+        parts.codes = (const CusimKeptCode **)report_unless_allocated(
+            realloc((void *)parts.codes, (parts.count + 1) * sizeof(void *)));
+        parts.codes[parts.count++] = code;
+        fwrite(&code->size, sizeof code->size, 1, stream);
+        fwrite(code->bitcode, code->size, 1, stream);
+    }
+    pthread_mutex_unlock(&lock);
+    report_unless_allocated(ferror(stream) ? NULL : stream);
+    fclose(stream);
+    return parts;
+}
+
+static const void *find_import(const char *name, const void *data) {
+    const Parts *parts = data;
+    const char *numbers = NULL;
+    while ((name = strstr(name, IMPORT_MARK)))
+        numbers = name++ + strlen(IMPORT_MARK);
+    if (!numbers)
+        return NULL;
+    char *rest;
+    const CusimKeptCode *code = parts->codes[strtoul(numbers, &rest, 10)];
+    return code->imports[strtoul(rest + 1, NULL, 10)];
+}
+
+static void fail_to_make(const char *what, int status, const char *reason) {
+    static atomic_bool warned;
+    reason = jit_error_in(reason) ? jit_error_in(reason) : reason;
+    reason = reason ? reason : "the compiler was killed";
+    if (device_options()->check)
+        report_fatal(status == EXIT_CUSIM_BUG ? EXIT_CUSIM_BUG : EXIT_UNSUPPORTED,
+                     "cannot compile %s for the checker: %s", what, reason);
+    if (!atomic_exchange(&warned, true))
+        report_message(
+            "warning: cannot compile %s for the loops engine, so it runs more slowly: %s", what,
+            reason);
+}
+
+// One at a time, so that threads that want the same form find it in the cache.
+static char *run_compiler(const Parts *parts, const char *kernels, JitResult *result) {
+    static pthread_mutex_t compiling = PTHREAD_MUTEX_INITIALIZER;
+    char home[24];
+    snprintf(home, sizeof home, "%zu", parts->home);
+    const char *words[8] = {NULL, FORMS_COMMAND, "--part", home}, **next = words + 4;
+    if (device_options()->check)
+        *next++ = "--checked";
+    if (kernels) {
+        *next++ = "--kernels";
+        *next = kernels;
+    }
+    pthread_mutex_lock(&compiling);
+    uint64_t start = clock_now();
+    monitor_pause_timeout();
+    char *log = jit_run(words, parts->bytes, parts->size, result);
+    monitor_resume_timeout();
+    tasks_discount_since(start);
+    pthread_mutex_unlock(&compiling);
+    return log;
+}
+
+// Null if a run that is not checked must do without.
+static const CusimMadeForms *make(Kept *kept, const char *what, const char *kernels) {
+    if (!jit_is_installed()) {
+        fail_to_make(what, EXIT_UNSUPPORTED,
+                     "the cusim command is not installed with this libcusim; install it, or build "
+                     "the program with --all-forms");
+        return NULL;
+    }
+    Parts parts = gather_parts(kept);
+    JitResult result;
+    char *log = run_compiler(&parts, kernels, &result);
+    const CusimMadeForms *forms = NULL;
+    Library library;
+    if (result.verdict.status) {
+        fail_to_make(what, result.verdict.status, log);
+    } else if (!library_open(&library, &result)) {
+        fail_to_make(what, EXIT_UNSUPPORTED, dlerror());
+    } else {
+        library_bind(&library, find_import, &parts);
+        forms = *library.first;
+        Made *made = report_unless_allocated(malloc(sizeof *made));
+        made->library = library;
+        pthread_mutex_lock(&lock);
+        SLIST_INSERT_HEAD(&kept->libraries, made, link);
+        pthread_mutex_unlock(&lock);
+    }
+    free(log);
+    free(parts.bytes);
+    free((void *)parts.codes);
+    return forms;
+}
+
+// ---- Choosing ----
+
+static bool lacks_form(const CusimKernel *kernel) {
+    if (device_options()->check)
+        return !kernel->forms[CUSIM_FORM_CHECKED].entry;
+    const CusimLoopsForm *form = kernel->forms[CUSIM_FORM_LOOPS].loops;
+    if (!form || !jit_wants_loops())
+        return false;
+    return form->entry ? form->vectors > vectors_of_this_cpu()
+                       : strcmp(form->obstacle, DEFERRED_OBSTACLE) == 0;
+}
+
+static bool is_needed_at_once(void) {
+    return device_options()->check || device_options()->engine == ENGINE_LOOPS;
+}
+
+static size_t choose_batch(Kept *kept, uint32_t first, uint32_t batch[MOST_IN_BATCH]) {
+    const CusimModule *module = kept->module;
+    uint64_t size = module->kernels[first].cost->size, most = is_needed_at_once() ? kept->batch : 0;
+    kept->batch = most < UINT32_MAX ? 2 * most : most;
+    size_t count = 0;
+    batch[count++] = first;
+    pthread_mutex_lock(&lock);
+    for (uint32_t step = 1; step < module->kernel_count && count < MOST_IN_BATCH; step++) {
+        uint32_t next = (first + step) % module->kernel_count;
+        const CusimKernel *kernel = &module->kernels[next];
+        if (!kept->demands[next].is_made && lacks_form(kernel) &&
+            size + kernel->cost->size <= most) {
+            size += kernel->cost->size;
+            batch[count++] = next;
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    return count;
+}
+
+static void make_kernel(Demand *demand, const char *name) {
+    static const CusimLoopsForm failed = {.obstacle = "it could not be compiled for that engine"},
+                                mixed = {.obstacle =
+                                             "it calls another file, and one is built with -G"};
+    Kept *kept = demand->owner;
+    uint32_t batch[MOST_IN_BATCH];
+    size_t count = choose_batch(kept, (uint32_t)(demand - kept->demands), batch);
+    char numbers[MOST_IN_BATCH * sizeof "4294967295"], *end = numbers;
+    for (size_t i = 0; i < count; i++)
+        end += sprintf(end, i ? ",%u" : "%u", batch[i]);
+    const CusimMadeForms *forms = make(kept, name, numbers);
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < count; i++) {
+        Demand *served = &kept->demands[batch[i]];
+        if (served->is_made)
+            continue;
+        served->made = forms ? forms->kernels[i] : (CusimKernelForm){.loops = &failed};
+        served->made.loops = served->made.loops ? served->made.loops : &mixed;
+        served->is_made = true;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static Kept *find_lacking_functions(void) {
+    pthread_mutex_lock(&lock);
+    Kept *kept = TAILQ_FIRST(&modules);
+    while (kept && kept->has_functions)
+        kept = TAILQ_NEXT(kept, link);
+    pthread_mutex_unlock(&lock);
+    return kept;
+}
+
+// A pointer may name a function of any module.
+static void make_functions(void) {
+    for (Kept *home; (home = find_lacking_functions());) {
+        const CusimMadeForms *forms = make(home, "the functions that pointers name", NULL);
+        for (uint32_t i = 0; forms && i < forms->function_count; i++) {
+            CusimFunction *row = (CusimFunction *)module_find_function(forms->functions[i].plain);
+            if (row && !row->checked)
+                row->checked = forms->functions[i].checked;
+        }
+        pthread_mutex_lock(&lock);
+        FOR_EACH_KEPT(kept)
+        if (link_together(home, kept))
+            kept->has_functions = true;
+        pthread_mutex_unlock(&lock);
+    }
+}
+
+// A few threads may walk a large array, so the memory that the parameters point into counts too.
+static double work_of(const CusimKernel *kernel, double threads, const char *parameters) {
+    const CusimKernelCost *cost = kernel->cost;
+    double work = threads * (double)cost->for_thread;
+    const void *pointer;
+    for (size_t at = 0; cost->for_word && at + sizeof pointer <= kernel->parameter_bytes;
+         at += sizeof pointer) {
+        memcpy((void *)&pointer, parameters + at, sizeof pointer);
+        Allocation found;
+        if (pointer && memory_find(pointer, &found))
+            work += (double)found.size / sizeof(uint32_t) * (double)cost->for_word;
+    }
+    return work;
+}
+
+// Counts the launch, and says whether the kernel's form is due; if so, it has been made.
+static bool make_if_due(const CusimKernel *kernel, double threads, const void *parameters,
+                        _Atomic uint64_t *count) {
+    Demand *demand = kernel->cost->note;
+    uint64_t price = PRICE_TO_START + PRICE_TO_WIDEN * kernel->cost->size;
+    if (!is_needed_at_once()) {
+        double work = work_of(kernel, threads, parameters);
+        if ((*count += work < (double)price ? (uint64_t)work : price) < price)
+            return false;
+    }
+    if (!demand->is_made)
+        make_kernel(demand, kernel->site.name);
+    return true;
+}
+
+// Null if there is nothing more to do for the kernel.
+static Demand *open_demand(const CusimKernel *kernel) {
+    if (device_options()->check && !(kernel->flags & CUSIM_KERNEL_LISTS_SHARED))
+        make_functions();
+    Demand *demand = kernel->cost ? kernel->cost->note : NULL;
+    if (!demand || demand->is_provided)
+        return NULL;
+    pthread_mutex_lock(&lock);
+    bool lacks = !demand->is_provided && lacks_form(kernel);
+    demand->is_provided = !lacks;
+    pthread_mutex_unlock(&lock);
+    return lacks ? demand : NULL;
+}
+
+void forms_anticipate(const CusimKernel *kernel, double threads, const void *parameters) {
+    Demand *demand = device_was_forked() ? NULL : open_demand(kernel);
+    if (demand)
+        make_if_due(kernel, threads, parameters, &demand->queued);
+}
+
+void forms_provide(const CusimKernel *kernel, double threads, const void *parameters) {
+    Demand *demand = open_demand(kernel);
+    if (!demand || !make_if_due(kernel, threads, parameters, &demand->run))
+        return;
+    // Another stream's launch may be reading it.
+    CusimKernelForm *form =
+        (CusimKernelForm *)&kernel
+            ->forms[device_options()->check ? CUSIM_FORM_CHECKED : CUSIM_FORM_LOOPS];
+    pthread_mutex_lock(&lock);
+    __atomic_store(form, &demand->made, __ATOMIC_RELEASE);
+    demand->is_provided = true;
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,20 @@
+// Has the command make the forms that an object left out, from the code that it kept. A checked run
+// gets a kernel's checked form at its first launch, or else ends. Another gets the loops form once
+// the kernel's launches add up to about the time that compiling takes, or else goes without. That
+// is judged by counts, so a run repeats.
+#ifndef CUSIM_SIM_HOST_FORMS_H
+#define CUSIM_SIM_HOST_FORMS_H
+
+#include "cusim/abi.h"
+
+void forms_add(const CusimModule *module);
+void forms_remove(const CusimModule *module);
+
+// Comes before a launch runs, and puts into the kernel's record what is due.
+void forms_provide(const CusimKernel *kernel, double threads, const void *parameters);
+
+// Loads what that will need, when the launch is queued. A worker could not load it while the host
+// waits for the launch in a library's constructor, with the loader's lock.
+void forms_anticipate(const CusimKernel *kernel, double threads, const void *parameters);
+
+#endif
