@@ -80,6 +80,7 @@ static bool extend(Transfer *transfer, const Transfer *row) {
 }
 
 static void remember(const Transfer *row) {
+    memset(row->object->clearings, 0, sizeof row->object->clearings);
     Lane *lane = lane_of_timeline(row->task->moment.timeline);
     Transfer *last = TAILQ_LAST(&lane->transfers, TransferList);
     // The two sides of a copy alternate.
@@ -134,13 +135,29 @@ static bool is_flag(Touch touch) {
            touch == TOUCH_OBSERVED_WRITE || touch == TOUCH_VOLATILE_WRITE;
 }
 
+// A kernel can queue thousands of transfers that nothing orders, so each search also finds how far
+// the nearest ones lie from the access.
 void transfers_check_access(const Attempt *attempt) {
-    if (is_flag(attempt->touch))
+    const CheckedLaunch *launch = checked_block(attempt->thread)->launch;
+    bool writes = touch_writes(attempt->touch);
+    Span accessed = {attempt->address, attempt->address + attempt->size - 1};
+    Clearing *clearing = &attempt->object->clearings[writes];
+    if (is_flag(attempt->touch) ||
+        (clearing->launch == launch->first_id && clearing->span.first <= accessed.first &&
+         accessed.last <= clearing->span.last))
         return;
-    FOR_EACH_RIVAL(rival, checked_block(attempt->thread)->launch->task)
-        if (rival->object == attempt->object && (rival->writes || touch_writes(attempt->touch)) &&
-            overlap(rival, attempt->address, attempt->size))
+    *clearing = (Clearing){launch->first_id, {0, UINTPTR_MAX}};
+    FOR_EACH_RIVAL(rival, launch->task) {
+        if (rival->object != attempt->object || (!rival->writes && !writes))
+            continue;
+        uintptr_t end = rival->start + (rival->rows - 1) * rival->pitch + rival->width;
+        if (end <= accessed.first)
+            clearing->span.first = end > clearing->span.first ? end : clearing->span.first;
+        else if (rival->start <= clearing->span.last)
+            clearing->span.last = rival->start - 1;
+        if (overlap(rival, attempt->address, attempt->size))
             report_access(attempt, rival);
+    }
 }
 
 // Starts a finding about a row, unless it is known.

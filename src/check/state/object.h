@@ -24,6 +24,12 @@ typedef struct History {
     Backtrace made, freed;
 } History;
 
+// Bytes that no transfer races for with the launch whose first block this is.
+typedef struct Clearing {
+    uint32_t launch;
+    Span span;
+} Clearing;
+
 typedef struct Object {
     Span span; // as it was when alive
     uintptr_t base;
@@ -43,6 +49,7 @@ typedef struct Object {
     const char *name;
     const CusimSite *declared;
     History *history;
+    Clearing clearings[2]; // for reads and for writes
     size_t taint_capacity;
     struct Object *next;
     TAILQ_ENTRY(Object) link;
