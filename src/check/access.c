@@ -1,5 +1,4 @@
 // Every memory access of checked code comes here, to be judged and then made.
-#include "sim/ops/access.h"
 #include "check/race/copies.h"
 #include "check/race/race_quick.h"
 #include "check/race/transfers.h"
@@ -27,8 +26,8 @@ uint64_t cusim_check_misaligned(CusimAccess *place, uint64_t remainder) {
     Finding finding = {.kind = KIND_MISALIGNED};
     if (describe_is_repeat(self, finding.kind, &place->site))
         return 0;
-    finding_add(&finding, &place->site, MISALIGNED_ACCESS, thread_name(self).text, place->alignment,
-                (unsigned)remainder);
+    finding_add(&finding, &place->site, MISALIGNED_ACCESS, "access at", (unsigned)remainder,
+                place->alignment, thread_name(self).text);
     describe_submit_in_kernel(self, &finding, NULL);
     return 0;
 }

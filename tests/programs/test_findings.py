@@ -52,7 +52,7 @@ FAULTS = {
     "shared": bad_address("load_shared", "outside the block's shared memory"),
     "memcpy": bad_address("copy", "null pointer"),
     "atomic": bad_address("add", "null pointer"),
-    "misaligned": Bug("misaligned", "add", MISALIGNED, "4-byte atomic"),
+    "misaligned": Bug("misaligned", "add", MISALIGNED, "atomic at an address"),
     "volatile": bad_address("poll", "null pointer"),
     "printf": bad_address("print", "null pointer"),
     "null_function": Bug("invalid-call", "call", ILLEGAL_ADDRESS, "null pointer"),

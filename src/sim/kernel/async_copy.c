@@ -2,6 +2,7 @@
 
 #include "intrinsics/atomic.h"
 #include "sim/device/listener.h"
+#include "sim/kernel/fault.h"
 #include "sim/kernel/probe.h"
 #include "sim/kernel/shared.h"
 
@@ -267,14 +268,9 @@ const AsyncCopy *async_copy_start(Thread *self, CopyRequest request) {
 static void touch_range(Thread *self, char *address, uint64_t size, uint64_t alignment,
                         bool writes) {
     enum { SMALLEST_PAGE = 4096 };
-    if (size && (uintptr_t)address & (alignment - 1)) {
-        Finding finding = {.kind = KIND_MISALIGNED};
-        finding_add(&finding, self->site,
-                    "asynchronous copy %s an address that is %u past a multiple of %u, by %s",
-                    writes ? "to" : "from", (unsigned)((uintptr_t)address % alignment),
-                    (unsigned)alignment, thread_name(self).text);
-        thread_fail(self, STATUS_MISALIGNED_ADDRESS, &finding);
-    }
+    if (size && (uintptr_t)address & (alignment - 1))
+        fault_raise_misaligned(self, writes ? "asynchronous copy to" : "asynchronous copy from",
+                               address, (unsigned)alignment);
     for (uint64_t at = 0; at < size;
          at += SMALLEST_PAGE - (uintptr_t)(address + at) % SMALLEST_PAGE) {
         volatile char *byte = address + at;

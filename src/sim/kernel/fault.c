@@ -277,3 +277,11 @@ void fault_report_pending(Thread *self) {
     if (fault.signal)
         report(self, &fault);
 }
+
+void fault_raise_misaligned(Thread *self, const char *what, const void *address,
+                            unsigned alignment) {
+    Finding finding = {.kind = KIND_MISALIGNED};
+    finding_add(&finding, self->site, MISALIGNED_ACCESS, what,
+                (unsigned)((uintptr_t)address % alignment), alignment, thread_name(self).text);
+    thread_fail(self, STATUS_MISALIGNED_ADDRESS, &finding);
+}

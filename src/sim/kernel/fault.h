@@ -10,6 +10,9 @@
 #define HOST_TOUCHES_DEVICE_MEMORY \
     "the host touches %s, which on a GPU crashes; copy it with cudaMemcpy, or allocate it as managed"
 
+// What a plain run and the checker say alike.
+#define MISALIGNED_ACCESS "%s an address that is %u past a multiple of %u, by %s"
+
 // Once, when the device is first used.
 void fault_install_handlers(void);
 
@@ -17,6 +20,9 @@ void fault_install_handlers(void);
 extern THREAD_LOCAL sigjmp_buf *fault_recovery;
 
 _Noreturn void fault_raise_stack_overflow(Thread *self);
+// At the thread's site. `what` starts the message, as "atomic at" does.
+__attribute__((cold)) _Noreturn void
+fault_raise_misaligned(Thread *self, const char *what, const void *address, unsigned alignment);
 
 // The stack that a signal interrupted, its innermost line in the program (or null), and the notes
 // that lead out from that line.

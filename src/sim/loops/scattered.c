@@ -1,5 +1,6 @@
 // A gang's accesses that are made a lane at a time, and finding the lane to blame for a fault.
 #include "intrinsics/atomic.h"
+#include "sim/kernel/fault.h"
 #include "sim/kernel/probe.h"
 #include "sim/kernel/shared.h"
 #include "sim/loops/crew.h"
@@ -184,7 +185,7 @@ void cusim_abi_gang_atomic(CusimGangDesk *desk, uint32_t active, char *base, int
         char *cell = address_of(desk, base, scale, lane);
         if (UNLIKELY((uintptr_t)cell & (size - 1))) {
             crew_bind(crew, lane)->site = site;
-            atomics_fail_misaligned(current_thread, cell, size);
+            fault_raise_misaligned(current_thread, "atomic at", cell, size);
         }
         const Carrier *own = crew->current->carrier;
         if (UNLIKELY(cell >= own->stack_low && cell < own->stack_high)) {

@@ -1,11 +1,10 @@
 // Judges the accesses that a plain run's quick tests cannot pass; see compiler/threads/guard.h. It
 // refuses only what a GPU's page tables would. An address with nothing behind it is let through, to
 // fault by itself.
-#include "sim/ops/access.h"
-
 #include "base/pages.h"
 #include "base/span.h"
 #include "sim/kernel/engine.h"
+#include "sim/kernel/fault.h"
 #include "sim/kernel/shared.h"
 #include "sim/kernel/thread.h"
 #include "sim/memory/host_guard.h"
@@ -61,15 +60,6 @@ static Thread *culprit(const CusimSite *site, const void *address) {
     return current_thread;
 }
 
-__attribute__((cold, noinline)) static _Noreturn void
-fail_misaligned(const CusimSite *site, const void *address, uint32_t alignment) {
-    Thread *self = culprit(site, address);
-    Finding finding = {.kind = KIND_MISALIGNED};
-    finding_add(&finding, site, MISALIGNED_ACCESS, thread_name(self).text, alignment,
-                (unsigned)((uintptr_t)address % alignment));
-    thread_fail(self, STATUS_MISALIGNED_ADDRESS, &finding);
-}
-
 __attribute__((cold, noinline)) static void judge_stranger(const CusimSite *site, const void *base,
                                                            void *address) {
     if (!pages_are_mapped(address, 1))
@@ -108,7 +98,7 @@ void *cusim_abi_access(const CusimSite *site, const void *base, void *address, u
         return address;
     }
     if ((uintptr_t)address & (alignment - 1))
-        fail_misaligned(site, address, alignment);
+        fault_raise_misaligned(culprit(site, address), "access at", address, alignment);
     return zone_holds(ZONE_DEVICE, address) ? (char *)address + cusim_device_view.distance
                                             : address;
 }

@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "intrinsics/atomic.h"
 #include "sim/kernel/engine.h"
+#include "sim/kernel/fault.h"
 #include "sim/kernel/progress.h"
 #include "sim/kernel/shared.h"
 #include "sim/kernel/thread.h"
@@ -43,15 +44,6 @@ bool atomics_replace(void *address, unsigned size, uint64_t old, uint64_t value)
     }
 }
 
-__attribute__((cold, noinline)) _Noreturn void
-atomics_fail_misaligned(Thread *self, const void *address, unsigned size) {
-    Finding finding = {.kind = KIND_MISALIGNED};
-    finding_add(&finding, self->site,
-                "%u-byte atomic at an address that is %u past a multiple of %u, by %s", size,
-                (unsigned)((uintptr_t)address % size), size, thread_name(self).text);
-    thread_fail(self, STATUS_MISALIGNED_ADDRESS, &finding);
-}
-
 // A CPU has no such rule, and nor has a kernel that a C compiler built.
 __attribute__((cold, noinline)) void atomics_refuse_local(Thread *self, uint32_t how) {
     if ((how & 0xff) <= CUSIM_ATOMIC_STORE ||
@@ -70,7 +62,7 @@ AtomicOutcome atomics_update(Thread *self, uint32_t how, void *address, uint64_t
     CusimAtomicType type = (CusimAtomicType)(how >> 8 & 0xff);
     unsigned size = atomic_type_size(type);
     if (UNLIKELY((uintptr_t)address & (size - 1)))
-        atomics_fail_misaligned(self, address, size);
+        fault_raise_misaligned(self, "atomic at", address, size);
     if (UNLIKELY(thread_stack_holds(self, address)))
         atomics_refuse_local(self, how);
 
@@ -142,7 +134,7 @@ void cusim_abi_atomic_wide(const CusimSite *site, uint32_t how, void *address, v
                            const void *expected) {
     Thread *self = thread_enter(site);
     if ((uintptr_t)address % sizeof(Wide))
-        atomics_fail_misaligned(self, address, sizeof(Wide));
+        fault_raise_misaligned(self, "atomic at", address, sizeof(Wide));
     if (thread_stack_holds(self, address))
         atomics_refuse_local(self, how);
     uint64_t operand = hash_bytes(0, expected, sizeof(Wide));

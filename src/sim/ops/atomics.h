@@ -18,7 +18,6 @@ AtomicOutcome atomics_update_wide(uint32_t how, void *address, void *value, cons
 // What those are made of. The second is false if the cell did not hold `old`.
 uint64_t atomics_load(const void *address, unsigned size);
 bool atomics_replace(void *address, unsigned size, uint64_t old, uint64_t value);
-_Noreturn void atomics_fail_misaligned(Thread *self, const void *address, unsigned size);
 // For an address in local memory. It returns only if the operation is allowed there.
 void atomics_refuse_local(Thread *self, uint32_t how);
 
