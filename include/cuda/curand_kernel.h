@@ -94,14 +94,14 @@ __CUSIM_DRAW double4 curand_uniform4_double(curandStatePhilox4_32_10 *state) {
 
 /* ---- Normal and log-normal, two or four at a time ---- */
 
-__CUSIM_DRAW float2 curand_normal2(curandStateXORWOW *state) {
-    unsigned first = curand(state);
-    return _curand_box_muller(first, curand(state));
-}
-__CUSIM_DRAW float2 curand_normal2(curandStatePhilox4_32_10 *state) {
-    unsigned first = curand(state);
-    return _curand_box_muller(first, curand(state));
-}
+#define __CUSIM_FROM_WORDS(State)                        \
+    __CUSIM_DRAW float2 curand_normal2(State *state) {   \
+        unsigned first = curand(state);                  \
+        return _curand_box_muller(first, curand(state)); \
+    }
+__CUSIM_FROM_WORDS(curandStateXORWOW)
+__CUSIM_FROM_WORDS(curandStatePhilox4_32_10)
+#undef __CUSIM_FROM_WORDS
 __CUSIM_DRAW float2 curand_normal2(curandStateMRG32k3a *state) {
     unsigned first = __cusim_mrg_next(state);
     return __cusim_mrg_normals(first, __cusim_mrg_next(state));
@@ -113,14 +113,14 @@ __CUSIM_DRAW float4 curand_normal4(curandStatePhilox4_32_10 *state) {
     return {first.x, first.y, second.x, second.y};
 }
 
-__CUSIM_DRAW double2 curand_normal2_double(curandStateXORWOW *state) {
-    double first = curand_uniform_double(state);
-    return __cusim_double_normals(first, curand_uniform_double(state));
-}
-__CUSIM_DRAW double2 curand_normal2_double(curandStateMRG32k3a *state) {
-    double first = curand_uniform_double(state);
-    return __cusim_double_normals(first, curand_uniform_double(state));
-}
+#define __CUSIM_FROM_UNIFORMS(State)                                        \
+    __CUSIM_DRAW double2 curand_normal2_double(State *state) {              \
+        double first = curand_uniform_double(state);                        \
+        return __cusim_double_normals(first, curand_uniform_double(state)); \
+    }
+__CUSIM_FROM_UNIFORMS(curandStateXORWOW)
+__CUSIM_FROM_UNIFORMS(curandStateMRG32k3a)
+#undef __CUSIM_FROM_UNIFORMS
 __CUSIM_DRAW double2 curand_normal2_double(curandStatePhilox4_32_10 *state) {
     double2 uniforms = curand_uniform2_double(state);
     return __cusim_double_normals(uniforms.x, uniforms.y);
