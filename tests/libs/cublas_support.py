@@ -11,6 +11,7 @@ import support
 LIBRARIES = support.BUILD_DIR / "tools/cuda/lib64"
 BLAS = ctypes.CDLL(str(LIBRARIES / "libcublas.so.13"))
 LT = ctypes.CDLL(str(LIBRARIES / "libcublasLt.so.13"))
+COMPUTE_16F, COMPUTE_32F, COMPUTE_32I, FAST_16F, FAST_16BF, FAST_TF32 = 64, 68, 72, 74, 75, 77
 CUDA = ctypes.CDLL(str(LIBRARIES / "libcusim-runtime.so"))
 
 N, T, C = range(3)
