@@ -109,6 +109,7 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
     int version = (int)device_architecture(device_current()).version;
     *attributes = (struct cudaFuncAttributes){
         .sharedSizeBytes = function.static_shared,
+        .constSizeBytes = module_constant_bytes(function.kernel),
         .localSizeBytes = function.kernel->local_bytes,
         .maxThreadsPerBlock = function.max_threads,
         .numRegs = NOMINAL_REGISTERS,

@@ -154,6 +154,23 @@ const CusimKernel *module_find_by_handle(const void *handle) {
     return find(&kernels_by_handle, handle);
 }
 
+size_t module_constant_bytes(const CusimKernel *kernel) {
+    size_t bytes = 0;
+    pthread_mutex_lock(&lock);
+    for (const Loaded *loaded = TAILQ_FIRST(&modules); loaded; loaded = TAILQ_NEXT(loaded, link)) {
+        const CusimModule *module = loaded->module;
+        if ((uintptr_t)kernel - (uintptr_t)module->kernels >= module->kernel_count * sizeof *kernel)
+            continue;
+        // The read-only ones are constexpr tables, which are no __constant__ variables to nvcc.
+        for (uint32_t i = 0; i < module->variable_count; i++)
+            if (module->variables[i].kind == CUSIM_VARIABLE_CONSTANT &&
+                !module->variables[i].read_only)
+                bytes += module->variables[i].size;
+    }
+    pthread_mutex_unlock(&lock);
+    return bytes;
+}
+
 const CusimVariable *module_find_variable(const void *host_shadow) {
     return find(&variables_by_shadow, host_shadow);
 }

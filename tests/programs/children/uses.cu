@@ -197,6 +197,7 @@ __global__ void transfers(int *cells) {
     cudaGetLastError();
 }
 
+__constant__ float weights[100];
 __global__ void __launch_bounds__(64) bounded() {}
 
 __global__ void questions(int multiprocessors, void (*from_host)()) {
@@ -210,6 +211,7 @@ __global__ void questions(int multiprocessors, void (*from_host)()) {
            value == multiprocessors);
     EXPECT(!cudaDeviceGetLimit(&limit, cudaLimitDevRuntimePendingLaunchCount) && limit == 2048);
     EXPECT(!cudaFuncGetAttributes(&attributes, bounded) && attributes.maxThreadsPerBlock == 64);
+    EXPECT(attributes.constSizeBytes == sizeof weights && weights[threadIdx.x] == 0);
     EXPECT(!cudaOccupancyMaxActiveBlocksPerMultiprocessor(&value, (void *)bounded, 64, 0) &&
            value > 0);
 
