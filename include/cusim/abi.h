@@ -161,6 +161,7 @@ typedef struct CusimModule {
     const CusimFunction *functions;
     const CusimKeptCode *kept; /* for making more forms, or null */
     uint32_t function_count;
+    uint32_t pointers_may_wait; /* a call of one of `functions` may need other threads to run */
 } CusimModule;
 
 void cusim_abi_register(const CusimModule *module);

@@ -54,13 +54,14 @@ typedef enum CusimVectors {
 } CusimVectors;
 
 enum {
-    CUSIM_LOOPS_WAITS = 1,        // it makes calls that let other gangs run
-    CUSIM_LOOPS_KNOWS_LANES = 2,  // a thread's lane in its gang must be its lane in its warp
-    CUSIM_LOOPS_CONVERGES = 4,    // and each warp must be a single gang
-    CUSIM_LOOPS_MIXES_BLOCKS = 8, // it needs nothing of its block but the index
-    CUSIM_LOOPS_SPANS_ROWS = 16,  // a gang is a whole warp, even if that spans rows
-    CUSIM_LOOPS_POLLS = 32,       // it might wait other than at barriers and warp operations
-    CUSIM_LOOPS_STANDS_ALONE = 64 // its plain form never calls the runtime
+    CUSIM_LOOPS_WAITS = 1,               // it makes calls that let other gangs run
+    CUSIM_LOOPS_KNOWS_LANES = 2,         // a thread's lane in its gang must be its lane in its warp
+    CUSIM_LOOPS_CONVERGES = 4,           // and each warp must be a single gang
+    CUSIM_LOOPS_MIXES_BLOCKS = 8,        // it needs nothing of its block but the index
+    CUSIM_LOOPS_SPANS_ROWS = 16,         // a gang is a whole warp, even if that spans rows
+    CUSIM_LOOPS_POLLS = 32,              // it might wait other than at barriers and warp operations
+    CUSIM_LOOPS_STANDS_ALONE = 64,       // its plain form never calls the runtime
+    CUSIM_LOOPS_CALLS_POINTERS = 1 << 15 // a lane at a time, so no function that they name may wait
 };
 
 struct CusimLoopsForm {

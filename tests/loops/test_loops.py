@@ -1,10 +1,12 @@
 """The loops engine gives the reference engine's results, and says which kernels it leaves."""
 
+import os
 import platform
 import re
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 import builds
 import support
@@ -116,6 +118,27 @@ class Waits(unittest.TestCase):
     def test_a_long_wait_for_a_thread_that_works_is_no_deadlock(self):
         done = self.run_on_loops("slow_but_sure")
         self.assertRegex(done.stdout, "status 0, hash [1-9a-f]", done.stderr)
+
+
+class Calls(unittest.TestCase):
+    def compare(self, *flags):
+        program = builds.built(HERE / "calls.cu", "-O2", *flags)
+        expected, done = run(program, CUSIM_ENGINE="fibers").stdout, run(program)
+        self.assertRegex(expected, r"\A(status 0, hash [1-9a-f].*\n){5}\Z")
+        self.assertEqual((done.returncode, done.stdout), (0, expected), done.stderr)
+        return fallbacks(done)
+
+    def test_recursion_and_pointers_stay_on_loops(self):
+        self.assertEqual(self.compare("--all-forms"), {})
+
+    def test_they_do_in_a_form_that_is_made_at_run_time(self):
+        with mock.patch.dict(os.environ, CUSIM_TEST_DEFER_FORMS="1"):
+            self.assertEqual(self.compare(), {})
+
+    def test_pointers_leave_it_if_one_may_name_a_function_that_waits(self):
+        reasons = self.compare("-DWAITS")
+        self.assertEqual(reasons.keys(), {"virtual_functions", "one_address"})
+        self.assertIn("may name a function that waits", reasons["one_address"])
 
 
 class Programs(unittest.TestCase):

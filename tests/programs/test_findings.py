@@ -286,9 +286,11 @@ class Device(Cases):
     engines = ("auto",)
 
     def test_a_cooperative_grid_fills_a_large_device(self):
+        self.engines = ("fibers", "loops")
         self.assert_clean("full_grid", CUSIM_MULTIPROCESSORS=132)
 
     def test_threads_that_share_a_stack_are_checked_and_can_overflow_it(self):
+        self.engines = ("fibers", "loops")
         overflow = {"full_grid": Bug("stack-overflow", "fill", ILLEGAL_ADDRESS)}
         self.assert_bugs(overflow, CUSIM_MULTIPROCESSORS=9)
         self.assert_clean("full_grid", CUSIM_MULTIPROCESSORS=9, CUSIM_SEED=3)

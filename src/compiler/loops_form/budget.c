@@ -2,6 +2,7 @@
 // others get theirs when a run has given them enough to do; see abi/kept_code.h.
 #include "abi/kept_code.h"
 #include "compiler/ir/call_graph.h"
+#include "compiler/ir/reach.h"
 #include "compiler/loops_form/candidate.h"
 #include "compiler/loops_form/form.h"
 
@@ -47,16 +48,10 @@ static void accept_smallest(List *bids, size_t budget) {
 }
 
 bool kernel_calls_other_file(const Lowering *lowering, Value entry) {
-    if (!lowering->options.relocatable)
-        return false;
-    CallGraph graph = {0};
-    call_graph_node(&graph, entry);
-    bool calls = false;
-    FOR_EACH_ITEM(const CallNode *, node, graph.as_met)
-        calls |= ir_name_starts(node->function, CUSIM_PLAIN_PREFIX) &&
-                 (LLVMIsDeclaration(node->function) ||
-                  LLVMGetLinkage(node->function) == LLVMWeakAnyLinkage);
-    call_graph_free(&graph);
+    List entries = {0};
+    list_add(&entries, entry);
+    bool calls = lowering->options.relocatable && reach_of(&entries).leaves_file;
+    list_free(&entries);
     return calls;
 }
 

@@ -1,5 +1,6 @@
-// Rules out kernels that could not be inlined, before that is tried: a tree of calls can be
-// exponentially larger than its functions, and so can what an inliner makes of a cycle.
+// Looks at the trees of calls before they are inlined: one can be exponentially larger than its
+// functions, and so can what an inliner makes of a cycle. So each cycle is cut, at a function that
+// stays a call, and a kernel whose tree is still too large is ruled out.
 #include "compiler/ir/call_graph.h"
 #include "compiler/loops_form/candidate.h"
 
@@ -12,21 +13,24 @@ static bool may_be_inlined(LLVMUseRef use) {
 }
 
 void survey_call_trees(const List *candidates) {
-    // A summary is the size of the function's tree. It stops counting past the limit.
+    // A summary is the size of the function's tree, once known. It stops counting past the limit.
     CallGraph graph = {.summary_size = sizeof(size_t), .is_edge = may_be_inlined};
     FOR_EACH_ITEM(const Candidate *, candidate, *candidates)
         call_graph_node(&graph, candidate->function);
     FOR_EACH_ITEM(CallNode *, node, graph.callees_first) {
         size_t size = node->size;
-        FOR_EACH_ITEM(CallNode *, callee, node->callees)
-            size += size > MOST_INSTRUCTIONS ? 0 : *(size_t *)callee->summary;
+        FOR_EACH_ITEM(CallNode *, callee, node->callees) {
+            size_t inner = *(size_t *)callee->summary;
+            if (!inner)
+                ir_remove_attribute(callee->function, LLVMAttributeFunctionIndex, "alwaysinline");
+            else if (size <= MOST_INSTRUCTIONS &&
+                     ir_has_attribute(callee->function, "alwaysinline"))
+                size += inner;
+        }
         *(size_t *)node->summary = size;
     }
     FOR_EACH_ITEM(Candidate *, candidate, *candidates) {
-        CallNode *root = call_graph_node(&graph, candidate->function);
-        if (root->recurses)
-            candidate->obstacle = "it recurses";
-        else if (*(size_t *)root->summary > MOST_INSTRUCTIONS)
+        if (*(size_t *)call_graph_summary(&graph, candidate->function) > MOST_INSTRUCTIONS)
             candidate->obstacle = "it is too large";
         candidate_drop_if_obstructed(candidate);
     }

@@ -17,16 +17,22 @@ static Role role_by_name(Value callee) {
     for (size_t i = 0; i < COUNT_OF(hints); i++)
         if (ir_name_starts(callee, hints[i]))
             return ROLE_HINTS;
-    return ir_name_starts(callee, CUSIM_PLAIN_PREFIX) || ir_name_starts(callee, "llvm.stack")
-               ? ROLE_OBSTRUCTS
-               : ROLE_COMPUTES;
+    return ir_name_starts(callee, "llvm.stack") ? ROLE_OBSTRUCTS : ROLE_COMPUTES;
+}
+
+bool is_lane_call(Value instruction) {
+    if (!LLVMIsACallInst(instruction) || ir_is_asm(instruction))
+        return false;
+    Value callee = ir_callee(instruction);
+    return !callee || ir_name_starts(callee, CUSIM_PLAIN_PREFIX) ||
+           ir_name_starts(callee, THUNK_NAME);
 }
 
 Role callee_role(Value call) {
     // define_locals leaves empty statements; inline PTX is gone by now.
     if (ir_is_asm(call))
         return LLVMGetFirstUse(call) ? ROLE_OBSTRUCTS : ROLE_HINTS;
-    Role role = ir_callee(call) ? role_by_name(ir_callee(call)) : ROLE_OBSTRUCTS;
+    Role role = is_lane_call(call) ? ROLE_SERVES : role_by_name(ir_callee(call));
     if (role != ROLE_BARRIER && role != ROLE_WARP_OPERATION && role != ROLE_ATOMIC)
         return role;
     bool is_known = LLVMIsAConstant(LLVMGetOperand(call, CALL_SITE)) &&
@@ -43,11 +49,7 @@ bool call_converges(Value call) {
 const char *callee_obstacle(Value call) {
     Value callee = ir_callee(call);
     if (!callee)
-        return "it calls through a pointer";
-    if (ir_name_starts(callee, CUSIM_PLAIN_PREFIX))
-        return LLVMGetLinkage(callee) == LLVMInternalLinkage
-                   ? "it recurses"
-                   : "it calls a function of another file";
+        return "it has the host's assembly";
     return ir_name_starts(callee, "llvm.stack") ? "it allocates stack at run time"
                                                 : "it chooses an operation at run time";
 }

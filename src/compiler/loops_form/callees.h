@@ -7,6 +7,9 @@
 
 Role callee_role(Value call);
 
+// Whether it is a call of the program's own code, which lane_calls.c has each lane make.
+bool is_lane_call(Value instruction);
+
 // Whether the lanes of a warp must reach it together.
 bool call_converges(Value call);
 

@@ -44,6 +44,9 @@ typedef struct Candidate {
 #define SPIN_MARK "cusim.spin"
 #define STEP_MARK "cusim.step"
 
+// Starts the names of lane_calls.c's functions.
+#define THUNK_NAME "cusim.thunk"
+
 static inline void candidate_drop_if_obstructed(Candidate *candidate) {
     if (candidate->obstacle && candidate->function) {
         LLVMDeleteFunction(candidate->function);
@@ -58,10 +61,15 @@ void defer_before_widening(const Lowering *copy, const List *candidates);
 // call_trees.c
 void survey_call_trees(const List *candidates);
 
+// lane_calls.c
+void survey_lane_calls(Candidate *candidate);
+void leave_functions_to_original(const Lowering *copy);
+void pass_compounds_in_memory(Candidate *candidate);
+
 // parameters.c
 void read_parameters_in_place(const Candidate *candidate);
 
-// flatten.c: one optimised function for each candidate, with everything inlined.
+// flatten.c: one optimised function for each candidate, with all inlined that can be.
 void flatten_candidates(Lowering *copy, const List *candidates);
 
 // obstacles.c: what rules a kernel out, and the width and flags of one that is not.

@@ -97,12 +97,15 @@ static void build_forms(Lowering *copy, const List *candidates) {
     flatten_candidates(copy, candidates);
     defer_before_widening(copy, candidates);
     run_step(candidates, survey_calls);
+    run_step(candidates, survey_lane_calls);
+    leave_functions_to_original(copy);
     run_step(candidates, choose_instructions);
     ir_run_passes(copy, copy->device, "function(lower-switch,fix-irreducible,loop-simplify)");
     run_step(candidates, survey_loops);
     run_step(candidates, mark_steps);
     run_step(candidates, drop_hints);
     run_step(candidates, guard);
+    run_step(candidates, pass_compounds_in_memory);
     run_step(candidates, keep_accesses_whole);
     run_step(candidates, split_accesses);
     run_step(candidates, spread_locals);
@@ -151,6 +154,9 @@ void add_loops_form(Lowering *lowering) {
         return;
     FOR_EACH_GLOBAL(global, lowering->device)
         symbol_expose(&hidden, global);
+    FOR_EACH_FUNCTION(function, lowering->device)
+        if (ir_name_starts(function, CUSIM_PLAIN_PREFIX))
+            symbol_expose(&hidden, function);
     Lowering copy = copy_make(lowering);
     leave_variables_to_original(copy.device);
     FOR_EACH_ITEM(Candidate *, candidate, *candidates)

@@ -1,6 +1,6 @@
 pass_sources += files(
   # From a kernel to the code of one thread
-  'call_trees.c', 'callees.c', 'flatten.c', 'form.c', 'locals.c', 'obstacles.c', 'parameters.c',
+  'call_trees.c', 'callees.c', 'flatten.c', 'form.c', 'lane_calls.c', 'locals.c', 'obstacles.c', 'parameters.c',
   'scalars.c', 'spins.c', 'steps.c', 'whole_accesses.c',
   # From that to the code of a gang
   'accesses.c', 'budget.c', 'by_lanes.c', 'conditions.c', 'flow.c', 'linear.c', 'meetings.c', 'operations.c',

@@ -5,10 +5,11 @@
 // take time as the square of its blocks, of which NVIDIA's samples were seen to have up to 900.
 enum { MOST_INSTRUCTIONS = 8000, MOST_WIDENED_BLOCKS = 2500 };
 
-// The address of a function is that of its plain form, which this module does not have.
+// Only the program's own functions have one address in all forms.
 static bool names_function(Value constant) {
     if (LLVMIsAGlobalValue(constant) || !LLVMIsAConstant(constant))
-        return LLVMIsAFunction(constant) || LLVMIsAGlobalAlias(constant);
+        return (LLVMIsAFunction(constant) && !ir_name_starts(constant, CUSIM_PLAIN_PREFIX)) ||
+               LLVMIsAGlobalAlias(constant);
     for (int i = 0; i < LLVMGetNumOperands(constant); i++)
         if (names_function(LLVMGetOperand(constant, i)))
             return true;
@@ -37,7 +38,7 @@ static void survey_call(Candidate *candidate, Value call) {
         candidate->flags |= CUSIM_LOOPS_POLLS;
 
     // The guard expands that one, and its answer is the same throughout a launch.
-    if (!abi_call_of(call) || ir_calls(call, "cusim_abi_variable"))
+    if ((!abi_call_of(call) && !is_lane_call(call)) || ir_calls(call, "cusim_abi_variable"))
         return;
     candidate->flags &= ~(unsigned)CUSIM_LOOPS_STANDS_ALONE;
     // Output keeps the order of blocks, and the runtime's other answers depend on the block.
@@ -85,7 +86,7 @@ void survey_calls(Candidate *candidate) {
         if (candidate->obstacle)
             return;
         if (takes_function_address(instruction))
-            candidate->obstacle = "it takes the address of a function";
+            candidate->obstacle = "it takes the address of a built-in function";
         if (++size > MOST_INSTRUCTIONS)
             candidate->obstacle = "it is too large";
     }

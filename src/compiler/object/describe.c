@@ -7,6 +7,7 @@
 #include "compiler/ir/device_calls.h"
 #include "compiler/ir/diagnostics.h"
 #include "compiler/ir/ir.h"
+#include "compiler/ir/reach.h"
 #include "compiler/ir/source.h"
 #include "compiler/loops_form/form.h"
 #include "compiler/object/kept.h"
@@ -246,7 +247,8 @@ void describe_module(Lowering *lowering) {
         ir_i32(lowering, lowering->options.architecture), ir_i32(lowering, (uint32_t)kernels.count),
         ir_i32(lowering, (uint32_t)variables.count), writable(ir_table(lowering, &kernels)),
         ir_table(lowering, &variables), writable(ir_table(lowering, &functions)),
-        kept_promise_code(lowering), ir_i32(lowering, (uint32_t)functions.count));
+        kept_promise_code(lowering), ir_i32(lowering, (uint32_t)functions.count),
+        ir_i32(lowering, pointers_may_need_others(lowering->device)));
     LLVMSetLinkage(ir_constant(lowering, record, MODULE_RECORD_NAME), LLVMExternalLinkage);
     map_free(&described);
     list_free(&variables);

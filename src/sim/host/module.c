@@ -6,6 +6,7 @@
 #include "sim/host/process.h"
 #include "sim/host/variables.h"
 #include "sim/kernel/thread.h"
+#include "sim/loops/engine_loops.h"
 #include "sim/report/report.h"
 
 #include <pthread.h>
@@ -95,6 +96,8 @@ void module_add(const CusimModule *module) {
                    sizeof(Symbol))),
     };
     variables_add(module);
+    if (module->pointers_may_wait)
+        loops_count_waiting_pointers(1);
     forms_add(module);
 
     pthread_mutex_lock(&lock);
@@ -113,6 +116,8 @@ void cusim_abi_register(const CusimModule *module) {
 static void unload(Loaded *loaded) {
     const CusimModule *module = loaded->module;
     variables_remove(module);
+    if (module->pointers_may_wait)
+        loops_count_waiting_pointers(-1);
     TAILQ_REMOVE(&modules, loaded, link);
     Symbol *symbol = unindex_symbols(&kernels_by_stub, loaded->symbols, module->kernel_count);
     symbol = unindex_symbols(&kernels_by_handle, symbol, module->kernel_count);

@@ -16,6 +16,13 @@ static bool warps_span_rows(CusimDim3 block) {
     return block.x % WARP_SIZE && block.y * block.z > 1;
 }
 
+// A pointer may come from any module.
+static _Atomic int modules_with_waiting_pointers;
+
+void loops_count_waiting_pointers(int change) {
+    modules_with_waiting_pointers += change;
+}
+
 // That can be resident at once. A gang ends where a row or a warp does.
 static uint64_t most_gangs(const Launch *launch, const CusimLoopsForm *form) {
     uint64_t rows = launch->block.x % form->width ? launch->block.y * launch->block.z : 0;
@@ -42,6 +49,8 @@ const char *loops_obstacle(const Launch *launch) {
     if ((form->flags & CUSIM_LOOPS_CONVERGES) && !(form->flags & CUSIM_LOOPS_SPANS_ROWS) &&
         warps_span_rows(launch->block))
         return "it uses __activemask or volatile, and its warps span rows that it cannot tell apart";
+    if ((form->flags & CUSIM_LOOPS_CALLS_POINTERS) && modules_with_waiting_pointers)
+        return "it calls through a pointer, which may name a function that waits for other threads";
     if ((form->flags & CUSIM_LOOPS_POLLS) && most_gangs(launch, form) > STACK_BUDGET)
         return "its blocks may wait for each other, and have too many rows to give each a stack";
     return NULL;

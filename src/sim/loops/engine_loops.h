@@ -7,6 +7,9 @@
 // Why it cannot run this launch, as a clause that follows "because", or null if it can.
 const char *loops_obstacle(const Launch *launch);
 
+// For each module that comes or goes, and has CusimModule.pointers_may_wait.
+void loops_count_waiting_pointers(int change);
+
 extern const Engine loops_engine;
 
 #endif

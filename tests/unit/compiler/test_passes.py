@@ -308,14 +308,16 @@ class Forms(PassTest):
             "store i32 1, ptr %p": None,
             "call ptr @cusim_abi_malloc_aligned(ptr null, i64 8, i64 8)": None,
             "call void @cusim_abi_grid_barrier(ptr null)": None,
-            "call void %p()": "it calls through a pointer",
+            "call void %p()": None,
         }.items():
             with self.subTest(body):
                 self.assertEqual(self.obstacle(body), obstacle)
 
     def test_a_tree_of_calls_is_measured_before_it_is_inlined(self):
         call = "call void @g{}(ptr %p)\n".format
-        self.assertEqual(self.obstacle(call(0), function("g0", call(0))), "it recurses")
+        self.assertIsNone(self.obstacle(call(0), function("g0", call(0))))
+        waits = call(0) + "call void @cusim_abi_grid_barrier(ptr null)"
+        self.assertIn("it recurses", self.obstacle(call(0), function("g0", waits)))
         tree = "".join(function(f"g{depth}", 2 * call(depth + 1)) for depth in range(80))
         self.assertEqual(self.obstacle(call(0), tree + function("g80", "")), "it is too large")
 
