@@ -23,6 +23,8 @@ typedef enum cudaError_enum {
 #include "cusim_host/driver_structs.h"
 #include "cusim_host/driver_unsupported_structs.h"
 
+#include "cusim_host/driver_graphs.h"
+
 #undef __CUSIM_VERSIONED
 
 /* A function that may use the default stream has a twin, to which a null stream means the calling

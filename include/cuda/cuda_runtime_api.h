@@ -209,7 +209,6 @@ cudaError_t cudaStreamGetId(cudaStream_t __stream, unsigned long long *__id)
     __CUSIM_ORDERED(cudaStreamGetId);
 cudaError_t cudaStreamSetAttribute(cudaStream_t __stream, cudaStreamAttrID __attr,
                                    const cudaStreamAttrValue *__value);
-cudaError_t cudaStreamIsCapturing(cudaStream_t __stream, enum cudaStreamCaptureStatus *__status);
 cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *__mode);
 
 cudaError_t cudaStreamQuery(cudaStream_t __stream) __CUSIM_ORDERED(cudaStreamQuery);
@@ -330,6 +329,7 @@ cudaGetDriverEntryPointByVersion(const char *__name, void **__function, unsigned
 #if defined(__CUDA__) && __cplusplus >= 201103L
 #include "cusim_host/device_runtime.h"
 #endif
+#include "cusim_host/graph_calls.h"
 #include "cusim_host/refusals.h"
 #include "cusim_host/removed.h"
 

@@ -16,6 +16,7 @@ enum cudaError {
 typedef enum cudaError cudaError_t;
 
 #include "cusim_host/device_description.h"
+#include "cusim_host/graph_types.h"
 #include "cusim_host/launch_types.h"
 #include "cusim_host/loading_types.h"
 #include "cusim_host/memory_types.h"

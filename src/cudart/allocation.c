@@ -1,12 +1,11 @@
 // Allocating, registering, describing and freeing memory.
 #include "cudart/api.h"
 #include "cudart/mempool.h"
-#include "cudart/nvcc_binaries.h"
 #include "cudart/range.h"
 #include "cudart/transfer.h"
 #include "sim/device/listener.h"
-#include "sim/host/module.h"
 #include "sim/memory/peers.h"
+#include "sim/queue/capture.h"
 
 // As GPUs pad them, so that code which confuses a pitch with a width fails here too.
 enum { PITCH_ALIGNMENT = 512 };
@@ -16,7 +15,7 @@ static cudaError_t allocate(MemoryKind kind, void **pointer, size_t size, unsign
     if (pointer)
         *pointer = NULL;
     device_note_new_work(device_current());
-    cudaError_t error = api_check(pointer && valid);
+    cudaError_t error = api_check(pointer && valid) ?: (cudaError_t)capture_check_unsafe();
     return api_return(
         error ? error : (cudaError_t)memory_allocate(device_current(), kind, size, flags, pointer));
 }
@@ -33,7 +32,7 @@ static cudaError_t release_when_idle(void *pointer, unsigned kinds) {
         ANNOUNCE(release_refused, pointer, false);
     if (error || !pointer)
         return api_return(error);
-    Status waited = stream_synchronize_devices(memory_viewers(pointer));
+    Status waited = capture_check_unsafe() ?: stream_synchronize_devices(memory_viewers(pointer));
     return api_return(waited ? waited : memory_release(pointer, kinds));
 }
 
@@ -74,7 +73,7 @@ cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t 
 cudaError_t cudaFree(void *pointer) {
     Allocation found;
     if (allocation_starts_at(pointer, 1u << MEMORY_DEVICE, &found) && found.flags != NO_POOL)
-        return api_return(mempool_free_now(&found));
+        return api_return(capture_check_unsafe() ?: (Status)mempool_free_now(&found));
     return release_when_idle(pointer, 1u << MEMORY_DEVICE | 1u << MEMORY_MANAGED);
 }
 
@@ -120,8 +119,10 @@ cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags) {
     cudaError_t error =
         api_check(size && flags_are_within(flags, allowed) && !memory_is_reserved(pointer) &&
                   range_is_accessible(pointer, size, access));
-    return api_return(error ? error
-                            : (cudaError_t)memory_adopt(MEMORY_REGISTERED, pointer, size, flags));
+    return api_return(
+        error ? error
+              : (cudaError_t)(capture_check_unsafe()
+                                  ?: memory_adopt(MEMORY_REGISTERED, pointer, size, flags)));
 }
 
 cudaError_t cudaHostUnregister(void *pointer) {
@@ -152,7 +153,7 @@ cudaError_t cudaHostGetFlags(unsigned *flags, void *pointer) {
     return api_return(error);
 }
 
-// ---- Questions about pointers and variables ----
+// ---- Questions about pointers ----
 
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes,
                                      const void *pointer) {
@@ -171,28 +172,4 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes,
         .hostPointer = type == cudaMemoryTypeDevice ? NULL : (void *)pointer,
     };
     return cudaSuccess;
-}
-
-static cudaError_t variable_find(const void *symbol, bool valid, const CusimVariable **variable) {
-    cudaError_t error = api_check(valid);
-    *variable = symbol ? module_find_variable(symbol) : NULL;
-    if (!*variable)
-        *variable = nvcc_find_variable(symbol);
-    return error || *variable ? error : cudaErrorInvalidSymbol;
-}
-
-cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol) {
-    const CusimVariable *variable;
-    cudaError_t error = variable_find(symbol, pointer, &variable);
-    if (!error)
-        *pointer = cusim_abi_locate(variable);
-    return api_return(error);
-}
-
-cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol) {
-    const CusimVariable *variable;
-    cudaError_t error = variable_find(symbol, size, &variable);
-    if (!error)
-        *size = variable->size;
-    return api_return(error);
 }

@@ -7,6 +7,7 @@
 #include "cudart/function.h"
 #include "sim/host/process.h"
 #include "sim/memory/memory.h"
+#include "sim/queue/capture.h"
 
 enum { MAX_FETCH_GRANULARITY = 128 };
 
@@ -104,7 +105,9 @@ cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
 cudaError_t cudaDeviceSynchronize(void) {
     cudaError_t error = api_check_visible();
     api_bind_context();
-    return api_return(error ? error : (cudaError_t)stream_synchronize_all(device_current()));
+    return api_return(error ? error
+                            : (cudaError_t)(capture_check_device(device_current())
+                                                ?: stream_synchronize_all(device_current())));
 }
 
 cudaError_t cudaDeviceReset(void) {

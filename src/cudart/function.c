@@ -101,6 +101,27 @@ cudaError_t function_describe(const void *stub, Function *function) {
     return cudaSuccess;
 }
 
+bool function_unpack(const CusimKernel *kernel, void *const *extra, void **arguments) {
+    enum { BUFFER_POINTER = 1, BUFFER_SIZE }; // the driver API's CU_LAUNCH_PARAM_ names
+    char *buffer = NULL;
+    const size_t *size = NULL;
+    for (; *extra; extra += 2) {
+        if ((uintptr_t)*extra == BUFFER_POINTER)
+            buffer = extra[1];
+        else if ((uintptr_t)*extra == BUFFER_SIZE)
+            size = extra[1];
+        else
+            return false;
+    }
+    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+        CusimParameter parameter = kernel->parameters[i];
+        if (!buffer || !size || parameter.offset + parameter.size > *size)
+            return false;
+        arguments[i] = buffer + parameter.offset;
+    }
+    return true;
+}
+
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel) {
     Function function;
     cudaError_t error = function_find(kernel, attributes, &function);

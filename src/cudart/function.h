@@ -25,6 +25,9 @@ static inline cudaError_t function_find(const void *stub, bool arguments_are_val
     return error ? error : function_describe(stub, function);
 }
 
+// Points at each parameter in the buffer that a launch's `extra` describes, if that holds them all.
+bool function_unpack(const CusimKernel *kernel, void *const *extra, void **arguments);
+
 // Forgets the attributes of one kernel, or with null of all.
 void function_forget(const CusimKernel *kernel);
 

@@ -1,6 +1,7 @@
 #include "cudart/launch.h"
 
 #include "cudart/function.h"
+#include "cudart/graph_capture.h"
 #include "sim/host/launch.h"
 #include "sim/report/report.h"
 
@@ -71,6 +72,13 @@ static void read_launch_blocking(void) {
     launches_block = value && strcmp(value, "1") == 0;
 }
 
+cudaError_t launch_finish(unsigned result, Stream stream) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_launch_blocking);
+    return result || !launches_block || stream_is_captured(stream) ? result
+                                                                   : stream_synchronize(stream);
+}
+
 static cudaError_t attribute_apply(const cudaLaunchAttribute *attribute, LaunchRequest *request) {
     const cudaLaunchAttributeValue *value = &attribute->val;
     switch (attribute->id) {
@@ -86,6 +94,13 @@ static cudaError_t attribute_apply(const cudaLaunchAttribute *attribute, LaunchR
     case cudaLaunchAttributeLaunchCompletionEvent:
         report_unsupported(request->caller,
                            "events that a running kernel triggers (cudaLaunchKernelEx)");
+    case cudaLaunchAttributeDeviceUpdatableKernelNode:
+        if (!stream_is_captured(request->stream))
+            return cudaErrorInvalidValue;
+        if (value->deviceUpdatableKernelNode.deviceUpdatable)
+            report_unsupported(request->caller, "launching and updating graphs from kernels "
+                                                "(cudaLaunchAttributeDeviceUpdatableKernelNode)");
+        return cudaSuccess;
     // These permit or prefer something, and a GPU too is free not to do it.
     case cudaLaunchAttributeIgnore:
     case cudaLaunchAttributeAccessPolicyWindow:
@@ -128,12 +143,10 @@ cudaError_t launch_configured(const cudaLaunchConfig_t *config, const void *stub
     for (unsigned i = 0; !error && i < config->numAttrs; i++)
         error = attribute_apply(&config->attrs[i], &request);
     if (!error)
-        error = (cudaError_t)launch_submit(&request);
+        error = stream_is_captured(request.stream) ? graph_capture_launch(&request, config, stub)
+                                                   : (cudaError_t)launch_submit(&request);
     // As reported of CUDA 13 on GPUs, though its header still describes the older code.
     if (error == cudaErrorInvalidConfiguration)
         error = cudaErrorInvalidValue;
-
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_launch_blocking);
-    return error || !launches_block ? error : (cudaError_t)stream_synchronize(request.stream);
+    return launch_finish(error, request.stream);
 }

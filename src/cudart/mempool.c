@@ -1,7 +1,9 @@
 #include "cudart/mempool.h"
 
+#include "cudart/graph_capture.h"
 #include "cudart/range.h"
 #include "sim/device/listener.h"
+#include "sim/queue/graph_memory.h"
 #include "sim/report/report.h"
 
 #include <pthread.h>
@@ -86,6 +88,14 @@ static cudaError_t pool_take(Pool *pool, void *data) {
     return cudaSuccess;
 }
 
+static cudaError_t pool_read_reach(Pool *pool, void *data) {
+    PoolReach *reach = data;
+    reach->device = pool->device;
+    for (unsigned guest = 0; guest < CUSIM_MAX_DEVICES; guest++)
+        reach->guests |= (pool->access[guest] ? 1u : 0) << guest;
+    return cudaSuccess;
+}
+
 cudaError_t mempool_allocate(cudaMemPool_t handle, size_t size, cudaStream_t stream,
                              void **pointer) {
     if (!pointer)
@@ -95,6 +105,10 @@ cudaError_t mempool_allocate(cudaMemPool_t handle, size_t size, cudaStream_t str
     cudaError_t error = api_find_stream(stream, &found);
     if (error)
         return error;
+    PoolReach reach = {0};
+    if (size && stream_is_captured(found))
+        return pool_visit(handle, pool_read_reach, &reach)
+                   ?: graph_capture_allocation(found, reach, size, pointer);
     Request request = {size, pointer};
     error = pool_visit(handle, pool_take, &request);
     if (error != cudaErrorMemoryAllocation)
@@ -155,6 +169,8 @@ static void free_run(const Command *command, Device *device) {
 }
 
 cudaError_t mempool_free_now(const Allocation *allocation) {
+    if (allocation->flags & GRAPH_POOL)
+        return (cudaError_t)graph_memory_free_now(allocation->base);
     cudaError_t error = free_claim(allocation);
     if (!error)
         free_finish(allocation->base);
@@ -172,6 +188,10 @@ cudaError_t mempool_free_in_order(void *pointer, cudaStream_t stream) {
         ANNOUNCE(release_refused, pointer, false);
         return cudaErrorInvalidValue;
     }
+    if (stream_is_captured(found))
+        return graph_capture_free(found, pointer);
+    if (allocation.flags & GRAPH_POOL)
+        return (cudaError_t)graph_memory_free_in_order(found, pointer);
     error = free_claim(&allocation);
     if (error)
         return error;

@@ -14,7 +14,7 @@ cudaError_t mempool_allocate(cudaMemPool_t handle, size_t size, cudaStream_t str
 // For any device memory, from a pool or not.
 cudaError_t mempool_free_in_order(void *pointer, cudaStream_t stream);
 
-// Waits for nothing.
+// Waits for nothing, unless the memory is a graph's.
 cudaError_t mempool_free_now(const Allocation *allocation);
 
 #endif

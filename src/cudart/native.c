@@ -66,12 +66,19 @@ cudaError_t native_submit(NativeCall call, cudaStream_t stream, bool waits,
     }
     if (error)
         return error;
+    // The wait fails, and work that would reply to the caller must not get into the graph.
+    if (waits && stream_is_captured(queue))
+        return (cudaError_t)stream_refuse_capture(queue);
     Work head = {{COMMAND_LIBRARY, sizeof head, work_run}, call, python_line(), work};
     Work *queued = command_copy(&head.command, size);
     memcpy(queued->arguments, arguments, size);
     // Not stream_run: the program's thread may have any rounding mode, and a small stack.
     Status status = stream_submit(queue, &queued->command);
     return (cudaError_t)(status || !waits ? status : stream_synchronize(queue));
+}
+
+const char *native_name(const Command *command) {
+    return command && command->kind == COMMAND_LIBRARY ? ((const Work *)command)->call.name : NULL;
 }
 
 PRINTF_LIKE(5)
@@ -137,7 +144,7 @@ static const char *verb_of(const Operand *operand) {
 static _Noreturn void refuse_operand(const Operand *operand, size_t span) {
     const char *start = operand->start, *verb = verb_of(operand), *name = operand->name;
     Allocation found;
-    bool is_live = memory_find(start, &found), freed = false;
+    bool is_live = memory_find(start, &found), freed = is_live && found.is_dormant;
     if ((uintptr_t)start < NEAR_NULL)
         native_fail(KIND_OUT_OF_BOUNDS, "%s %s through a null pointer", verb, name);
     if (!is_live && !memory_is_reserved(start))
@@ -175,8 +182,8 @@ static size_t span_of_operand(const Operand *operand) {
 static bool device_can_use(const Operand *operand, size_t span) {
     Allocation found;
     enum cudaMemoryType type;
-    if (range_find(operand->start, span, &found) && found.kind == MEMORY_HEAP)
-        return true;
+    if (range_find(operand->start, span, &found) && (found.kind == MEMORY_HEAP || found.is_dormant))
+        return !found.is_dormant;
     return range_classify(operand->start, span,
                           operand->use & OPERAND_WRITTEN ? ACCESS_WRITE : ACCESS_READ, &type) &&
            (type != cudaMemoryTypeUnregistered || device_options()->pageable_memory);

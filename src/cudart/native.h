@@ -21,6 +21,9 @@ typedef struct NativeCall {
 cudaError_t native_submit(NativeCall call, cudaStream_t stream, bool waits,
                           void (*work)(const void *arguments), const void *arguments, size_t size);
 
+// Of the call that made a command, or null if no library did.
+const char *native_name(const Command *command);
+
 // Under the checker, reports an argument for which the call is about to fail.
 void native_reject(NativeCall call, const char *format, ...) PRINTF_LIKE(2);
 

@@ -40,8 +40,6 @@ BLOCKING(cudaMemset3D, (struct cudaPitchedPtr to, int value, struct cudaExtent e
 OF_STREAM(cudaStreamGetDevice, (cudaStream_t stream, int *device), device)
 OF_STREAM(cudaStreamGetFlags, (cudaStream_t stream, unsigned *flags), flags)
 OF_STREAM(cudaStreamGetPriority, (cudaStream_t stream, int *priority), priority)
-OF_STREAM(cudaStreamIsCapturing, (cudaStream_t stream, enum cudaStreamCaptureStatus *status),
-          status)
 OF_STREAM(cudaStreamSetAttribute,
           (cudaStream_t stream, cudaStreamAttrID attr, const cudaStreamAttrValue *value), attr,
           value)

@@ -1,6 +1,6 @@
 // The many forms of cudaMemcpy and cudaMemset. Compiled twice: see per_thread.c.
+#include "cudart/symbol.h"
 #include "cudart/transfer.h"
-#include "sim/device/listener.h"
 #include "sim/memory/parallel_copy.h"
 
 static const struct cudaPos origin;
@@ -57,29 +57,6 @@ static cudaError_t copy_3d_peer(const struct cudaMemcpy3DPeerParms *copy, Orderi
         copy->srcArray, copy->srcPos, copy->srcPtr, copy->dstArray,
         copy->dstPos,   copy->dstPtr, copy->extent, cudaMemcpyDeviceToDevice};
     return copy_3d(&plain, ordering);
-}
-
-// Finds `size` bytes at `offset` in a variable. `usual` is the direction that involves the host.
-static cudaError_t symbol_locate(const void *symbol, size_t size, size_t offset,
-                                 enum cudaMemcpyKind kind, enum cudaMemcpyKind usual,
-                                 void **address) {
-    size_t symbol_size;
-    cudaError_t error = cudaGetSymbolSize(&symbol_size, symbol);
-    if (!error)
-        error = cudaGetSymbolAddress(address, symbol);
-    if (error)
-        return error;
-    if (offset > symbol_size || size > symbol_size - offset) {
-        // Told from the variable's start if it begins outside, where another variable may lie.
-        size_t start = offset < symbol_size ? offset : 0;
-        ANNOUNCE(transfer_refused, (char *)*address + start, offset - start + size,
-                 usual == cudaMemcpyHostToDevice);
-        return api_return(cudaErrorInvalidValue);
-    }
-    if (kind != usual && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault)
-        return api_return(cudaErrorInvalidMemcpyDirection);
-    *address = (char *)*address + offset;
-    return cudaSuccess;
 }
 
 static cudaError_t copy_to_symbol(const void *symbol, const void *from, size_t size, size_t offset,

@@ -30,7 +30,8 @@ cudaError_t(cudaMemPrefetchAsync)(const void *pointer, size_t size, struct cudaM
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t size,
                                      unsigned flags) {
     Stream found;
-    cudaError_t error = api_find_stream(api_name_stream(stream), &found);
+    cudaError_t error = api_find_stream(api_name_stream(stream), &found)
+                            ?: (cudaError_t)stream_refuse_capture(found);
     if (error)
         return api_return(error);
     Allocation allocation;

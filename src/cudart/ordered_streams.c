@@ -1,5 +1,6 @@
 // Waiting for streams, and queueing events and callbacks. Compiled twice: see per_thread.c.
-#include "cudart/api.h"
+#include "cudart/graph_capture.h"
+#include "sim/queue/capture.h"
 #include "sim/report/output.h"
 
 #include <stdint.h>
@@ -17,10 +18,15 @@ cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id) {
     return api_return(error);
 }
 
+// The legacy stream has an error of its own for a capture that it conflicts with.
+static Status check_wait(Stream stream) {
+    return stream && !stream_is_captured(stream) ? capture_check_unsafe() : STATUS_OK;
+}
+
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
     Stream found;
     cudaError_t error = find_stream(stream, true, &found);
-    return api_return(error ? error : (cudaError_t)stream_query(found));
+    return api_return(error ? error : (cudaError_t)(check_wait(found) ?: stream_query(found)));
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
@@ -29,19 +35,23 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     // Even after a fault, it waits for callbacks and prints what kernels printed.
     if (error && error != (cudaError_t)api_device_of_stream(stream)->fault)
         return api_return(error);
-    return api_return(stream_synchronize(found));
+    return api_return(check_wait(found) ?: stream_synchronize(found));
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
     Stream found;
-    cudaError_t error = find_stream(stream, flags == cudaEventWaitDefault, &found);
-    return api_return(error ? error : (cudaError_t)stream_wait_event(found, (Event)event));
+    cudaError_t error = find_stream(stream, flags <= cudaEventWaitExternal, &found);
+    return api_return(error ? error
+                            : (cudaError_t)(flags ? stream_capture_event(found, (Event)event, false)
+                                                  : stream_wait_event(found, (Event)event)));
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
     Stream found;
-    cudaError_t error = find_stream(stream, flags == cudaEventRecordDefault, &found);
-    return api_return(error ? error : (cudaError_t)event_record((Event)event, found));
+    cudaError_t error = find_stream(stream, flags <= cudaEventRecordExternal, &found);
+    return api_return(error ? error
+                            : (cudaError_t)(flags ? stream_capture_event(found, (Event)event, true)
+                                                  : event_record((Event)event, found)));
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
@@ -71,6 +81,9 @@ static cudaError_t callback_queue(Callback callback, bool arguments_are_valid) {
     Stream found;
     cudaError_t error = find_stream(callback.stream, arguments_are_valid, &found);
     callback.command = (Command){COMMAND_HOST_FUNCTION, sizeof callback, callback_run};
+    if (!error && callback.skipped_on_faults && stream_is_captured(found))
+        return api_return(graph_capture_host(found, &callback.command, callback.skipped_on_faults,
+                                             callback.user_data));
     return api_return(
         error ? error : (cudaError_t)stream_submit(found, command_copy(&callback.command, 0)));
 }

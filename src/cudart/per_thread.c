@@ -5,6 +5,7 @@
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "ordered_copies.c"
+#include "ordered_graphs.c"
 #include "ordered_launches.c"
 #include "ordered_memory.c"
 #include "ordered_streams.c"

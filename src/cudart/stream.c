@@ -1,5 +1,6 @@
 // Creating and describing streams.
 #include "cudart/api.h"
+#include "sim/queue/capture.h"
 
 #include <pthread.h>
 
@@ -152,21 +153,11 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attr,
     return api_return(stream_describe(stream, value && known, &traits));
 }
 
-// No stream is ever capturing, since cudaStreamBeginCapture is refused. Libraries ask even so.
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status) {
-    StreamTraits traits;
-    cudaError_t error = stream_describe(stream, status, &traits);
-    if (!error)
-        *status = cudaStreamCaptureStatusNone;
-    return api_return(error);
-}
-
 cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode) {
-    static _Thread_local enum cudaStreamCaptureMode own_mode;
     if (!mode || (unsigned)*mode > cudaStreamCaptureModeRelaxed)
         return api_return(cudaErrorInvalidValue);
-    enum cudaStreamCaptureMode previous = own_mode;
-    own_mode = *mode;
-    *mode = previous;
+    CaptureMode previous = *capture_thread_mode();
+    *capture_thread_mode() = (CaptureMode)*mode;
+    *mode = (enum cudaStreamCaptureMode)previous;
     return cudaSuccess;
 }

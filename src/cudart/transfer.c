@@ -2,6 +2,7 @@
 // it depends on the kinds of memory, and not only on the function's name.
 #include "cudart/transfer.h"
 
+#include "cudart/graph_capture.h"
 #include "cudart/range.h"
 #include "sim/device/listener.h"
 #include "sim/memory/host_guard.h"
@@ -97,7 +98,7 @@ static void transfer_perform(const Transfer *transfer, bool in_task) {
 // A free in another stream, or of a pool's memory, may overtake a transfer that is waiting.
 static bool was_freed(Device *device, const void *address) {
     Allocation found;
-    if (!memory_is_reserved(address) || memory_find(address, &found))
+    if (!memory_is_reserved(address) || (memory_find(address, &found) && !found.is_dormant))
         return false;
     Finding finding = {.severity = SEVERITY_ERROR, .kind = KIND_USE_AFTER_FREE};
     finding_add(&finding, NULL, "memory was freed before a queued copy or memset of it ran");
@@ -192,6 +193,9 @@ cudaError_t transfer_copy(Layout to, Layout from, struct cudaExtent extent,
         return cudaErrorInvalidValue;
 
     Transfer transfer = {transfer_command, .to = to, .from = from, .extent = extent};
+    // A graph reads even pageable memory only when it runs.
+    if (ordering.async && stream_is_captured(stream))
+        return graph_capture_copy(stream, &transfer.command, to, from, extent, kind);
     size_t bytes = extent.width * extent.height * extent.depth;
     // However it was asked for, a plain copy between two devices is in order with the work of both.
     DeviceSet owners = owner_of(to.start) | owner_of(from.start);
@@ -216,7 +220,26 @@ cudaError_t transfer_fill(Layout to, uint32_t pattern, struct cudaExtent extent,
         return cudaErrorInvalidValue;
 
     Transfer transfer = {transfer_command, .to = to, .extent = extent, .pattern = pattern};
+    if (stream_is_captured(stream))
+        return graph_capture_fill(stream, &transfer.command, to, pattern, extent);
     if (!ordering.async && (type != cudaMemoryTypeDevice || plain_forms_always_wait()))
         return (cudaError_t)stream_run(stream, &transfer.command);
     return transfer_queue(stream, &transfer, 0);
+}
+
+cudaError_t transfer_fill_elements(struct cudaMemsetParamsV2 fill, Ordering ordering) {
+    size_t size = fill.elementSize;
+    struct cudaExtent extent = {.height = fill.height, .depth = 1};
+    if ((size != 1 && size != 2 && size != 4) || (uintptr_t)fill.dst % size ||
+        (fill.height > 1 && fill.pitch % size) ||
+        __builtin_mul_overflow(fill.width, size, &extent.width))
+        return cudaErrorInvalidValue;
+    uint32_t pattern = size == 1   ? pattern_of_byte((int)fill.value)
+                       : size == 2 ? (fill.value & 0xffff) * 0x00010001
+                                   : fill.value;
+    Layout to;
+    if (layout_from_pitched((struct cudaPitchedPtr){.ptr = fill.dst, .pitch = fill.pitch},
+                            (struct cudaPos){0}, extent, &to))
+        return cudaErrorInvalidValue;
+    return transfer_fill(to, pattern, extent, ordering);
 }

@@ -23,6 +23,7 @@ cudaError_t transfer_copy(Layout to, Layout from, struct cudaExtent extent,
                           enum cudaMemcpyKind kind, Ordering ordering);
 // The pattern is parallel_fill's.
 cudaError_t transfer_fill(Layout to, uint32_t pattern, struct cudaExtent extent, Ordering ordering);
+cudaError_t transfer_fill_elements(struct cudaMemsetParamsV2 fill, Ordering ordering);
 
 // For a kernel to queue. A fill has no source, and nothing is checked.
 Command *transfer_make(Layout to, Layout from, uint32_t pattern, struct cudaExtent extent);

@@ -134,27 +134,6 @@ Outcome on_cuOccupancyMaxPotentialBlockSize(int *grid_size, int *block_size, CUf
 
 // ---- Launches ----
 
-// Points at each parameter in the buffer that `extra` describes.
-static Outcome unpack(const CusimKernel *kernel, void **extra, void **arguments) {
-    char *buffer = NULL;
-    const size_t *size = NULL;
-    for (; *extra != CU_LAUNCH_PARAM_END; extra += 2) {
-        if (*extra == CU_LAUNCH_PARAM_BUFFER_POINTER)
-            buffer = extra[1];
-        else if (*extra == CU_LAUNCH_PARAM_BUFFER_SIZE)
-            size = extra[1];
-        else
-            return CUDA_ERROR_INVALID_VALUE;
-    }
-    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
-        CusimParameter parameter = kernel->parameters[i];
-        if (!buffer || !size || parameter.offset + parameter.size > *size)
-            return CUDA_ERROR_INVALID_VALUE;
-        arguments[i] = buffer + parameter.offset;
-    }
-    return CUDA_SUCCESS;
-}
-
 Outcome on_cuLaunchKernelEx(const CUlaunchConfig *given, CUfunction handle, void **arguments,
                             void **extra) {
     if (!given || (arguments && extra))
@@ -166,7 +145,7 @@ Outcome on_cuLaunchKernelEx(const CUlaunchConfig *given, CUfunction handle, void
     if (outcome)
         return outcome;
     void *unpacked[function.kernel->parameter_count + 1];
-    if (extra && unpack(function.kernel, extra, unpacked))
+    if (extra && !runtime.function_unpack(function.kernel, extra, unpacked))
         return CUDA_ERROR_INVALID_VALUE;
     cudaLaunchConfig_t config = {{given->gridDimX, given->gridDimY, given->gridDimZ},
                                  {given->blockDimX, given->blockDimY, given->blockDimZ},

@@ -71,29 +71,6 @@ Outcome on_cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data) {
     return runtime.cudaLaunchHostFunc(stream, function, data);
 }
 
-Outcome on_cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
-    return runtime.cudaStreamIsCapturing(stream, (enum cudaStreamCaptureStatus *)status);
-}
-
-// The other results are given only during a capture.
-Outcome on_cuStreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id) {
-    (void)id;
-    return on_cuStreamIsCapturing(stream, status);
-}
-
-Outcome on_cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id,
-                                     CUgraph *graph, const CUgraphNode **nodes, size_t *count) {
-    (void)graph, (void)nodes, (void)count;
-    return on_cuStreamGetCaptureInfo(stream, status, id);
-}
-
-Outcome on_cuStreamGetCaptureInfo_v3(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id,
-                                     CUgraph *graph, const CUgraphNode **nodes,
-                                     const CUgraphEdgeData **edges, size_t *count) {
-    (void)edges;
-    return on_cuStreamGetCaptureInfo_v2(stream, status, id, graph, nodes, count);
-}
-
 Outcome on_cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
     return runtime.cudaThreadExchangeStreamCaptureMode((enum cudaStreamCaptureMode *)mode);
 }

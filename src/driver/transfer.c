@@ -1,4 +1,6 @@
 // The many forms of cuMemcpy and cuMemset.
+#include "driver/transfer.h"
+
 #include "driver/context.h"
 
 static Ordering blocking(void) {
@@ -66,37 +68,59 @@ Outcome on_cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr f
 
 // One end of a copy. No array can exist, since cuArrayCreate is refused.
 static Outcome locate(CUmemorytype type, const void *host, CUdeviceptr device, size_t pitch,
-                      size_t height, struct cudaPos position, struct cudaExtent extent,
-                      Layout *layout) {
+                      size_t height, struct cudaExtent extent, struct cudaPitchedPtr *memory) {
     if (type != CU_MEMORYTYPE_HOST && type != CU_MEMORYTYPE_DEVICE && type != CU_MEMORYTYPE_UNIFIED)
         return CUDA_ERROR_INVALID_VALUE;
     // A pitch or a height of 0 stands for the box's own.
-    struct cudaPitchedPtr memory = {.ptr = type == CU_MEMORYTYPE_HOST ? (void *)host
-                                                                      : as_pointer(device),
-                                    .pitch = pitch ?: extent.width,
-                                    .ysize = height ?: extent.height};
-    return runtime.layout_from_pitched(memory, position, extent, layout);
+    *memory =
+        (struct cudaPitchedPtr){type == CU_MEMORYTYPE_HOST ? (void *)host : as_pointer(device),
+                                pitch ?: extent.width, extent.width, height ?: extent.height};
+    return CUDA_SUCCESS;
 }
 
-static Outcome copy_3d(const CUDA_MEMCPY3D *copy, Ordering ordering) {
+Outcome copy_to_runtime(const CUDA_MEMCPY3D *copy, struct cudaMemcpy3DParms *converted) {
     if (!copy || copy->srcLOD || copy->dstLOD)
         return CUDA_ERROR_INVALID_VALUE;
     struct cudaExtent extent = {copy->WidthInBytes, copy->Height, copy->Depth};
     bool to_device = copy->dstMemoryType == CU_MEMORYTYPE_DEVICE;
     bool from_device = copy->srcMemoryType == CU_MEMORYTYPE_DEVICE;
-    enum cudaMemcpyKind kind = to_device && from_device ? cudaMemcpyDeviceToDevice
-                               : to_device              ? cudaMemcpyHostToDevice
-                               : from_device            ? cudaMemcpyDeviceToHost
-                                                        : cudaMemcpyDefault;
+    *converted =
+        (struct cudaMemcpy3DParms){.srcPos = {copy->srcXInBytes, copy->srcY, copy->srcZ},
+                                   .dstPos = {copy->dstXInBytes, copy->dstY, copy->dstZ},
+                                   .extent = extent,
+                                   .kind = to_device && from_device ? cudaMemcpyDeviceToDevice
+                                           : to_device              ? cudaMemcpyHostToDevice
+                                           : from_device            ? cudaMemcpyDeviceToHost
+                                                                    : cudaMemcpyDefault};
+    return locate(copy->dstMemoryType, copy->dstHost, copy->dstDevice, copy->dstPitch,
+                  copy->dstHeight, extent, &converted->dstPtr)
+               ?: locate(copy->srcMemoryType, copy->srcHost, copy->srcDevice, copy->srcPitch,
+                         copy->srcHeight, extent, &converted->srcPtr);
+}
+
+static CUmemorytype type_of_end(enum cudaMemcpyKind kind, enum cudaMemcpyKind is_only_device) {
+    return kind == cudaMemcpyDefault                                    ? CU_MEMORYTYPE_UNIFIED
+           : kind == cudaMemcpyDeviceToDevice || kind == is_only_device ? CU_MEMORYTYPE_DEVICE
+                                                                        : CU_MEMORYTYPE_HOST;
+}
+
+CUDA_MEMCPY3D copy_from_runtime(const struct cudaMemcpy3DParms *copy) {
+#define END(end, kind_if_device)                                                                 \
+    .end##XInBytes = copy->end##Pos.x, .end##Y = copy->end##Pos.y, .end##Z = copy->end##Pos.z,   \
+    .end##MemoryType = type_of_end(copy->kind, kind_if_device), .end##Host = copy->end##Ptr.ptr, \
+    .end##Device = (uintptr_t)copy->end##Ptr.ptr, .end##Pitch = copy->end##Ptr.pitch,            \
+    .end##Height = copy->end##Ptr.ysize
+    return (CUDA_MEMCPY3D){END(src, cudaMemcpyDeviceToHost), END(dst, cudaMemcpyHostToDevice),
+                           .WidthInBytes = copy->extent.width, .Height = copy->extent.height,
+                           .Depth = copy->extent.depth};
+}
+
+static Outcome copy_3d(const CUDA_MEMCPY3D *given, Ordering ordering) {
+    struct cudaMemcpy3DParms copy;
     Layout to, from;
-    Outcome outcome =
-        locate(copy->dstMemoryType, copy->dstHost, copy->dstDevice, copy->dstPitch, copy->dstHeight,
-               (struct cudaPos){copy->dstXInBytes, copy->dstY, copy->dstZ}, extent, &to);
-    if (!outcome)
-        outcome = locate(
-            copy->srcMemoryType, copy->srcHost, copy->srcDevice, copy->srcPitch, copy->srcHeight,
-            (struct cudaPos){copy->srcXInBytes, copy->srcY, copy->srcZ}, extent, &from);
-    return outcome ?: (Outcome)runtime.transfer_copy(to, from, extent, kind, ordering);
+    return copy_to_runtime(given, &copy) ?: runtime.layout_from_pitched(copy.dstPtr, copy.dstPos, copy.extent, &to)
+        ?: runtime.layout_from_pitched(copy.srcPtr, copy.srcPos, copy.extent, &from)
+        ?: runtime.transfer_copy(to, from, copy.extent, copy.kind, ordering);
 }
 
 static Outcome copy_2d(const CUDA_MEMCPY2D *copy, Ordering ordering) {
@@ -153,17 +177,11 @@ Outcome on_cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER *copy, CUstream stream) 
 // ---- Fills ----
 
 // `width` counts elements, each of `size` bytes.
-static Outcome fill(CUdeviceptr start, size_t pitch, uint32_t value, size_t size, size_t width,
+static Outcome fill(CUdeviceptr start, size_t pitch, uint32_t value, unsigned size, size_t width,
                     size_t height, Ordering ordering) {
-    struct cudaExtent extent = {.height = height, .depth = 1};
-    if (start % size || (height > 1 && pitch % size) ||
-        __builtin_mul_overflow(width, size, &extent.width))
-        return CUDA_ERROR_INVALID_VALUE;
-    uint32_t pattern = value * (size == 1 ? 0x01010101 : size == 2 ? 0x00010001 : 1);
-    struct cudaPitchedPtr memory = {.ptr = as_pointer(start), .pitch = pitch};
-    Layout to;
-    return runtime.layout_from_pitched(memory, (struct cudaPos){0}, extent, &to)
-               ?: runtime.transfer_fill(to, pattern, extent, ordering);
+    return runtime.transfer_fill_elements(
+        (struct cudaMemsetParamsV2){as_pointer(start), pitch, value, size, width, height},
+        ordering);
 }
 
 #define FILLS(bits, Element)                                                                       \

@@ -490,6 +490,80 @@ static void virtual_memory(void) {
     REQUIRE(free_now == free_before);
 }
 
+static void graphs(void) {
+    CUcontext context = start();
+    CUfunction add = load("add");
+    CUdeviceptr values;
+    OK(cuMemAlloc(&values, 8));
+    CUgraph graph, clone;
+    CUgraphNode fill, kernel, copy;
+    OK(cuGraphCreate(&graph, 0));
+    OK(cuGraphAddMemsetNode(&fill, graph, NULL, 0,
+                            &(CUDA_MEMSET_NODE_PARAMS){values, 0, 4, 4, 2, 1}, context));
+    struct {
+        CUdeviceptr values;
+        char addend;
+        long long count;
+    } packed = {values, 3, 2};
+    void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, &packed, CU_LAUNCH_PARAM_BUFFER_SIZE,
+                     &(size_t){sizeof packed}, CU_LAUNCH_PARAM_END};
+    CUDA_KERNEL_NODE_PARAMS launch =
+                                {NULL, 1, 1, 1, 2, 1, 1, .extra = extra, .kern = (CUkernel)add},
+                            read;
+    OK(cuGraphAddKernelNode(&kernel, graph, &fill, 1, &launch));
+    OK(cuGraphKernelNodeGetParams(kernel, &read));
+    REQUIRE(read.func == add && read.blockDimX == 2 && *(char *)read.kernelParams[1] == 3);
+    int result = 0;
+    CUDA_MEMCPY3D back = {.srcXInBytes = 4,
+                          .srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                          .srcDevice = values,
+                          .dstMemoryType = CU_MEMORYTYPE_HOST,
+                          .dstHost = &result,
+                          .WidthInBytes = 4,
+                          .Height = 1,
+                          .Depth = 1};
+    OK(cuGraphAddMemcpyNode(&copy, graph, &kernel, 1, &back, context));
+    memset(&back, 0, sizeof back);
+    OK(cuGraphMemcpyNodeGetParams(copy, &back));
+    REQUIRE(back.srcXInBytes == 4 && back.dstMemoryType == CU_MEMORYTYPE_HOST &&
+            back.dstHost == &result);
+    CUgraphExec exec;
+    OK(cuGraphInstantiate(&exec, graph, 0));
+    packed.addend = 5;
+    OK(cuGraphExecKernelNodeSetParams(exec, kernel, &launch));
+    OK(cuGraphLaunch(exec, NULL));
+    OK(cuCtxSynchronize());
+    REQUIRE(result == 9);
+
+    CUgraphNodeParams choice = {CU_GRAPH_NODE_TYPE_CONDITIONAL,
+                                .conditional = {.size = 1, .ctx = context}};
+    OK(cuGraphCreate(&graph, 0));
+    OK(cuGraphConditionalHandleCreate(&choice.conditional.handle, graph, context, 1,
+                                      CU_GRAPH_COND_ASSIGN_DEFAULT));
+    OK(cuGraphAddNode(&fill, graph, NULL, NULL, 0, &choice));
+    CUstream stream;
+    OK(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
+    OK(cuStreamBeginCaptureToGraph(stream, choice.conditional.phGraph_out[0], NULL, NULL, 0,
+                                   CU_STREAM_CAPTURE_MODE_GLOBAL));
+    OK(launch_add(add, values, 1, stream));
+    OK(cuStreamEndCapture(stream, &clone));
+    CUgraphExecUpdateResultInfo info;
+    EXPECT(ERROR_GRAPH_EXEC_UPDATE_FAILURE, cuGraphExecUpdate(exec, graph, &info));
+    OK(cuGraphInstantiate(&exec, graph, 0));
+    OK(cuGraphLaunch(exec, NULL));
+    REQUIRE(read_int(values) == 12);
+
+    OK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_RELAXED));
+    EXPECT(ERROR_STREAM_CAPTURE_UNSUPPORTED, cuCtxSynchronize());
+    EXPECT(ERROR_STREAM_CAPTURE_INVALIDATED, cuStreamEndCapture(stream, &graph));
+
+    CUmodule module;
+    OK(cuFuncGetModule(&module, add));
+    OK(cuModuleUnload(module));
+    EXPECT(ERROR_INVALID_HANDLE, cuGraphLaunch(exec, NULL));
+    OK(cuCtxDestroy(context));
+}
+
 int main(int argc, char **argv) {
     (void)argc;
     CASE(device)
@@ -501,6 +575,7 @@ int main(int argc, char **argv) {
     CASE(linking)
     CASE(launches)
     CASE(streams)
+    CASE(graphs)
     CASE(transfers)
     CASE(pointers)
     CASE(virtual_memory)

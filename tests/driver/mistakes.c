@@ -75,9 +75,8 @@ static void fault(void) {
 }
 
 static void graph(void) {
-    CUgraph made;
     start();
-    cuGraphCreate(&made, 0); // graph
+    cuGraphAddBatchMemOpNode(NULL, NULL, NULL, 0, NULL); // graph
 }
 
 static void cluster(void) {

@@ -106,7 +106,7 @@ class Programs(Case):
         self.assertEqual(self.cusim("run", "./mistakes", "--", "fault").stdout, "done\n")
 
     def test_what_is_lacking_is_named(self):
-        for case, text in (("graph", "graphs (cuGraphCreate)"), ("cluster", "thread block")):
+        for case, text in (("graph", "stream memory operations"), ("cluster", "thread block")):
             with self.subTest(case):
                 message = f"{place('mistakes.c', case)}: error: unsupported: cusim does not support"
                 self.fails(69, f"{message} {text}", "run", "./mistakes", "--", case)

@@ -19,8 +19,8 @@ class SupportList(unittest.TestCase):
         supported, refused = page.split("## Not supported")
         for name in ("cudaMalloc", "fadd_r[nzud]", "lop3", "%laneid"):
             self.assertIn(f"`{name}`", supported)
-        self.assertNotIn("`cudaGraphLaunch`", supported)
-        self.assertIn("`cudaGraphLaunch`", refused)
+        self.assertNotIn("`cudaGraphicsMapResources`", supported)
+        self.assertIn("`cudaGraphicsMapResources`", refused)
 
 
 if __name__ == "__main__":

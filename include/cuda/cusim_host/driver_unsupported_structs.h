@@ -128,53 +128,6 @@ typedef struct __attribute__((aligned(128))) CUtensorMap_st {
     cuuint64_t opaque[CU_TENSOR_MAP_NUM_QWORDS];
 } CUtensorMap;
 
-/* ---- Graphs ---- */
-
-typedef struct CUgraph_st *CUgraph;
-typedef struct CUgraphExec_st *CUgraphExec;
-typedef struct CUgraphNode_st *CUgraphNode;
-typedef struct CUgraphDeviceUpdatableNode_st *CUgraphDeviceNode;
-typedef struct CUuserObject_st *CUuserObject;
-typedef cuuint64_t CUgraphConditionalHandle;
-typedef CUlaunchAttributeID CUkernelNodeAttrID;
-typedef CUlaunchAttributeValue __CUSIM_VERSIONED(CUkernelNodeAttrValue, 1);
-
-typedef struct CUgraphEdgeData_st {
-    unsigned char from_port, to_port, type, reserved[5];
-} CUgraphEdgeData;
-
-typedef struct CUDA_KERNEL_NODE_PARAMS_v2_st {
-    CUfunction func;
-    unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
-    void **kernelParams, **extra;
-    CUkernel kern;
-    CUcontext ctx;
-} __CUSIM_VERSIONED(CUDA_KERNEL_NODE_PARAMS, 2);
-
-typedef struct CUDA_MEMSET_NODE_PARAMS_st {
-    CUdeviceptr dst;
-    size_t pitch;
-    unsigned value, elementSize;
-    size_t width, height;
-} __CUSIM_VERSIONED(CUDA_MEMSET_NODE_PARAMS, 1);
-
-typedef struct CUDA_HOST_NODE_PARAMS_st {
-    CUhostFn fn;
-    void *userData;
-} __CUSIM_VERSIONED(CUDA_HOST_NODE_PARAMS, 1);
-
-typedef struct CUDA_GRAPH_INSTANTIATE_PARAMS_st {
-    cuuint64_t flags;
-    CUstream hUploadStream;
-    CUgraphNode hErrNode_out;
-    CUgraphInstantiateResult result_out;
-} CUDA_GRAPH_INSTANTIATE_PARAMS;
-
-typedef struct CUgraphExecUpdateResultInfo_st {
-    CUgraphExecUpdateResult result;
-    CUgraphNode errorNode, errorFromNode;
-} __CUSIM_VERSIONED(CUgraphExecUpdateResultInfo, 1);
-
 /* ---- The rest ---- */
 
 #define __CUSIM_NO_DRIVER_TYPE(name, feature) \

@@ -109,6 +109,8 @@ __CUSIM_OVERLOAD cudaMemcpyFromSymbolAsync(void *__to, const __T &__symbol, size
                                        __stream);
 }
 
+#include "graph_overloads.h"
+
 #undef __CUSIM_SYMBOL
 
 /* ---- Events ---- */

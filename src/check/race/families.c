@@ -15,6 +15,7 @@ void families_queue(void **note, void **parent_note, Thread *thread, void *befor
     task->number = ++count;
     task->moment =
         (Moment){before ? before->moment.timeline : ~task->number, parent->moment.serial};
+    task->how = "launched";
     task->queued.python_line = thread->site;
     vector_clock_join(&task->known, parent->known);
     order_hand_down(thread, &task->known);

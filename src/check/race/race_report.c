@@ -81,7 +81,10 @@ static const char *what_is_missing(const Attempt *attempt, Conflict conflict, co
         return "with no __syncwarp in between; lanes need not run in lockstep";
     if (record_block(*record) - block->launch->first_id >= block->launch->block_count)
         return families_explain(state_launch_of(record_block(*record))->task, block->launch->task)
-                   ?: "in a kernel that no stream, event or wait orders before this one";
+                   ?: (checked_task_shares_graph(state_launch_of(record_block(*record))->task,
+                                                 block->launch->task)
+                           ? "in a kernel that no edge of the graph orders before this one"
+                           : "in a kernel that no stream, event or wait orders before this one");
     if (record_block(*record) != block->id)
         return "with nothing that orders the two blocks";
     return (rank ^ rank_of(attempt->thread)) < WARP_SIZE
@@ -90,8 +93,8 @@ static const char *what_is_missing(const Attempt *attempt, Conflict conflict, co
 }
 
 static void add_other_launch(Finding *finding, const CheckedLaunch *other) {
-    finding_add(finding, backtrace_site(&other->task->queued), "that kernel, %s, was launched here",
-                other->kernel->site.name);
+    finding_add(finding, backtrace_site(&other->task->queued), "that kernel, %s, was %s here",
+                other->kernel->site.name, other->task->how);
 }
 
 // "block (0,0,0) thread (1,0,0)", or "a bulk copy that block (0,0,0) thread (1,0,0) started"

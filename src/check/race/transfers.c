@@ -107,10 +107,15 @@ static uintptr_t overlap(const Transfer *transfer, uintptr_t start, size_t size)
     return first > start ? first : start;
 }
 
+static const char *missing_link(const CheckedTask *earlier) {
+    return checked_task_shares_graph(earlier, timeline_current()) ? "edge of the graph"
+                                                                  : "stream, event or wait";
+}
+
 static void add_rival_note(Finding *finding, const Transfer *rival) {
     finding_add(finding, backtrace_site(&rival->task->queued),
-                "%s by this %s, which no stream, event or wait orders before it",
-                rival->writes ? "written" : "read", rival->name);
+                "%s by this %s, which no %s orders before it", rival->writes ? "written" : "read",
+                rival->name, missing_link(rival->task));
 }
 
 static void report_access(const Attempt *attempt, const Transfer *rival) {
@@ -193,11 +198,12 @@ static bool compare_with_record(const Record *record, uintptr_t byte, void *cont
     Finding finding;
     if (begin_report(&finding, row, byte, race_site_of(record))) {
         finding_add(&finding, race_site_of(record),
-                    "%s by %s, in a kernel that no stream, event or wait orders before it",
+                    "%s by %s, in a kernel that no %s orders before it",
                     touch_participle(record_touch(*record)),
-                    state_thread_name(launch, record_block(*record), rank).text);
-        finding_add(&finding, backtrace_site(&launch->task->queued),
-                    "that kernel, %s, was launched here", launch->kernel->site.name);
+                    state_thread_name(launch, record_block(*record), rank).text,
+                    missing_link(launch->task));
+        finding_add(&finding, backtrace_site(&launch->task->queued), "that kernel, %s, was %s here",
+                    launch->kernel->site.name, launch->task->how);
         end_report(&finding, row, race_site_of(record));
     }
     return false;
@@ -292,12 +298,23 @@ void transfers_note_operand(const char *call, Object *object, uintptr_t start, s
         copy_taints(object, start, NULL, 0, size);
 }
 
-void transfers_note_release(void *base) {
+// To allocate or to free counts as a write of the whole. A worker does it, so the line is the
+// task's.
+static void note_whole(void *base, bool frees) {
     Object *object = find_live(base, 1);
     if (!object)
         return;
     size_t size = object_size(object);
     check_row((Transfer){timeline_current(), object, object->base, size, size, .rows = 1,
-                         .writes = true, .name = "free"},
+                         .writes = true, .name = frees ? "free" : "allocation"},
               NULL);
+    *(frees ? &object->history->freed : &object->history->made) = timeline_current()->queued;
+}
+
+void transfers_note_allocation(void *base) {
+    note_whole(base, false);
+}
+
+void transfers_note_release(void *base) {
+    note_whole(base, true);
 }

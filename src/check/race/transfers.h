@@ -12,6 +12,7 @@ void transfers_note_operand(const char *call, Object *object, uintptr_t start, s
                             bool writes);
 
 // A free in stream order races as a write of the whole allocation would.
+void transfers_note_allocation(void *base);
 void transfers_note_release(void *base);
 
 // For a kernel's access to an object that has transfers which are not settled.

@@ -83,7 +83,7 @@ void objects_remove(const Allocation *allocation) {
     // These addresses go back to the program, or away with a library.
     if (allocation->kind >= MEMORY_REGISTERED)
         unindex(object);
-    else
+    else if (!object->history->freed.count)
         object->history->freed = freed;
     TAILQ_REMOVE(&live, object, link);
     TAILQ_INSERT_TAIL(&dying, object, link);

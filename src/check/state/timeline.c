@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct Queue {
     CheckedTask *first, **end;
@@ -16,24 +17,43 @@ static Queue unseen = {.end = &unseen.first}, unfinished = {.end = &unfinished.f
 static CheckedTask *current;
 static uint64_t settled_below;
 
-static bool task_clock_holds(const TaskClock *clock, Moment moment) {
-    if (moment.serial < clock->floor)
-        return true;
-    for (size_t i = 0; i < clock->count; i++)
-        if (clock->latest[i].timeline == moment.timeline)
-            return clock->latest[i].serial >= moment.serial;
+// Where the timeline is listed, or would be.
+static size_t task_clock_search(const TaskClock *clock, uintptr_t timeline) {
+    size_t low = 0, high = clock->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (clock->latest[middle].timeline < timeline)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool task_clock_holds(const TaskClock *clock, const CheckedTask *task) {
+    for (; task; task = task->group) {
+        Moment moment = task->moment;
+        if (moment.serial < clock->floor)
+            return true;
+        size_t at = task_clock_search(clock, moment.timeline);
+        if (at < clock->count && clock->latest[at].timeline == moment.timeline &&
+            clock->latest[at].serial >= moment.serial)
+            return true;
+    }
     return false;
 }
 
 static void task_clock_add(TaskClock *clock, Moment moment) {
-    if (task_clock_holds(clock, moment))
+    if (moment.serial < clock->floor)
         return;
-    size_t at = 0;
-    while (at < clock->count && clock->latest[at].timeline != moment.timeline)
-        at++;
-    if (at == clock->count)
+    size_t at = task_clock_search(clock, moment.timeline);
+    if (at == clock->count || clock->latest[at].timeline != moment.timeline) {
         clock->latest =
-            report_unless_allocated(realloc(clock->latest, ++clock->count * sizeof moment));
+            report_unless_allocated(realloc(clock->latest, (clock->count + 1) * sizeof moment));
+        memmove(clock->latest + at + 1, clock->latest + at, (clock->count++ - at) * sizeof moment);
+    } else if (clock->latest[at].serial >= moment.serial) {
+        return;
+    }
     clock->latest[at] = moment;
 }
 
@@ -48,10 +68,12 @@ static void task_clock_raise_floor(TaskClock *clock, uint64_t floor) {
     clock->count = kept;
 }
 
-static void task_clock_join(TaskClock *clock, const TaskClock *other) {
+// Leaves out the tasks from `limit` on.
+static void task_clock_join(TaskClock *clock, const TaskClock *other, uint64_t limit) {
     task_clock_raise_floor(clock, other->floor);
     for (size_t i = 0; i < other->count; i++)
-        task_clock_add(clock, other->latest[i]);
+        if (other->latest[i].serial < limit)
+            task_clock_add(clock, other->latest[i]);
 }
 
 CheckedTask *checked_task_share(CheckedTask *task) {
@@ -63,19 +85,25 @@ void timeline_drop(void *note) {
     CheckedTask *task = note;
     if (--task->references)
         return;
+    if (task->group)
+        timeline_drop(task->group);
     free(task->clock.latest);
     free(task);
 }
 
-void timeline_create(void **note, uintptr_t timeline, bool has_work) {
+// Without a group it follows what the host has seen. With one, its dependencies bring that.
+static CheckedTask *create(uintptr_t timeline, CheckedTask *group, bool has_work) {
     CheckedTask *task = report_unless_allocated(calloc(1, sizeof *task));
     task->has_work = has_work;
+    task->how = "launched";
+    task->group = group ? checked_task_share(group) : NULL;
     task->references = 1;
-    if (has_work)
+    if (has_work && !group)
         task->queued = backtrace_capture();
     pthread_mutex_lock(&lock);
     task->moment = (Moment){timeline, next_serial++};
-    task_clock_join(&task->clock, &host);
+    if (!group)
+        task_clock_join(&task->clock, &host, UINT64_MAX);
     if (has_work) {
         task_clock_add(&task->clock, task->moment);
         *unseen.end = checked_task_share(task);
@@ -84,17 +112,38 @@ void timeline_create(void **note, uintptr_t timeline, bool has_work) {
         unfinished.end = &task->next_unfinished;
     }
     pthread_mutex_unlock(&lock);
-    *note = task;
+    return task;
 }
 
+void timeline_create(void **note, uintptr_t timeline, bool has_work) {
+    *note = create(timeline, NULL, has_work);
+}
+
+void timeline_note_origin(void **note) {
+    Backtrace *origin = *note = report_unless_allocated(malloc(sizeof *origin));
+    *origin = backtrace_capture();
+}
+
+void timeline_create_in_graph(void **note, const TaskPlace *place, void *group, bool has_work) {
+    CheckedTask *task = *note = create(place->timeline, group, has_work);
+    task->is_group = place->is_group;
+    if (place->origin) {
+        task->queued = *(const Backtrace *)place->origin;
+        task->how = place->how;
+    }
+}
+
+// A group's own moment stands for the tasks within it, which keeps later clocks short.
 void timeline_depend(void *note, void *earlier) {
-    task_clock_join(&((CheckedTask *)note)->clock, &((CheckedTask *)earlier)->clock);
+    CheckedTask *task = note;
+    task_clock_join(&task->clock, &((CheckedTask *)earlier)->clock,
+                    task->is_group ? task->moment.serial : UINT64_MAX);
 }
 
 void timeline_see(void *note) {
     pthread_mutex_lock(&lock);
-    task_clock_join(&host, &((CheckedTask *)note)->clock);
-    while (unseen.first && task_clock_holds(&host, unseen.first->moment)) {
+    task_clock_join(&host, &((CheckedTask *)note)->clock, UINT64_MAX);
+    while (unseen.first && task_clock_holds(&host, unseen.first)) {
         CheckedTask *seen = unseen.first;
         unseen.first = seen->next_unseen;
         timeline_drop(seen);
@@ -133,7 +182,16 @@ CheckedTask *timeline_current(void) {
 bool checked_task_precedes(const CheckedTask *earlier, const CheckedTask *later) {
     if (earlier->moment.serial == later->moment.serial)
         return earlier == later || vector_clock_time(later->known, checked_task_key(earlier));
-    return task_clock_holds(&(later->root ?: later)->clock, (earlier->root ?: earlier)->moment);
+    return task_clock_holds(&(later->root ?: later)->clock, earlier->root ?: earlier);
+}
+
+static const CheckedTask *outermost(const CheckedTask *task) {
+    task = task->root ?: task;
+    return task->group ? outermost(task->group) : task;
+}
+
+bool checked_task_shares_graph(const CheckedTask *task, const CheckedTask *other) {
+    return task->moment.serial != other->moment.serial && outermost(task) == outermost(other);
 }
 
 bool checked_task_is_settled(const CheckedTask *task) {

@@ -5,6 +5,7 @@
 
 #include "check/report/backtrace.h"
 #include "check/state/vector_clock.h"
+#include "sim/queue/task.h"
 
 #include <stddef.h>
 
@@ -18,7 +19,7 @@ typedef struct Moment {
 typedef struct TaskClock {
     uint64_t floor;
     size_t count;
-    Moment *latest;
+    Moment *latest; // in the order of their timelines
 } TaskClock;
 
 typedef struct CheckedTask CheckedTask;
@@ -27,8 +28,10 @@ typedef struct CheckedTask CheckedTask;
 struct CheckedTask {
     Moment moment;
     TaskClock clock;
-    Backtrace queued;
-    bool has_work, ended;
+    Backtrace queued;   // or where its node was made
+    const char *how;    // "launched", "captured" and so on
+    CheckedTask *group; // what follows that follows this too; see TaskPlace
+    bool has_work, is_group, ended;
     _Atomic unsigned references;
     CheckedTask *next_unseen, *next_unfinished;
 
@@ -45,6 +48,8 @@ static inline uint64_t checked_task_key(const CheckedTask *task) {
 
 // The listener's functions for tasks.
 void timeline_create(void **note, uintptr_t timeline, bool has_work);
+void timeline_note_origin(void **note);
+void timeline_create_in_graph(void **note, const TaskPlace *place, void *group, bool has_work);
 void timeline_depend(void *note, void *earlier);
 void timeline_begin(void *note);
 void timeline_end(void *note);
@@ -56,6 +61,9 @@ void timeline_drop(void *note);
 CheckedTask *timeline_current(void);
 CheckedTask *checked_task_share(CheckedTask *task);
 bool checked_task_precedes(const CheckedTask *earlier, const CheckedTask *later);
+
+// Whether two tasks belong to one launch of a graph.
+bool checked_task_shares_graph(const CheckedTask *task, const CheckedTask *other);
 
 // Whether it precedes every task that has yet to end or to be queued, and so can be forgotten.
 bool checked_task_is_settled(const CheckedTask *task);

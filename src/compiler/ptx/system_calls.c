@@ -58,6 +58,13 @@ static Value call_group_synchronize(Lowering *lowering, Value function) {
     return ir_i32(lowering, 0);
 }
 
+// A handle is the address of its value.
+static Value call_set_conditional(Lowering *lowering, Value function) {
+    Value value = argument(lowering, function, 1, lowering->i32);
+    return LLVMBuildStore(lowering->builder, value,
+                          argument(lowering, function, 0, lowering->pointer));
+}
+
 typedef struct SystemCall {
     const char *name;
     Value (*call)(Lowering *lowering, Value function);
@@ -72,6 +79,7 @@ static const SystemCall system_calls[] = {
     {"__assertfail", call_assertfail, 0, 5},
     {"cudaCGGetIntrinsicHandle", call_group_handle, 1, 1},
     {"cudaCGSynchronize", call_group_synchronize, 1, 2},
+    {"cudaGraphSetConditional", call_set_conditional, 0, 2},
 };
 
 static const SystemCall *find_system_call(const PtxFunction *declaration) {

@@ -8,7 +8,7 @@
 #define MAX_POISSON_MEAN 400000.0
 
 typedef struct curandGenerator_st {
-    bool is_on_host, has_queued_work;
+    bool is_on_host, has_queued_work, is_in_graph;
     const Device *device;
     cudaStream_t stream;
     curandOrdering_t ordering;
@@ -111,8 +111,12 @@ EXPORTED curandStatus_t curandCreateGeneratorHost(Generator **generator, curandR
 
 EXPORTED curandStatus_t curandDestroyGenerator(Generator *generator) {
     REQUIRE(THIS_CALL, generator, "the generator");
+    // A graph may run at any later time, so it keeps the generator for good.
+    if (generator->is_in_graph)
+        return CURAND_STATUS_SUCCESS;
     // Where it may not wait, as in a callback, the work keeps the slots.
-    if (generator->has_queued_work && runtime.cudaDeviceSynchronize() == cudaErrorNotPermitted)
+    cudaError_t waited = generator->has_queued_work ? runtime.cudaDeviceSynchronize() : cudaSuccess;
+    if (waited == cudaErrorNotPermitted || waited == cudaErrorStreamCaptureUnsupported)
         return CURAND_STATUS_INTERNAL_ERROR;
     free(generator->slots);
     free(generator);
@@ -218,6 +222,9 @@ static curandStatus_t generate(NativeCall call, Generator *generator, void *outp
         if (runtime.native_submit(call, generator->stream, false, run, &(Work){generator, draw},
                                   sizeof(Work)))
             return CURAND_STATUS_LAUNCH_FAILURE;
+        enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+        runtime.cudaStreamIsCapturing(generator->stream, &capture);
+        generator->is_in_graph |= capture != cudaStreamCaptureStatusNone;
         generator->has_queued_work = true;
     }
     size_t values = draw.cursor.taken + count;

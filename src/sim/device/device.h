@@ -38,6 +38,13 @@ typedef enum DeviceSetting {
     SETTING_COUNT
 } DeviceSetting;
 
+// Of what graphs allocate, in bytes, as of the work that has been queued.
+typedef struct GraphFootprint {
+    size_t outstanding;
+    size_t held; // the most that was outstanding since the last trim
+    size_t used_high, reserved_high;
+} GraphFootprint;
+
 // The workers, the queue's lock and the map of addresses are the process's, and not here.
 typedef struct Device {
     unsigned number;          // its ordinal, by which the program knows it
@@ -55,6 +62,7 @@ typedef struct Device {
     struct StreamState *default_stream; // stream
     struct Task *serializer;            // likewise; all new work follows it
     LIST_HEAD(, StreamState) streams;   // likewise; with destroyed ones that still have work
+    GraphFootprint graph_footprint;     // graph_memory
     struct Pool *pools, *current_pool;  // the runtime API's mempool
 } Device;
 

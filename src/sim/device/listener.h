@@ -15,6 +15,7 @@ typedef struct Fault Fault;
 typedef struct Finding Finding;
 typedef struct Launch Launch;
 typedef struct Operand Operand;
+typedef struct TaskPlace TaskPlace;
 typedef struct Thread Thread;
 typedef struct Warp Warp;
 
@@ -28,6 +29,7 @@ typedef struct Listener {
     void (*allocated)(const Allocation *allocation);
     void (*released)(const Allocation *allocation);
     void (*release_refused)(const void *pointer, bool is_queued); // to be freed already
+    void (*operation_made)(void **note); // for a node of a graph; the simulator frees the note
     void (*transfer_refused)(const void *start, size_t size, bool writes);
     // In a signal handler, after which the access is tried again.
     void (*host_faulted)(void *address, const Fault *fault);
@@ -38,6 +40,7 @@ typedef struct Listener {
     // Any thread, under the lock of task.h. Tasks with one non-zero `timeline` follow each other.
     // A task has room for one note, as a launch and a block do, which is the checker's.
     void (*task_created)(void **note, uintptr_t timeline, bool has_work);
+    void (*task_created_in_graph)(void **note, const TaskPlace *place, void *group, bool has_work);
     void (*task_depends)(void *note, void *earlier);
     void (*task_began)(void *note, const Command *command); // or took its turn again
     void (*task_ended)(void *note);
@@ -46,6 +49,7 @@ typedef struct Listener {
 
     // From within a task. `from` is null for a fill with parallel_fill's `pattern`.
     void (*transferred)(void *to, const void *from, uint32_t pattern, size_t size);
+    void (*allocated_in_order)(void *base);
     void (*releasing_in_order)(void *base);
     void (*operand_reached)(const char *call, const Operand *operand);
     void (*allocation_named)(Finding *finding, const void *base); // for notes on it

@@ -221,6 +221,18 @@ Family *launch_run_grid(const Command *command, Device *device, const Lineage *l
     });
 }
 
+static _Atomic uint64_t launches_made;
+
+// The device's are counted apart, so that the host's numbers do not depend on timing.
+void launch_renew(Command *command, bool by_device) {
+    static _Atomic uint64_t made_by_device = 500000000;
+    ((LaunchCommand *)command)->serial = by_device ? made_by_device++ : launches_made++;
+}
+
+char *launch_parameters(Command *command) {
+    return ((LaunchCommand *)command)->parameters;
+}
+
 static void run_command(const Command *command, Device *device) {
     Family *family =
         launch_run_grid(command, device, NULL, ((const LaunchCommand *)command)->serial);
@@ -245,7 +257,6 @@ Status launch_prepare(Device *device, const LaunchRequest *request, Command **co
 }
 
 Status launch_submit(const LaunchRequest *request) {
-    static _Atomic uint64_t launches_made;
     Device *device = device_current();
     Command *command;
     Status status = device->fault ? device->fault : launch_prepare(device, request, &command);

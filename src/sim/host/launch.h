@@ -31,6 +31,10 @@ Status launch_prepare(Device *device, const LaunchRequest *request, Command **co
 Family *launch_run_grid(const Command *command, Device *device, const Lineage *lineage,
                         uint64_t serial);
 
+// These take a command that launch_submit made. A graph renews each copy that it queues.
+void launch_renew(Command *command, bool by_device);
+char *launch_parameters(Command *command);
+
 // The bytes of static shared memory that the kernel is known to use.
 size_t launch_static_shared(const CusimKernel *kernel);
 

@@ -105,11 +105,12 @@ static void give_back(MemoryKind kind, char *base, size_t padded) {
 
 static void release(Range *range) {
     Allocation allocation = range->allocation;
-    ANNOUNCE(released, &allocation);
+    if (!allocation.is_dormant)
+        ANNOUNCE(released, &allocation);
     if (!is_adopted(allocation.kind)) {
         size_t size = padded_size(allocation.kind, allocation.size);
         give_back(allocation.kind, allocation.base, size);
-        *account_of(allocation.device, allocation.kind) -= size;
+        *account_of(allocation.device, allocation.kind) -= allocation.is_dormant ? 0 : size;
     }
     tdelete(range, &ranges_by_address, span_compare);
     LIST_REMOVE(range, link);
@@ -189,6 +190,25 @@ Status memory_release(void *base, unsigned kinds) {
     return valid ? STATUS_OK : STATUS_INVALID_VALUE;
 }
 
+void memory_set_dormant(void *base, bool is_dormant) {
+    enum { LEAST_DISCARDED = 1 << 20 }; // one so large starts at a page
+    pthread_mutex_lock(&lock);
+    Allocation *allocation =
+        &((Range *)span_find(&ranges_by_address, span_of(base, 1)))->allocation;
+    size_t size = padded_size(allocation->kind, allocation->size);
+    if (is_dormant && !allocation->is_dormant) {
+        ANNOUNCE(released, allocation);
+        *account_of(allocation->device, allocation->kind) -= size;
+        if (size >= LEAST_DISCARDED)
+            host_guard_discard(base, size / PAGE_GRANULE * PAGE_GRANULE);
+    } else if (!is_dormant && allocation->is_dormant) {
+        ANNOUNCE(allocated, allocation);
+        *account_of(allocation->device, allocation->kind) += size;
+    }
+    allocation->is_dormant = is_dormant;
+    pthread_mutex_unlock(&lock);
+}
+
 bool memory_find(const void *address, Allocation *found) {
     pthread_mutex_lock(&lock);
     const Range *range = span_find(&ranges_by_address, span_of(address, 1));
@@ -240,7 +260,8 @@ void memory_unreserve(char *base) {
 
 bool memory_charge(Device *device, size_t size) {
     pthread_mutex_lock(&lock);
-    bool fits = size <= device_memory_capacity() - device->allocated_bytes;
+    size_t capacity = device_memory_capacity();
+    bool fits = size <= capacity && device->allocated_bytes <= capacity - size;
     device->allocated_bytes += fits ? size : 0;
     pthread_mutex_unlock(&lock);
     return fits;

@@ -33,6 +33,7 @@ typedef struct Allocation {
     Device *device;
     ContextId context; // that was current
     uint64_t serial;   // never used twice
+    bool is_dormant;
 } Allocation;
 
 // Aligned to 256 bytes (MEMORY_HEAP: 16). A size of 0 gives a null pointer.
@@ -52,6 +53,10 @@ void memory_give_back_for_variables(char *base, size_t size);
 // Frees or forgets the range that starts at `base`, at once. STATUS_INVALID_VALUE if there is none
 // whose kind is in `kinds`, a set of 1u << MemoryKind.
 Status memory_release(void *base, unsigned kinds);
+
+// A dormant allocation keeps its addresses, so that work which is yet to run may name them. It has
+// no contents, is not in use, and to a listener is freed.
+void memory_set_dormant(void *base, bool is_dormant);
 
 // The live range that holds `address`.
 bool memory_find(const void *address, Allocation *found);

@@ -16,6 +16,7 @@ typedef enum CommandKind {
     COMMAND_HOST_FUNCTION,
     COMMAND_FREE,
     COMMAND_LIBRARY,
+    COMMAND_GRAPH, // what a graph needs done besides its nodes' commands
 } CommandKind;
 
 typedef struct Command {

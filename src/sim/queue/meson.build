@@ -1,1 +1,3 @@
-sim_sources += files('stream.c', 'task.c')
+sim_sources += files(
+  'capture.c', 'graph.c', 'graph_memory.c', 'handle.c', 'operation.c', 'stream.c', 'task.c',
+  'user_object.c')

@@ -1,20 +1,20 @@
 #include "sim/queue/stream.h"
 
-#include "base/span.h"
 #include "sim/device/listener.h"
+#include "sim/queue/capture.h"
 #include "sim/queue/task.h"
 #include "sim/report/output.h"
 
 #include <stdlib.h>
 #include <sys/queue.h>
 
-// A handle is a number that is never given out twice, so a stale one cannot name a new object.
 typedef struct StreamState {
     Span handle;
     Device *device;
     StreamTraits traits;
     bool destroyed;
     Task *last;
+    CaptureSeat seat;
     LIST_ENTRY(StreamState) link;
 } StreamState;
 
@@ -23,11 +23,13 @@ typedef struct EventState {
     Device *device;
     bool timed;
     Task *mark; // null until it is recorded
+    CaptureMark captured;
     LIST_ENTRY(EventState) link;
 } EventState;
 
 static void *streams_by_handle, *events_by_handle;
 static LIST_HEAD(, EventState) events;
+static _Thread_local Operation **diversion;
 
 #define FOR_EACH_STREAM(stream, device)                                \
     for (StreamState *stream = LIST_FIRST(&(device)->streams); stream; \
@@ -36,27 +38,21 @@ static LIST_HEAD(, EventState) events;
 static StreamState *new_stream(Device *device, StreamTraits traits) {
     StreamState *stream = report_unless_allocated(malloc(sizeof *stream));
     traits.device = device;
-    *stream = (StreamState){.device = device, .traits = traits};
+    *stream = (StreamState){
+        .device = device, .traits = traits, .seat = {device, .is_blocking = !traits.non_blocking}};
     return stream;
 }
 
 static StreamState *default_stream(Device *device) {
-    if (!device->default_stream)
+    if (!device->default_stream) {
         device->default_stream = new_stream(device, (StreamTraits){0});
+        device->default_stream->seat.is_legacy = true;
+    }
     return device->default_stream;
 }
 
 static bool is_default(const StreamState *stream) {
     return stream == stream->device->default_stream;
-}
-
-static void *issue_handle(void **set, Span *object) {
-    // Clear of the small numbers that CUDA gives to its special streams.
-    static uintptr_t next = 0xc0da0000;
-    next += 16;
-    *object = (Span){next, next};
-    report_unless_allocated(tsearch(object, set, span_compare));
-    return (void *)next; // NOLINT(performance-no-int-to-ptr): it is never dereferenced
 }
 
 // On success the caller holds the lock.
@@ -78,6 +74,36 @@ static Status stream_enter(Stream stream, StreamState **state) {
 
 static Status event_enter(Event event, EventState **state) {
     return enter_with(&events_by_handle, event, (void **)state);
+}
+
+static Status leave_with(Status status) {
+    tasks_leave();
+    return status;
+}
+
+// Keeps the lock only on success.
+static Status leave_unless_ok(Status status) {
+    return status == STATUS_OK ? status : leave_with(status);
+}
+
+static Status stream_enter_to_use(Stream stream, StreamState **state, bool can_be_captured) {
+    return stream_enter(stream, state)
+               ?: leave_unless_ok(capture_check_use(&(*state)->seat, can_be_captured));
+}
+
+static Status stream_enter_with_room(Stream stream, StreamState **state, bool can_be_captured) {
+    Status status = stream_enter_to_use(stream, state, can_be_captured);
+    // The stream may be destroyed during the wait.
+    while (status == STATUS_OK && !(*state)->seat.branch && tasks_wait_for_room()) {
+        tasks_leave();
+        status = stream_enter_to_use(stream, state, can_be_captured);
+    }
+    return status;
+}
+
+static Status event_enter_to_ask(Event event, EventState **state) {
+    return event_enter(event, state)
+               ?: leave_unless_ok(capture_check_mark(&(*state)->captured) ?: capture_check_mode());
 }
 
 static void forget_finished_streams(Device *device, bool all_seen) {
@@ -162,9 +188,15 @@ Status stream_create(Device *device, StreamTraits traits, Stream *stream) {
         return status;
     StreamState *state = new_stream(device, traits);
     LIST_INSERT_HEAD(&device->streams, state, link);
-    *stream = issue_handle(&streams_by_handle, &state->handle);
+    *stream = handle_issue(&streams_by_handle, &state->handle);
     tasks_leave();
     return STATUS_OK;
+}
+
+static void withdraw(StreamState *stream) {
+    handle_withdraw(&streams_by_handle, &stream->handle);
+    stream->destroyed = true;
+    capture_leave(&stream->seat);
 }
 
 Status stream_destroy(Stream stream) {
@@ -172,8 +204,7 @@ Status stream_destroy(Stream stream) {
     Status status = stream ? stream_enter(stream, &state) : STATUS_INVALID_HANDLE;
     if (status != STATUS_OK)
         return status;
-    tdelete(state, &streams_by_handle, span_compare);
-    state->destroyed = true;
+    withdraw(state);
     forget_finished_streams(state->device, false);
     tasks_leave();
     return STATUS_OK;
@@ -189,23 +220,84 @@ Status stream_traits(Stream stream, StreamTraits *traits) {
     return STATUS_OK;
 }
 
-Status stream_submit(Stream stream, Command *command) {
+Status stream_enter_seat(Stream stream, CaptureSeat **seat) {
     StreamState *state;
     Status status = stream_enter(stream, &state);
-    // The stream may be destroyed during the wait.
-    while (status == STATUS_OK && tasks_wait_for_room()) {
-        tasks_leave();
-        status = stream_enter(stream, &state);
-    }
     if (status == STATUS_OK)
-        return start_and_leave(append(state, command));
-    command_destroy(command);
+        *seat = &state->seat;
     return status;
+}
+
+bool stream_is_captured(Stream stream) {
+    StreamState *state;
+    if (diversion || !capture_is_anywhere() || stream_enter(stream, &state) != STATUS_OK)
+        return diversion;
+    bool is_captured = state->seat.branch;
+    tasks_leave();
+    return is_captured;
+}
+
+Operation **stream_divert(Operation **to) {
+    Operation **before = diversion;
+    diversion = to;
+    return before;
+}
+
+static Status capture_and_leave(StreamState *stream, Operation *operation) {
+    Status status =
+        stream->seat.branch ? capture_add(stream->seat.branch, operation) : STATUS_ILLEGAL_STATE;
+    operation_release(operation);
+    return leave_with(status);
+}
+
+Status stream_capture(Stream stream, Operation *operation) {
+    if (diversion) {
+        *diversion = operation;
+        return STATUS_OK;
+    }
+    StreamState *state;
+    Status status = stream_enter_to_use(stream, &state, true);
+    if (status == STATUS_OK)
+        return capture_and_leave(state, operation);
+    operation_drop(operation);
+    return status;
+}
+
+Status stream_refuse_capture(Stream stream) {
+    StreamState *state;
+    return stream_enter_to_use(stream, &state, false) ?: leave_with(STATUS_OK);
+}
+
+Status stream_submit(Stream stream, Command *command) {
+    if (diversion)
+        return stream_capture(stream, operation_create(NODE_KERNEL, command));
+    StreamState *state;
+    Status status = stream_enter_with_room(
+        stream, &state, command->kind == COMMAND_LAUNCH || command->kind == COMMAND_LIBRARY);
+    if (status != STATUS_OK) {
+        command_destroy(command);
+        return status;
+    }
+    return state->seat.branch ? capture_and_leave(state, operation_create(NODE_KERNEL, command))
+                              : start_and_leave(append(state, command));
+}
+
+Status stream_enter_for_graph(Stream stream, StreamState **state) {
+    return stream_enter_with_room(stream, state, false);
+}
+
+Device *stream_append_graph(StreamState *stream, Task **entry, Task **end) {
+    *entry = append(stream, NULL);
+    *end = task_create_in_graph(stream->device, NULL,
+                                (TaskPlace){timeline_of(stream), .is_group = true});
+    task_depend(*end, *entry);
+    task_assign(&stream->last, *end);
+    return stream->device;
 }
 
 Status stream_run(Stream stream, const Command *command) {
     StreamState *state;
-    Status status = stream_enter(stream, &state);
+    Status status = stream_enter_to_use(stream, &state, false);
     if (status != STATUS_OK)
         return status;
     const Device *device = state->device; // the stream may be destroyed during the wait
@@ -217,7 +309,7 @@ Status stream_run(Stream stream, const Command *command) {
 
 Status stream_serialize(Stream stream, DeviceSet devices) {
     StreamState *state;
-    Status status = stream_enter(stream, &state);
+    Status status = stream_enter_to_use(stream, &state, false);
     if (status != STATUS_OK)
         return status;
     Task *marker = task_create(state->device, NULL, timeline_of(state));
@@ -232,7 +324,7 @@ Status stream_serialize(Stream stream, DeviceSet devices) {
 // On success the caller holds the lock.
 static Status enter_both(Stream stream, StreamState **stream_state, Event event,
                          EventState **event_state) {
-    Status status = stream_enter(stream, stream_state);
+    Status status = stream_enter_to_use(stream, stream_state, true);
     if (status != STATUS_OK)
         return status;
     *event_state = span_find(&events_by_handle, span_of(event, 1));
@@ -242,12 +334,27 @@ static Status enter_both(Stream stream, StreamState **stream_state, Event event,
     return STATUS_INVALID_HANDLE;
 }
 
+Status stream_capture_event(Stream stream, Event event, bool records) {
+    StreamState *captured;
+    EventState *state;
+    Status status = enter_both(stream, &captured, event, &state);
+    if (status != STATUS_OK)
+        return status;
+    if (!captured->seat.branch)
+        return leave_with(STATUS_INVALID_VALUE);
+    Operation *operation = operation_create(records ? NODE_RECORD : NODE_WAIT, NULL);
+    operation->event = event;
+    return capture_and_leave(captured, operation);
+}
+
 Status stream_wait_event(Stream stream, Event event) {
     StreamState *waiter;
     EventState *awaited;
     Status status = enter_both(stream, &waiter, event, &awaited);
     if (status != STATUS_OK)
         return status;
+    if (waiter->seat.branch || awaited->captured.capture)
+        return leave_with(capture_wait(&waiter->seat, &awaited->captured, awaited->mark));
     Task *marker = append(waiter, NULL);
     task_depend(marker, awaited->mark);
     return start_and_leave(marker);
@@ -255,7 +362,7 @@ Status stream_wait_event(Stream stream, Event event) {
 
 Status stream_query(Stream stream) {
     StreamState *state;
-    Status status = stream_enter(stream, &state);
+    Status status = stream_enter_to_use(stream, &state, false);
     if (status != STATUS_OK)
         return status;
     bool done = task_is_done(state->last);
@@ -271,7 +378,7 @@ Status stream_query(Stream stream) {
 
 Status stream_synchronize(Stream stream) {
     StreamState *state;
-    Status status = stream_enter(stream, &state);
+    Status status = stream_enter_to_use(stream, &state, false);
     if (status != STATUS_OK)
         return status;
     Task *marker = task_create(state->device, NULL, 0);
@@ -306,7 +413,7 @@ Status event_create(bool timed, Event *event) {
     EventState *state = report_unless_allocated(malloc(sizeof *state));
     *state = (EventState){.device = device_current(), .timed = timed};
     LIST_INSERT_HEAD(&events, state, link);
-    *event = issue_handle(&events_by_handle, &state->handle);
+    *event = handle_issue(&events_by_handle, &state->handle);
     tasks_leave();
     return STATUS_OK;
 }
@@ -315,6 +422,7 @@ static void event_free(EventState *state) {
     tdelete(state, &events_by_handle, span_compare);
     LIST_REMOVE(state, link);
     task_assign(&state->mark, NULL);
+    capture_record(NULL, &state->captured);
     free(state);
 }
 
@@ -334,18 +442,33 @@ Status event_record(Event event, Stream stream) {
     Status status = enter_both(stream, &timeline, event, &state);
     if (status != STATUS_OK)
         return status;
-    if (state->device != timeline->device) {
-        tasks_leave();
-        return STATUS_INVALID_HANDLE;
-    }
+    if (state->device != timeline->device)
+        return leave_with(STATUS_INVALID_HANDLE);
+    capture_record(timeline->seat.branch, &state->captured);
+    if (timeline->seat.branch)
+        return leave_with(STATUS_OK);
     Task *marker = append(timeline, NULL);
     task_assign(&state->mark, marker);
     return start_and_leave(marker);
 }
 
+bool event_exists(Event event) {
+    return handle_find(&events_by_handle, event);
+}
+
+void event_mark_with(Event event, Task *task) {
+    EventState *state = handle_find(&events_by_handle, event);
+    capture_record(NULL, &state->captured);
+    task_assign(&state->mark, task);
+}
+
+void event_hold_back(Event event, Task *task) {
+    task_depend(task, ((EventState *)handle_find(&events_by_handle, event))->mark);
+}
+
 Status event_query(Event event) {
     EventState *state;
-    Status status = event_enter(event, &state);
+    Status status = event_enter_to_ask(event, &state);
     return status != STATUS_OK
                ? status
                : leave_with_answer(state->device, task_is_done(state->mark), state->mark);
@@ -353,7 +476,7 @@ Status event_query(Event event) {
 
 Status event_synchronize(Event event) {
     EventState *state;
-    Status status = event_enter(event, &state);
+    Status status = event_enter_to_ask(event, &state);
     if (status != STATUS_OK)
         return status;
     Task *marker = task_create(state->device, NULL, 0);
@@ -371,7 +494,9 @@ Status event_elapsed(Event start, Event end, float *milliseconds) {
     if (status != STATUS_OK)
         return status;
     const EventState *to = span_find(&events_by_handle, span_of(end, 1));
-    if (!has_time(from) || !has_time(to) || from->device != to->device)
+    if (to && (from->captured.capture || to->captured.capture))
+        status = capture_check_mark(&from->captured) ?: capture_check_mark(&to->captured);
+    else if (!has_time(from) || !has_time(to) || from->device != to->device)
         status = STATUS_INVALID_HANDLE;
     else if (!task_is_done(from->mark) || !task_is_done(to->mark))
         status = STATUS_NOT_READY;
@@ -386,10 +511,8 @@ Status event_elapsed(Event start, Event end, float *milliseconds) {
 void stream_reset(Device *device) {
     if (tasks_enter() != STATUS_OK)
         return;
-    FOR_EACH_STREAM(stream, device) {
-        tdelete(stream, &streams_by_handle, span_compare);
-        stream->destroyed = true;
-    }
+    FOR_EACH_STREAM(stream, device)
+        withdraw(stream);
     for (EventState *event = LIST_FIRST(&events), *next; event; event = next) {
         next = LIST_NEXT(event, link);
         if (event->device == device)

@@ -9,6 +9,7 @@
 
 typedef struct StreamHandle *Stream;
 typedef struct EventHandle *Event;
+typedef struct Operation Operation;
 
 typedef struct StreamTraits {
     bool non_blocking; // not ordered against the default stream
@@ -47,6 +48,28 @@ Status event_query(Event event);
 Status event_synchronize(Event event);
 // STATUS_INVALID_HANDLE if either is untimed or was never recorded, or they are of two devices.
 Status event_elapsed(Event start, Event end, float *milliseconds);
+
+// ---- For graphs ----
+
+// stream_submit captures launches and libraries' work, and refuses any other command in a stream
+// that is being captured. For those, the caller asks first, and then describes a node.
+bool stream_is_captured(Stream stream);
+Status stream_capture(Stream stream, Operation *operation); // takes over the reference
+Status stream_refuse_capture(Stream stream);                // for a call that cannot be captured
+// Adds a node that records the event, or waits for it, each time the graph runs.
+Status stream_capture_event(Stream stream, Event event, bool records);
+
+// Until it is called again with what it returns, every stream seems to the calling thread to be
+// captured, and the operation is put in `*to`. So a node is made by the call that queues its like.
+Operation **stream_divert(Operation **to);
+
+// On success the caller holds the lock of task.h, which the rest need.
+Status stream_enter_for_graph(Stream stream, struct StreamState **state);
+// Gives the caller two tasks to start, the second a group.
+Device *stream_append_graph(struct StreamState *stream, struct Task **entry, struct Task **end);
+bool event_exists(Event event);
+void event_mark_with(Event event, struct Task *task);
+void event_hold_back(Event event, struct Task *task); // until its latest mark
 
 // Destroys the device's streams and events.
 void stream_reset(Device *device);

@@ -54,7 +54,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static TaskQueue runnable = STAILQ_HEAD_INITIALIZER(runnable);
 static TaskQueue contenders = STAILQ_HEAD_INITIALIZER(contenders); // for the turn, by ticket
-static Task *turn;
+static Task *turn, *last_contender;
 static uint64_t tickets;
 static unsigned runnable_count, executors, free_executors, unfinished;
 static TaskCensus census;
@@ -71,18 +71,34 @@ Status tasks_enter(void) {
     return STATUS_OK;
 }
 
+void tasks_lock(void) {
+    spin_lock(&lock);
+}
+
 void tasks_leave(void) {
     pthread_mutex_unlock(&lock);
 }
 
-Task *task_create(Device *device, Command *command, uintptr_t timeline) {
+static Task *new_task(Device *device, Command *command) {
     Task *task = report_unless_allocated(malloc(sizeof *task));
     // The second reference is the queue's own, until the task is done.
     *task = (Task){
         .device = device, .command = command, .references = 2, .obstacles = 1, .ticket = tickets++};
-    ANNOUNCE(task_created, &task->note, timeline, command != NULL);
     unfinished++;
     census.changes++;
+    return task;
+}
+
+Task *task_create(Device *device, Command *command, uintptr_t timeline) {
+    Task *task = new_task(device, command);
+    ANNOUNCE(task_created, &task->note, timeline, command != NULL);
+    return task;
+}
+
+Task *task_create_in_graph(Device *device, Command *command, TaskPlace place) {
+    Task *task = new_task(device, command);
+    ANNOUNCE(task_created_in_graph, &task->note, &place, place.group ? place.group->note : NULL,
+             command || place.is_group);
     return task;
 }
 
@@ -146,9 +162,11 @@ static void let_run(Task *task) {
 }
 
 static void contend(Task *task) {
-    Task *before = NULL;
-    for (Task *next = STAILQ_FIRST(&contenders); next && next->ticket < task->ticket;
-         next = STAILQ_NEXT(next, link))
+    // A wide graph's tasks come in order, and would each walk past all the others.
+    Task *before = last_contender && last_contender->ticket < task->ticket ? last_contender : NULL;
+    last_contender = task;
+    for (Task *next = before ? STAILQ_NEXT(before, link) : STAILQ_FIRST(&contenders);
+         next && next->ticket < task->ticket; next = STAILQ_NEXT(next, link))
         before = next;
     if (before)
         STAILQ_INSERT_AFTER(&contenders, before, task, link);
@@ -161,6 +179,8 @@ static void grant_turn(void) {
         return;
     turn = STAILQ_FIRST(&contenders);
     STAILQ_REMOVE_HEAD(&contenders, link);
+    if (turn == last_contender)
+        last_contender = NULL;
     let_run(turn);
 }
 

@@ -18,13 +18,25 @@ typedef struct TaskCensus {
     uint64_t changes; // grows whenever a task is added or ends
 } TaskCensus;
 
+// Where a task of a graph belongs. A *group* is a task without a command that ends after the tasks
+// within it and stands for them all. It is made before them, and after all else that it waits for.
+typedef struct TaskPlace {
+    uintptr_t timeline;
+    Task *group;        // that it is within, or null
+    const void *origin; // its Operation's note and `how`, or null
+    const char *how;
+    bool is_group;
+} TaskPlace;
+
 // Takes the lock, unless this process or this thread may not use the device.
 Status tasks_enter(void);
+void tasks_lock(void); // for running work too
 void tasks_leave(void);
 
 // These need the lock. A task takes over its command; without one it only marks a point in time.
 // The caller owns a reference. Tasks of one stream share a non-zero `timeline`.
 Task *task_create(Device *device, Command *command, uintptr_t timeline);
+Task *task_create_in_graph(Device *device, Command *command, TaskPlace place);
 void task_depend(Task *task, Task *earlier); // `earlier` may be null
 void task_start(Task *task);                 // after its last task_depend
 // Instead of task_start: waits for its turn and runs it on this thread.

@@ -53,8 +53,6 @@ int main(int, char **argv) {
     int which = atoi(argv[1]);
     float *out;
     cudaMallocManaged(&out, sizeof *out);
-    cudaKernelNodeParams node = {(void *)child, dim3(1), dim3(1)};
-    cudaGraphExecUpdateResultInfo update = {cudaGraphExecUpdateSuccess};
     cusolverStatus_t (*create)(cusolverDnHandle_t *) = cusolverDnCreate;
     cublasXtHandle_t handle;
     ncclUniqueId id;
@@ -63,7 +61,7 @@ int main(int, char **argv) {
         clustered<<<2, 1>>>(out);
         break;
     case 10:
-        cudaGraphAddKernelNode(0, 0, 0, 0, &node); // 10: graphs (cudaGraphAddKernelNode)
+        cudaGraphicsMapResources(0, 0); // 10: graphics and external resources
         break;
     case 11:
         create(nullptr); // 11: cusolverDnCreate

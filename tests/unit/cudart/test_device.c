@@ -250,7 +250,7 @@ START_TEST(bad_arguments_are_refused) {
 }
 
 START_TEST(what_is_missing_ends_the_program) {
-    cudaError_t (*const calls[])(void) = {cudaGraphLaunch, cudaMallocArray};
+    cudaError_t (*const calls[])(void) = {cudaGraphicsMapResources, cudaMallocArray};
     calls[_i]();
 }
 

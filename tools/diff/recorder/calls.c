@@ -264,6 +264,12 @@ static void refuse_loading(void) {
     recorder_fail(EXIT_MISSING, "the program loads code as it runs, which cannot be recorded");
 }
 
+// A graph's kernels run without a call each, so they would go uncompared.
+static void refuse_graphs(const Call *call) {
+    recorder_fail(EXIT_MISSING, "the program uses graphs (%s), which cannot be recorded",
+                  call->name);
+}
+
 // ---- Answers ----
 
 #define ANSWER(place, question, kernel, a, b)                                             \
