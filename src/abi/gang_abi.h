@@ -6,14 +6,36 @@
 // below, `active` are the lanes that make the call and `others` those that have not exited but are
 // at some other place in the kernel.
 //
-// If the active lanes must wait, the others must not, so the engine may *split* the gang. The call
-// then returns twice, as fork does, each time with the lanes that this copy is to go on with.
+// Most kernels are cut into regions at their barriers, and the form itself takes a block's gangs
+// through each region in turn. In the rest, which have CUSIM_LOOPS_WAITS, each gang has a fiber.
+//
+// There, if the active lanes must wait, the others must not, so the engine may *split* the gang.
+// The call then returns twice, as fork does, each time with the lanes that this copy is to go on
+// with.
 #ifndef CUSIM_ABI_GANG_ABI_H
 #define CUSIM_ABI_GANG_ABI_H
 
 #include "cusim/abi.h"
 
-enum { CUSIM_GANG_LANES = 32, CUSIM_GANG_BLOCK_THREADS = 1024 };
+enum {
+    CUSIM_GANG_LANES = 32,
+    CUSIM_GANG_BLOCK_THREADS = 1024,
+    CUSIM_GANG_CUTS = 64,        // the kernel's start is the first
+    CUSIM_GANG_PIECE_BYTES = 64, // the most that a lane moves at once
+    CUSIM_GANG_ALIGNMENT = 64,
+    CUSIM_GANG_LOCALS_ALIGNMENT = 1024,
+};
+
+// Values of CusimGangDesk.access_step that no vector access has.
+enum { CUSIM_GANG_SCATTERED = INT32_MIN, CUSIM_GANG_BY_ONE_LANE };
+
+typedef struct CusimGang {
+    uint32_t first_lanes;
+    CusimDim3 index; // of lane 0; x is a multiple of the width, except with CUSIM_LOOPS_SPANS_ROWS
+    uint32_t rank, is_in_one_row;
+    // The form writes these. A gang that has ended is at cut 0.
+    uint32_t cut, lanes_at_barrier;
+} CusimGang;
 
 // What a worker's gangs and the engine pass to each other. Apart from `shared`, `indices`,
 // `has_split` and the votes, a field holds its value only until the next call.
@@ -21,14 +43,19 @@ typedef struct CusimGangDesk {
     char *shared; // the block's static shared memory, laid out in the order of CusimKernel.shared
     // So that a fault can be traced to its lane: where lane 0's latest access to global memory was,
     // how far it is from there to lane 1's, and the lanes that are active now.
+    // If it was scattered, that is its base, and `addresses` has the rest.
     uint64_t access_address;
+    int64_t access_scale;
     int32_t access_step;
     uint32_t active;
     // A gang adds to the first before a barrier, and finds the block's total in the second.
     uint32_t votes, last_votes;
-    // With CUSIM_LOOPS_SPANS_ROWS, for a gang as it starts: where its lane 0 is in `indices`.
-    uint32_t first_rank, is_in_one_row;
     uint32_t has_split; // some gang of the block has been split
+
+    // For regions.
+    const CusimGang *gang;        // that is running
+    const _Atomic uint32_t *halt; // while this is odd, the form returns at every barrier
+    char *locals;                 // CusimLoopsForm.local_bytes for each gang
 
     _Alignas(64) union {
         uint64_t wide[CUSIM_GANG_LANES];
@@ -37,15 +64,21 @@ typedef struct CusimGangDesk {
     union {
         uint64_t values[CUSIM_GANG_LANES];
         uint32_t narrow_values[CUSIM_GANG_LANES];
+        char pieces[CUSIM_GANG_LANES * CUSIM_GANG_PIECE_BYTES];
     };
     uint64_t expected[CUSIM_GANG_LANES];
     uint32_t members[CUSIM_GANG_LANES], offsets[CUSIM_GANG_LANES], controls[CUSIM_GANG_LANES];
     uint32_t indices[3][CUSIM_GANG_BLOCK_THREADS]; // threadIdx, by axis and rank
+    const CusimSite *sites[CUSIM_GANG_CUTS];       // of the barriers, when the form returns at one
+    CusimGang gangs[CUSIM_GANG_BLOCK_THREADS];
 } CusimGangDesk;
 
-// x, y and z are the threadIdx of lane 0, which need not exist: x may have wrapped below zero.
-typedef void (*CusimGangEntry)(const void *parameters, CusimGangDesk *desk, uint32_t lanes,
-                               uint32_t x, uint32_t y, uint32_t z);
+// Runs gangs `first` up to `end`, from `cut` on. It returns 0 when they have ended, or a bit for
+// each cut at which some wait, if they are at different barriers or it is told to halt. `saved` has
+// CusimLoopsForm.saved_bytes for each gang. With CUSIM_LOOPS_MIXES_BLOCKS, all are in the row of
+// the first; with CUSIM_LOOPS_WAITS, there is just one.
+typedef uint64_t (*CusimGangEntry)(const void *parameters, CusimGangDesk *desk, uint64_t first,
+                                   uint64_t end, uint32_t cut, void *saved);
 
 typedef enum CusimVectors {
     CUSIM_VECTORS_BASELINE,
@@ -54,14 +87,17 @@ typedef enum CusimVectors {
 } CusimVectors;
 
 enum {
-    CUSIM_LOOPS_WAITS = 1,               // it makes calls that let other gangs run
-    CUSIM_LOOPS_KNOWS_LANES = 2,         // a thread's lane in its gang must be its lane in its warp
-    CUSIM_LOOPS_CONVERGES = 4,           // and each warp must be a single gang
-    CUSIM_LOOPS_MIXES_BLOCKS = 8,        // it needs nothing of its block but the index
-    CUSIM_LOOPS_SPANS_ROWS = 16,         // a gang is a whole warp, even if that spans rows
-    CUSIM_LOOPS_POLLS = 32,              // it might wait other than at barriers and warp operations
-    CUSIM_LOOPS_STANDS_ALONE = 64,       // its plain form never calls the runtime
-    CUSIM_LOOPS_CALLS_POINTERS = 1 << 15 // a lane at a time, so no function that they name may wait
+    CUSIM_LOOPS_WAITS = 1,         // it makes calls that let other gangs run
+    CUSIM_LOOPS_KNOWS_LANES = 2,   // a thread's lane in its gang must be its lane in its warp
+    CUSIM_LOOPS_CONVERGES = 4,     // and each warp must be a single gang
+    CUSIM_LOOPS_MIXES_BLOCKS = 8,  // it needs nothing of its block but the index
+    CUSIM_LOOPS_SPANS_ROWS = 16,   // a gang is a whole warp, even if that spans rows
+    CUSIM_LOOPS_POLLS = 32,        // it might wait other than at barriers and warp operations
+    CUSIM_LOOPS_STANDS_ALONE = 64, // its plain form never calls the runtime
+    // It only ever adds threadIdx.x to blockIdx.x * blockDim.x, so a row may run on into the next
+    // blocks, up to CUSIM_GANG_BLOCK_THREADS.
+    CUSIM_LOOPS_JOINS_BLOCKS = 128,
+    CUSIM_LOOPS_CALLS_POINTERS = 256, // a lane at a time, so no function that they name may wait
 };
 
 struct CusimLoopsForm {
@@ -70,6 +106,8 @@ struct CusimLoopsForm {
     uint32_t width;       // the most lanes in a gang
     uint32_t vectors;     // a CusimVectors
     uint32_t flags;
+    uint32_t joined_row; // unless it is 0, blocks can be joined only if this is their blockDim.x
+    uint64_t saved_bytes, local_bytes;
 };
 
 // Added to a CusimWarpOp, for cusim_abi_gang_warp. They keep small the code that calls it.
@@ -109,14 +147,18 @@ uint32_t cusim_abi_gang_step(CusimGangDesk *desk, uint32_t active, uint32_t posi
 void cusim_abi_gang_yield(CusimGangDesk *desk);
 
 // A lane's address is `base + scale * addresses.index[lane]`, or if `scale` is 0,
-// `base + addresses.wide[lane]`. Loads and stores have `values` packed at `size` bytes each.
+// `base + addresses.wide[lane]`. It moves `size` bytes, which are at `pitch * lane` in `pieces`.
 void cusim_abi_gang_load(CusimGangDesk *desk, uint32_t active, char *base, int64_t scale,
-                         uint32_t size);
+                         uint32_t size, uint32_t pitch);
 void cusim_abi_gang_store(CusimGangDesk *desk, uint32_t active, char *base, int64_t scale,
-                          uint32_t size);
+                          uint32_t size, uint32_t pitch);
 // As cusim_abi_atomic, lowest lane first. The old values replace the operands in `values`.
 void cusim_abi_gang_atomic(CusimGangDesk *desk, uint32_t active, char *base, int64_t scale,
                            uint32_t how, const CusimSite *site);
+
+// The same for the one lane that `access_address` names.
+uint64_t cusim_abi_gang_lane_atomic(CusimGangDesk *desk, const CusimSite *site, uint32_t how,
+                                    char *cell, uint64_t operand, uint64_t expected);
 
 // Makes this lane the running thread, for a call of cusim/abi.h that neither waits nor polls.
 void cusim_abi_gang_enter(CusimGangDesk *desk, uint32_t lane);

@@ -81,8 +81,7 @@ __global__ void shuffle_by_tiles(unsigned *out, const unsigned *in, int n) {
     own(out) = value;
 }
 
-// It cannot tell rows apart, so each part of a row is a gang, and these meet.
-__global__ void shuffle_across_rows(unsigned *out, const unsigned *in, int n) {
+__global__ void blind_to_rows(unsigned *out, const unsigned *in, int n) { // on fibers: span rows
     unsigned value = in[threadIdx.x + 1];
     for (int lap = 0; lap < n; lap++)
         value = value * 3 + __shfl_down_sync(ALL, value, lap + 5) + __ballot_sync(ALL, value & 8);
@@ -392,7 +391,7 @@ int main() {
     RUN(shuffle_at_two_places, ANY_SHAPE);
     RUN(chain_of_masks, ANY_SHAPE);
     RUN(shuffle_by_tiles, ANY_SHAPE);
-    RUN(shuffle_across_rows, ANY_SHAPE);
+    RUN(blind_to_rows, ANY_SHAPE);
     RUN(compare_near_wraps, ANY_SHAPE);
     RUN(python_ranges, ANY_SHAPE);
     RUN(index_across_wraps, ANY_SHAPE);

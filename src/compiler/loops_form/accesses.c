@@ -1,347 +1,277 @@
-// Loads, stores and atomics. Where the address is linear or likely to be, a gang with all its lanes
-// makes a plain vector access, and one with fewer a masked one. All else goes to the runtime, which
-// takes the lanes one by one; written out here, that would make most of the code.
-#include "compiler/ir/versions.h"
-#include "compiler/loops_form/callees.h"
+// Loads and stores. Each moves a *piece* for every active lane: one element, or those of a group.
+// Where the addresses step evenly, or are likely to, the gang moves one run of memory. scatter.c
+// has the rest.
 #include "compiler/loops_form/widener.h"
 
-// The most elements from one lane's to the next for which loading them all is worth while.
-enum { WIDEST_GAP = 4 };
-
-// An address as the runtime takes it; see cusim_abi_gang_load.
-typedef struct Scatter {
-    Widener *widener;
-    Value base, indices;
-    int64_t scale;
-    int64_t outer_scale; // of the offset being taken apart
-    bool is_too_complex;
-    unsigned depth;
-} Scatter;
-
-static void add_to_base(Scatter *scatter, Value term, int64_t scale) {
-    Widener *widener = scatter->widener;
-    Value wide = BUILD(widener, IntCast2, term, widener->lowering->i64, true);
-    scatter->base = BUILD(widener, Add, scatter->base,
-                          BUILD(widener, Mul, wide, ir_i64(widener->lowering, (uint64_t)scale)));
-}
-
-static void set_indices(Scatter *scatter, Value indices, int64_t scale) {
-    scatter->is_too_complex |= scatter->indices || !scale;
-    scatter->indices = indices;
-    scatter->scale = scale;
-}
-
-// The runtime's indices are signed, so unsigned ones are counted from the middle of their range.
-static void add_extended(Scatter *scatter, Value extension, int64_t scale) {
-    Widener *widener = scatter->widener;
-    Value narrow = LLVMGetOperand(extension, 0);
-    Type i32 = widener->lowering->i32;
-    bool is_signed = LLVMIsASExtInst(extension);
-    Value indices =
-        BUILD(widener, IntCast2, vector_of(widener, narrow), wide_type(widener, i32), is_signed);
-    if (!is_signed && LLVMTypeOf(narrow) == i32 && !LLVMGetNNeg(extension)) {
-        indices = BUILD(widener, Xor, indices, splat_integer(widener, i32, INT32_MIN));
-        add_to_base(scatter, ir_i64(widener->lowering, (uint64_t)1 << 31), scale);
-    }
-    set_indices(scatter, indices, scale);
-}
-
-static void add_term(Scatter *scatter, Value term, int64_t scale);
-
-static int64_t times(int64_t a, int64_t b) {
-    return (int64_t)((uint64_t)a * (uint64_t)b);
-}
-
-static void add_index(void *context, Value index, int64_t scale) {
-    Scatter *scatter = context;
-    int64_t outer = scatter->outer_scale;
-    add_term(scatter, index, times(outer, scale));
-    scatter->outer_scale = outer;
-}
-
-static void add_computed(Scatter *scatter, Value term, int64_t scale) {
-    Lowering *lowering = scatter->widener->lowering;
-    Value first = LLVMGetOperand(term, 0);
-    if (LLVMIsAGetElementPtrInst(term)) {
-        scatter->outer_scale = scale;
-        int64_t offset = offset_visit(lowering, term, add_index, scatter);
-        add_to_base(scatter, ir_i64(lowering, (uint64_t)offset), scale);
-        add_term(scatter, first, scale);
-    } else if (LLVMIsAAddrSpaceCastInst(term)) {
-        add_term(scatter, first, scale);
-    } else if (is_addition(term)) {
-        add_term(scatter, first, scale);
-        add_term(scatter, LLVMGetOperand(term, 1), scale);
-    } else if ((LLVMIsASExtInst(term) || LLVMIsAZExtInst(term)) &&
-               LLVMGetIntTypeWidth(LLVMTypeOf(first)) <= 32) {
-        add_extended(scatter, term, scale);
-    } else {
-        scatter->is_too_complex = true;
-    }
-}
-
-static void add_term(Scatter *scatter, Value term, int64_t scale) {
-    enum { DEEPEST = 12 };
-    Widener *widener = scatter->widener;
-    Shape shape = shape_of(&widener->shapes, term);
-    if (shape.kind == SHAPE_UNIFORM) {
-        add_to_base(scatter, lane_zero_of(widener, term), scale);
-    } else if (ir_size_of(widener->lowering, LLVMTypeOf(term)) != sizeof(uint64_t) ||
-               scatter->is_too_complex || ++scatter->depth > DEEPEST) {
-        scatter->is_too_complex = true;
-    } else if (shape.kind == SHAPE_LINEAR) {
-        add_to_base(scatter, lane_zero_of(widener, term), scale);
-        set_indices(scatter, lane_steps(widener, widener->lowering->i32, 1),
-                    times(scale, shape.step));
-    } else {
-        add_computed(scatter, term, scale);
-    }
-}
-
-// Calls one of the runtime's three functions. `last` may be null.
-static void call_scattered(Widener *widener, const char *name, Value address, Value detail,
-                           Value last) {
-    Lowering *lowering = widener->lowering;
-    Scatter scatter = {.widener = widener, .base = ir_i64(lowering, 0)};
-    add_term(&scatter, address, 1);
-    if (!scatter.indices && !scatter.is_too_complex)
-        set_indices(&scatter, LLVMConstNull(wide_type(widener, lowering->i32)), 1);
-    if (scatter.is_too_complex)
-        scatter = (Scatter){.base = ir_i64(lowering, 0), .indices = vector_of(widener, address)};
-    put_on_desk(widener, scatter.indices, DESK(widener, addresses));
-    Value arguments[] = {desk_of(widener),
-                         widener->active,
-                         BUILD(widener, IntToPtr, scatter.base, lowering->pointer),
-                         ir_i64(lowering, (uint64_t)scatter.scale),
-                         detail,
-                         last};
-    ir_call(lowering, name, lowering->void_type, arguments, COUNT_OF(arguments) - !last);
-}
-
 typedef struct Access {
+    const Group *group;
     Value address;
-    Type type;
     int64_t size, step;
-    Value guard, whole; // the second if also every lane is active
+    int64_t offset; // of the piece from the address
+    Type element;   // an integer, if there are several
+    // In the vector that is moved, there are this many elements from one lane's piece to the next.
+    unsigned pitch;
+    bool is_regular; // so there are in memory too, or the step is of one element or none
+    Value guard;
 } Access;
 
 // Only a wild index faults there, and noting each access would double the cost of tight loops.
-static bool is_on_chip(const Widener *widener, Value address) {
+static bool needs_no_note(const Widener *widener, Value address) {
     Value origin = ir_base_object(address);
-    return LLVMIsAAllocaInst(origin) || LLVMIsAArgument(origin) || LLVMIsACallInst(origin) ||
-           (LLVMIsALoadInst(origin) && access_address(origin) == desk_of(widener));
+    return is_on_chip(&widener->shapes, address) || LLVMIsAArgument(origin) ||
+           LLVMIsACallInst(origin) || LLVMIsAConstant(address);
 }
 
-static void note_access(Widener *widener, Value address, int64_t step) {
-    if (is_on_chip(widener, address) || (!step && LLVMIsAConstant(address)))
-        return;
-    Value start = lane_zero_of(widener, address),
-          stride = ir_i32(widener->lowering, (uint32_t)step);
+void note_access(Widener *widener, Value start, int32_t step) {
+    Value stride = ir_i32(widener->lowering, (uint32_t)step);
     LLVMSetVolatile(LLVMBuildStore(widener->builder, start, DESK(widener, access_address)), true);
     LLVMSetVolatile(LLVMBuildStore(widener->builder, stride, DESK(widener, access_step)), true);
 }
 
-static Access describe_access(Widener *widener, Value old) {
-    Access access = {.address = access_address(old), .type = access_type(old)};
-    access.size = (int64_t)ir_size_of(widener->lowering, access.type);
-    access.step = shape_of(&widener->shapes, access.address).step;
+// Of the byte that far from lane 0's piece, as an integer.
+static Value byte_at(Widener *widener, const Access *access, int64_t bytes) {
+    return BUILD(widener, Add, lane_zero_of(widener, access->address),
+                 ir_i64(widener->lowering, (uint64_t)(access->offset + bytes)));
+}
+
+static Value pointer_at(Widener *widener, const Access *access, int64_t bytes) {
+    return BUILD(widener, IntToPtr, byte_at(widener, access, bytes), widener->lowering->pointer);
+}
+
+static void note_steps(Widener *widener, const Access *access) {
+    if (!needs_no_note(widener, access->address))
+        note_access(widener, byte_at(widener, access, 0), (int32_t)access->step);
+}
+
+static Access describe_access(Widener *widener, const Group *group) {
+    // Beyond this, loading what lies between single elements is not worth while.
+    enum { WIDEST_GAP = 8 };
+    Lowering *lowering = widener->lowering;
+    Type type = access_type(group->leader);
+    Access access = {.group = group, .address = access_address(group->leader), .pitch = 1};
+    Shape shape = shape_of(&widener->shapes, access.address);
+    access.size = (int64_t)ir_size_of(lowering, type);
+    access.step = shape.step;
+    access.offset = -access.size * group->leader_index;
     access.guard = guard_of(widener, access.address);
-    Value is_full = BUILD(widener, ICmp, LLVMIntEQ, widener->active, all_lanes(widener));
-    access.whole =
-        LLVMIsNull(access.guard) ? access.guard : BUILD(widener, And, is_full, access.guard);
+    int64_t gap = access.step / access.size;
+    bool is_dense = gap == group->span,
+         may_skip = LLVMIsALoadInst(group->leader) && gap >= group->span &&
+                    access.step <= PIECE_BYTES && gap <= (int64_t)WIDEST_GAP * group->span;
+    access.is_regular = shape.kind != SHAPE_VARYING && access.step % access.size == 0 &&
+                        (is_dense || may_skip || gap == 0 || (gap == -1 && group->span == 1));
+    if (access.is_regular && gap > 1)
+        access.pitch = (unsigned)gap;
+    while (access.pitch < group->span)
+        access.pitch *= 2;
+    access.element = access.pitch > 1 ? ir_integer_like(lowering, type)
+                                      : LLVMGetElementType(wide_type(widener, type));
     return access;
 }
 
-// Of the element that many places from lane 0's.
-static Value element_address(Widener *widener, const Access *access, int64_t index) {
-    Value offset = ir_i64(widener->lowering, (uint64_t)(index * access->size));
-    return BUILD(widener, IntToPtr,
-                 BUILD(widener, Add, lane_zero_of(widener, access->address), offset),
-                 widener->lowering->pointer);
+static Type moved_type(const Widener *widener, const Access *access) {
+    return LLVMVectorType(access->element, widener->width * access->pitch);
 }
 
-static Value unaligned(Value access) {
-    return ir_aligned(access, 1);
-}
-
-static Value reverse(Widener *widener, Value vector) {
-    Type i32 = widener->lowering->i32;
-    return BUILD(widener, ShuffleVector, vector, vector,
-                 BUILD(widener, Add, splat_integer(widener, i32, widener->width - 1),
-                       lane_steps(widener, i32, -1)));
-}
-
-// What lies between the lanes' elements can be read, but nothing past the last.
-static Value load_spaced(Widener *widener, const Access *access) {
-    int64_t gap = access->step / access->size, half = widener->width / 2 * gap;
-    Type element = LLVMGetElementType(wide_type(widener, access->type));
-    Type type = LLVMVectorType(element, (unsigned)half);
-    Value low = unaligned(BUILD(widener, Load2, type, element_address(widener, access, 0)));
-    Value high =
-        unaligned(BUILD(widener, Load2, type, element_address(widener, access, half - gap + 1)));
-    Value picks[CUSIM_GANG_LANES];
-    for (unsigned lane = 0; lane < widener->width; lane++)
-        picks[lane] =
-            ir_i32(widener->lowering, (uint32_t)(lane * gap + (lane * gap < half ? 0 : gap - 1)));
-    return BUILD(widener, ShuffleVector, low, high, LLVMConstVector(picks, widener->width));
-}
-
-static Value load_whole(Widener *widener, const Access *access) {
-    Type type = wide_type(widener, access->type);
-    note_access(widener, access->address, access->step);
-    if (!access->step)
-        return splat(widener, unaligned(BUILD(widener, Load2, access->type,
-                                              element_address(widener, access, 0))));
-    if (access->step == access->size)
-        return unaligned(BUILD(widener, Load2, type, element_address(widener, access, 0)));
-    if (access->step > 0)
-        return load_spaced(widener, access);
-    Value first = element_address(widener, access, 1 - (int64_t)widener->width);
-    return reverse(widener, unaligned(BUILD(widener, Load2, type, first)));
-}
-
-static bool can_mask(const Widener *widener, const Access *access) {
-    CusimVectors vectors = widener->candidate->vectors;
-    return access->step == access->size && (vectors == CUSIM_VECTORS_AVX512 ||
-                                            (vectors == CUSIM_VECTORS_AVX2 && access->size >= 4));
-}
-
-// Stores, or loads if `stored` is null.
-static Value move_masked(Widener *widener, const Access *access, Value stored) {
-    Type type = wide_type(widener, access->type);
-    note_access(widener, access->address, access->step);
-    Value arguments[4], *next = arguments;
-    if (stored)
-        *next++ = stored;
-    *next++ = element_address(widener, access, 0);
-    if (version_masked_access_takes_alignment())
-        *next++ = ir_i32(widener->lowering, 1);
-    *next++ = lanes_to_flags(widener, widener->active);
+// Stores, or loads if `stored` is null. So do the functions below.
+static Value move(Widener *widener, Value pointer, Type type, Value stored) {
     if (!stored)
-        *next++ = LLVMConstNull(type);
-    Value result = call_intrinsic(widener, stored ? "llvm.masked.store" : "llvm.masked.load",
-                                  (Type[]){type, widener->lowering->pointer, NULL}, arguments,
-                                  (unsigned)(next - arguments));
-    return stored ? NULL : result;
+        return ir_aligned(BUILD(widener, Load2, type, pointer), 1);
+    ir_aligned(LLVMBuildStore(widener->builder, stored, pointer), 1);
+    return NULL;
 }
 
-void widen_load(Widener *widener, Value load) {
-    if (is_uniform(&widener->shapes, load)) {
-        note_access(widener, access_address(load), 0);
-        copy_once(widener, load);
-        return;
-    }
-    if (widen_lookup(widener, load))
-        return;
-    Access access = describe_access(widener, load);
-    int64_t gap = access.step / access.size;
-    bool is_regular = access.step % access.size == 0 && gap >= -1 && gap <= WIDEST_GAP;
-    Ways ways = {0};
-    if (is_regular && way_begin(widener, &ways, access.step ? access.whole : access.guard))
-        way_end(widener, &ways, load_whole(widener, &access));
-    if (can_mask(widener, &access) && way_begin(widener, &ways, access.guard))
-        way_end(widener, &ways, move_masked(widener, &access, NULL));
-    if (way_begin(widener, &ways, NULL)) {
-        call_scattered(widener, "cusim_abi_gang_load", access.address,
-                       ir_i32(widener->lowering, (uint32_t)access.size), NULL);
-        way_end(widener, &ways, take_values(widener, wide_type(widener, access.type)));
-    }
-    value_define(widener, load, PART_VECTOR, ways_join(widener, &ways));
-}
+// ---- Addresses that step evenly ----
 
 // Of lanes that store to one place, the highest is last, as on the other engines.
-static Value last_value(Widener *widener, Value old) {
+static Value move_one_element(Widener *widener, const Access *access, Value stored) {
     Lowering *lowering = widener->lowering;
-    if (is_uniform(&widener->shapes, old))
-        return scalar_of(widener, old);
-    Value above = INTRINSIC(widener, "llvm.ctlz", lowering->i32, widener->active,
-                            LLVMConstAllOnes(lowering->i1));
-    return lane_value(widener, vector_of(widener, old),
-                      BUILD(widener, Sub, ir_i32(lowering, CUSIM_GANG_LANES - 1), above),
-                      LLVMTypeOf(old));
+    if (stored) {
+        Value above = INTRINSIC(widener, "llvm.ctlz", lowering->i32, widener->active,
+                                LLVMConstAllOnes(lowering->i1));
+        stored = BUILD(widener, ExtractElement, stored,
+                       BUILD(widener, Sub, ir_i32(lowering, CUSIM_GANG_LANES - 1), above));
+    }
+    Value loaded = move(widener, pointer_at(widener, access, 0), access->element, stored);
+    return loaded ? splat(widener, loaded) : NULL;
 }
 
-static void store_whole(Widener *widener, const Access *access, Value old) {
-    Value stored = access->step ? vector_of(widener, old) : last_value(widener, old);
-    note_access(widener, access->address, access->step);
-    bool reversed = access->step < 0;
-    Value first = element_address(widener, access, reversed ? 1 - (int64_t)widener->width : 0);
-    unaligned(
-        LLVMBuildStore(widener->builder, reversed ? reverse(widener, stored) : stored, first));
+static Value move_run(Widener *widener, const Access *access, Value stored) {
+    unsigned last = widener->width - 1, count = last * access->pitch + access->group->span;
+    if (access->step > 0) {
+        // Nothing past the last lane's piece may be read.
+        Value loaded = move(widener, pointer_at(widener, access, 0),
+                            LLVMVectorType(access->element, count), stored);
+        return loaded ? slice(widener, loaded, 0, 1, widener->width * access->pitch) : NULL;
+    }
+    Value loaded =
+        move(widener, pointer_at(widener, access, last * access->step), moved_type(widener, access),
+             stored ? slice(widener, stored, last, -1, count) : NULL);
+    return loaded ? slice(widener, loaded, last, -1, count) : NULL;
 }
 
-static void store_scattered(Widener *widener, Value store) {
-    put_on_desk(widener, vector_of(widener, LLVMGetOperand(store, 0)), DESK(widener, values));
-    uint64_t size = ir_size_of(widener->lowering, access_type(store));
-    call_scattered(widener, "cusim_abi_gang_store", access_address(store),
-                   ir_i32(widener->lowering, (uint32_t)size), NULL);
+// AVX-512's masks cost nothing, so there a whole gang needs no way of its own.
+static void try_regular(Widener *widener, const Access *access, Value stored, Ways *ways) {
+    CusimVectors vectors = widener->candidate->vectors;
+    bool can_mask =
+        access->step == access->size &&
+        (vectors == CUSIM_VECTORS_AVX512 || (vectors == CUSIM_VECTORS_AVX2 && access->size >= 4));
+    if (!access->step) {
+        way_begin(widener, ways, access->guard);
+        note_steps(widener, access);
+        way_end(widener, ways, move_one_element(widener, access, stored));
+    } else if (!can_mask || vectors != CUSIM_VECTORS_AVX512) {
+        way_begin(widener, ways, BUILD(widener, And, has_all_lanes(widener), access->guard));
+        note_steps(widener, access);
+        way_end(widener, ways, move_run(widener, access, stored));
+    }
+    if (can_mask && way_begin(widener, ways, access->guard)) {
+        note_steps(widener, access);
+        way_end(widener, ways,
+                move_masked(widener, pointer_at(widener, access, 0), moved_type(widener, access),
+                            stored));
+    }
 }
 
-static void store_together(Widener *widener, const StoreGroup *group) {
-    Access access = describe_access(widener, group->members[0]);
+// ---- Any addresses ----
+
+static bool has_instruction(const Widener *widener, const Access *access) {
+    return widener->candidate->vectors == CUSIM_VECTORS_AVX512 && access->pitch == 1 &&
+           access->size >= 4;
+}
+
+// Each adds a hundred instructions to what must be compiled. Inner loops get more.
+bool can_write_out(Widener *widener) {
+    enum { MOST = 12, MOST_IN_INNER_LOOPS = 40 };
+    const Loop *loop = widener->flow.nodes[widener->at].loop;
+    if (widener->written_out >= (loop && !loop->has_inner_loops ? MOST_IN_INNER_LOOPS : MOST))
+        return false;
+    widener->written_out++;
+    return true;
+}
+
+static Value move_each_lane(Widener *widener, const Access *access, Value stored) {
+    bool steps = shape_of(&widener->shapes, access->address).kind == SHAPE_LINEAR;
+    Scatter scatter = {0};
+    if (steps) {
+        note_steps(widener, access);
+    } else {
+        scatter = scatter_of(widener, access->address, access->offset);
+        scatter_note(widener, &scatter);
+    }
+    unsigned span = access->group->span;
+    Value pieces[CUSIM_GANG_LANES], elements = LLVMGetPoison(moved_type(widener, access));
+    for (unsigned lane = 0; lane < widener->width; lane++) {
+        Value pointer = steps ? pointer_at(widener, access, lane * access->step)
+                              : scatter_lane_address(widener, &scatter, lane);
+        Value index = ir_i32(widener->lowering, lane);
+        if (stored)
+            move(widener, pointer, NULL,
+                 span > 1 ? slice(widener, stored, lane * access->pitch, 1, span)
+                          : BUILD(widener, ExtractElement, stored, index));
+        else if (span > 1)
+            pieces[lane] =
+                slice(widener, move(widener, pointer, LLVMVectorType(access->element, span), NULL),
+                      0, 1, access->pitch);
+        else
+            elements = BUILD(widener, InsertElement, elements,
+                             move(widener, pointer, access->element, NULL), index);
+    }
+    return stored ? NULL : span > 1 ? concatenate(widener, pieces, widener->width) : elements;
+}
+
+static Value move_active_lanes(Widener *widener, const Access *access, Value stored) {
+    Scatter scatter = scatter_of(widener, access->address, access->offset);
+    if (has_instruction(widener, access))
+        return scatter_move_masked(widener, &scatter, moved_type(widener, access), stored);
+    if (stored)
+        put_on_desk(widener, stored, DESK(widener, values));
+    scatter_call(widener, stored ? "cusim_abi_gang_store" : "cusim_abi_gang_load", &scatter,
+                 ir_i32(widener->lowering, (uint32_t)access->size * access->group->span),
+                 ir_i32(widener->lowering, (uint32_t)access->size * access->pitch));
+    return stored ? NULL : take_values(widener, moved_type(widener, access));
+}
+
+static Value move_pieces(Widener *widener, const Access *access, Value stored) {
     Ways ways = {0};
-    if (way_begin(widener, &ways, access.whole)) {
-        Value contents = store_group_contents(widener, group);
-        note_access(widener, access.address, access.step);
-        unaligned(LLVMBuildStore(widener->builder, contents, element_address(widener, &access, 0)));
-        way_end(widener, &ways, NULL);
+    if (access->is_regular)
+        try_regular(widener, access, stored, &ways);
+    if (!stored && access->pitch == 1 && access->size == 4 &&
+        LLVMGetAlignment(access->group->leader) >= 4 &&
+        shape_of(&widener->shapes, access->address).kind >= SHAPE_LIKELY &&
+        is_on_chip(&widener->shapes, access->address) && way_resume(widener, &ways)) {
+        Scatter scatter = scatter_of(widener, access->address, 0);
+        scatter_try_windows(widener, &scatter, moved_type(widener, access), &ways);
     }
-    if (way_begin(widener, &ways, NULL)) {
-        for (unsigned i = 0; i < group->count; i++)
-            store_scattered(widener, group->members[i]);
-        way_end(widener, &ways, NULL);
+    if (!access->is_regular && !(stored && has_instruction(widener, access)) &&
+        can_write_out(widener)) {
+        way_resume(widener, &ways);
+        way_begin_even(widener, &ways, has_all_lanes(widener));
+        way_end(widener, &ways, move_each_lane(widener, access, stored));
     }
-    ways_join(widener, &ways);
+    if (way_begin(widener, &ways, NULL))
+        way_end(widener, &ways, move_active_lanes(widener, access, stored));
+    return ways_join(widener, &ways);
 }
 
-static void store_alone(Widener *widener, Value store) {
-    Access access = describe_access(widener, store);
-    Value old = LLVMGetOperand(store, 0);
-    bool is_regular = !access.step || access.step == access.size || access.step == -access.size;
-    Ways ways = {0};
-    if (is_regular && way_begin(widener, &ways, access.step ? access.whole : access.guard)) {
-        store_whole(widener, &access, old);
-        way_end(widener, &ways, NULL);
-    }
-    if (can_mask(widener, &access) && way_begin(widener, &ways, access.guard))
-        way_end(widener, &ways, move_masked(widener, &access, vector_of(widener, old)));
-    if (way_begin(widener, &ways, NULL)) {
-        store_scattered(widener, store);
-        way_end(widener, &ways, NULL);
-    }
-    ways_join(widener, &ways);
+// ---- Between a vector of pieces, and one for each member ----
+
+// Halving takes n log n shuffles of two registers each, where picking each member would take n * n.
+// A member is `spacing` places from the next in `members`.
+static void separate(Widener *widener, Value pieces, unsigned pitch, Value *members,
+                     size_t spacing) {
+    unsigned parts = pitch % 2 ? pitch : 2;
+    for (unsigned i = 0; pitch > 1 && i < parts; i++)
+        separate(widener, slice(widener, pieces, i, (int)parts, widener->width * pitch / parts),
+                 pitch / parts, members + i * spacing, spacing * parts);
+    if (pitch == 1)
+        *members = pieces;
 }
 
-void widen_store(Widener *widener, Value store) {
-    StoreGroup *group = &widener->stores;
-    if (!group->count && !store_group_find(widener, store, group)) {
-        store_alone(widener, store);
-    } else if (store == group->last) {
-        store_together(widener, group);
-        group->count = 0;
+static Value interleave(Widener *widener, unsigned pitch, Value *members, size_t spacing) {
+    if (pitch == 1)
+        return *members;
+    unsigned parts = pitch % 2 ? pitch : 2, count = widener->width * pitch;
+    Value vectors[MOST_MEMBERS], picks[MOST_MEMBERS * CUSIM_GANG_LANES];
+    for (unsigned i = 0; i < parts; i++)
+        vectors[i] = interleave(widener, pitch / parts, members + i * spacing, spacing * parts);
+    for (unsigned i = 0; i < count; i++)
+        picks[i] = ir_i32(widener->lowering, i % parts * (count / parts) + i / parts);
+    Value all = concatenate(widener, vectors, parts);
+    return BUILD(widener, ShuffleVector, all, all, LLVMConstVector(picks, count));
+}
+
+static void load_group(Widener *widener, const Group *group) {
+    Access access = describe_access(widener, group);
+    Value members[PIECE_BYTES];
+    separate(widener, move_pieces(widener, &access, NULL), access.pitch, members, 1);
+    for (unsigned i = 0; i < group->span; i++)
+        if (group->members[i])
+            value_define(widener, group->members[i], PART_VECTOR,
+                         BUILD(widener, BitCast, members[i],
+                               wide_type(widener, LLVMTypeOf(group->members[i]))));
+}
+
+static void store_group(Widener *widener, const Group *group) {
+    Access access = describe_access(widener, group);
+    Type type = wide_type(widener, access.element);
+    Value members[MOST_MEMBERS];
+    for (unsigned i = 0; i < access.pitch; i++)
+        members[i] = i < group->span
+                         ? BUILD(widener, BitCast,
+                                 vector_of(widener, LLVMGetOperand(group->members[i], 0)), type)
+                         : LLVMGetPoison(type);
+    move_pieces(widener, &access, interleave(widener, access.pitch, members, 1));
+}
+
+void widen_access(Widener *widener, Value old) {
+    Group alone = {.leader = old, .members = {old}, .span = 1};
+    const Group *group = map_get(&widener->groups, old);
+    if (is_uniform(&widener->shapes, old)) {
+        note_steps(widener, &(Access){.address = access_address(old)});
+        copy_once(widener, old);
+    } else if (group ? group->leader == old
+                     : !LLVMIsALoadInst(old) || !widen_lookup(widener, old)) {
+        (LLVMIsALoadInst(old) ? load_group : store_group)(widener, group ? group : &alone);
     }
-}
-
-void widen_atomic(Widener *widener, Value call) {
-    put_on_desk(widener, vector_of(widener, LLVMGetOperand(call, ATOMIC_OPERAND)),
-                DESK(widener, values));
-    if ((constant_operand(call, ATOMIC_HOW) & 0xff) == CUSIM_ATOMIC_COMPARE_SWAP)
-        put_on_desk(widener, vector_of(widener, LLVMGetOperand(call, ATOMIC_EXPECTED)),
-                    DESK(widener, expected));
-    call_scattered(widener, "cusim_abi_gang_atomic", LLVMGetOperand(call, ATOMIC_ADDRESS),
-                   LLVMGetOperand(call, ATOMIC_HOW), LLVMGetOperand(call, CALL_SITE));
-    value_define(widener, call, PART_VECTOR,
-                 take_values(widener, wide_type(widener, widener->lowering->i64)));
-}
-
-Value permute_lanes(Widener *widener, Value vector, Value sources) {
-    if (LLVMIsAConstant(sources))
-        return BUILD(widener, ShuffleVector, vector, vector, sources);
-    Lowering *lowering = widener->lowering;
-    uint64_t size = ir_size_of(lowering, LLVMGetElementType(LLVMTypeOf(vector)));
-    put_on_desk(widener, vector, DESK(widener, expected));
-    put_on_desk(widener, sources, DESK(widener, addresses));
-    IR_CALL(lowering, "cusim_abi_gang_load", lowering->void_type, desk_of(widener), widener->active,
-            DESK(widener, expected), ir_i64(lowering, size), ir_i32(lowering, (uint32_t)size));
-    return take_values(widener, LLVMTypeOf(vector));
 }

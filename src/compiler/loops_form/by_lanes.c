@@ -44,6 +44,7 @@ static Value take_cells(Widener *widener, Type type) {
     all->items[found] = all->items[widener->cells_taken];
     all->items[widener->cells_taken++] = cells;
     LLVMSetAlignment(cells, ALIGNMENT);
+    LLVMSetValueName(cells, SCRATCH_NAME);
     return cells;
 }
 
@@ -68,8 +69,8 @@ static Value read_cell(Widener *widener, Value cells, Type type, Value lane) {
 
 // Of a result, or of each member of one that is a struct.
 typedef struct Results {
-    Type types[2];
-    Value cells[2];
+    Type types[MOST_RESULTS];
+    Value cells[MOST_RESULTS];
     unsigned count;
 } Results;
 
@@ -113,7 +114,7 @@ static Value read_results(Widener *widener, const Results *results, Type whole_t
 
 // The runtime must know the thread, to serve it or to name it in a fault.
 static bool needs_thread(Value old) {
-    if (!LLVMIsACallInst(old))
+    if (!LLVMIsACallInst(old) || ir_calls_any(old, LANE_LOOP_NAME))
         return false;
     for (unsigned i = 0; i < LLVMGetNumArgOperands(old); i++)
         if (ir_is_pointer(LLVMTypeOf(LLVMGetOperand(old, i))))

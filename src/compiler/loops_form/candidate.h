@@ -6,7 +6,7 @@
 #include "abi/gang_abi.h"
 #include "compiler/ir/ir.h"
 
-// Those of a CusimGangEntry.
+// Those of the kernel until make_entry. All but the first two are from a CusimGang.
 enum {
     PARAMETER_ARGUMENTS,
     PARAMETER_DESK,
@@ -14,6 +14,8 @@ enum {
     PARAMETER_X,
     PARAMETER_Y,
     PARAMETER_Z,
+    PARAMETER_RANK,
+    PARAMETER_IS_IN_ONE_ROW,
     PARAMETER_COUNT
 };
 
@@ -23,15 +25,18 @@ typedef struct Candidate {
     List shared_sites;
     uint64_t parameter_bytes;
 
-    // A copy of that module, and there the kernel as a CusimGangEntry. Until it is widened, it is
-    // the code of one thread, whose threadIdx is in its parameters.
+    // A copy of that module, and there the kernel. It is the code of one thread, whose threadIdx is
+    // in its parameters; then that of a gang; and at last a CusimGangEntry.
     Lowering *lowering;
     Value function;
     LLVMMetadataRef subprogram; // the kernel's
 
     const char *obstacle; // once there is one, no step runs
-    unsigned width, flags;
+    unsigned width, flags, joined_row;
+    uint64_t saved_bytes, local_bytes;
     CusimVectors vectors;
+    bool has_votes;
+    bool needs_fibers; // a gang may have to wait other than at a barrier with all its lanes
 } Candidate;
 
 // The name of the form of kernel N.
@@ -46,6 +51,13 @@ typedef struct Candidate {
 
 // Starts the names of lane_calls.c's functions.
 #define THUNK_NAME "cusim.thunk"
+
+// A function of lane_loops.c, and the most members of what it returns.
+#define LANE_LOOP_NAME "cusim.lane_loop"
+enum { MOST_RESULTS = 16 };
+
+// An alloca that holds nothing from one instruction of the kernel to the next.
+#define SCRATCH_NAME "scratch"
 
 static inline void candidate_drop_if_obstructed(Candidate *candidate) {
     if (candidate->obstacle && candidate->function) {
@@ -72,11 +84,14 @@ void read_parameters_in_place(const Candidate *candidate);
 // flatten.c: one optimised function for each candidate, with all inlined that can be.
 void flatten_candidates(Lowering *copy, const List *candidates);
 
-// obstacles.c: what rules a kernel out, and the width and flags of one that is not.
+// obstacles.c: what rules a kernel out, and the flags of one that is not.
 void survey_calls(Candidate *candidate);
 void survey_types(Candidate *candidate);
 void survey_widened(Candidate *candidate);
 bool type_can_widen(Type type);
+
+// gangs.c
+void choose_gangs(Candidate *candidate);
 
 // spins.c
 void survey_loops(Candidate *candidate);
@@ -97,7 +112,13 @@ void split_accesses(Candidate *candidate);
 bool block_move_can_split(Value call, unsigned unit);
 void block_move_split(Lowering *lowering, Value call, unsigned unit);
 
+// lane_loops.c
+void offer_lane_loops(Candidate *candidate);
+
 // widen.c
 void widen(Candidate *candidate);
+
+// regions.c
+void make_entry(Candidate *candidate);
 
 #endif

@@ -82,7 +82,7 @@ static Value is_in_order(Widener *widener, const Comparison *comparison) {
     Value guard = BUILD(widener, And, guard_of(widener, comparison->index),
                         guard_of(widener, comparison->bound));
     int64_t span = shape_of(&widener->shapes, comparison->index).step * (widener->width - 1);
-    if (!span || (is_small_index(comparison->index) && compares_signed(comparison)))
+    if (extends_as_one(&widener->shapes, comparison->index))
         return guard;
     Value first = lane_zero_of(widener, comparison->index);
     Value last = BUILD(widener, Add, first, LLVMConstInt(LLVMTypeOf(first), (uint64_t)span, false));

@@ -37,7 +37,7 @@ static void define_function(Candidate *candidate, size_t number) {
     enum { ARGUMENTS_ALIGNMENT = 256 };
     Lowering *lowering = candidate->lowering;
     Type pointer = lowering->pointer, i32 = lowering->i32;
-    Type parameters[PARAMETER_COUNT] = {pointer, pointer, i32, i32, i32, i32};
+    Type parameters[PARAMETER_COUNT] = {pointer, pointer, i32, i32, i32, i32, i32, i32};
     char *name = format_text(LOOPS_FORM_FORMAT, number);
     Value function = candidate->function =
         LLVMAddFunction(lowering->device, name,

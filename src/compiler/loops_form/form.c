@@ -11,11 +11,12 @@
 #include <stdlib.h>
 
 static Value describe(Lowering *lowering, const Candidate *candidate, Value entry) {
-    return IR_STRUCT(lowering, entry ? entry : lowering->null,
-                     candidate->obstacle ? ir_string(lowering, candidate->obstacle)
-                                         : lowering->null,
-                     ir_i32(lowering, candidate->width), ir_i32(lowering, candidate->vectors),
-                     ir_i32(lowering, candidate->flags));
+    return IR_STRUCT(
+        lowering, entry ? entry : lowering->null,
+        candidate->obstacle ? ir_string(lowering, candidate->obstacle) : lowering->null,
+        ir_i32(lowering, candidate->width), ir_i32(lowering, candidate->vectors),
+        ir_i32(lowering, candidate->flags), ir_i32(lowering, candidate->joined_row),
+        ir_i64(lowering, candidate->saved_bytes), ir_i64(lowering, candidate->local_bytes));
 }
 
 Value loops_form_promise(Lowering *lowering, Value entry, const List *shared_sites,
@@ -93,12 +94,17 @@ static void call_runtime_directly(const Lowering *copy) {
             ir_add_attribute(copy, function, "nonlazybind", 0);
 }
 
+static const char finishing[] =
+    "always-inline,globaldce,function(mem2reg,simplifycfg,early-cse<memssa>,"
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm),adce,simplifycfg)";
+
 static void build_forms(Lowering *copy, const List *candidates) {
     flatten_candidates(copy, candidates);
     defer_before_widening(copy, candidates);
     run_step(candidates, survey_calls);
     run_step(candidates, survey_lane_calls);
     leave_functions_to_original(copy);
+    run_step(candidates, choose_gangs);
     run_step(candidates, choose_instructions);
     ir_run_passes(copy, copy->device, "function(lower-switch,fix-irreducible,loop-simplify)");
     run_step(candidates, survey_loops);
@@ -109,15 +115,19 @@ static void build_forms(Lowering *copy, const List *candidates) {
     run_step(candidates, keep_accesses_whole);
     run_step(candidates, split_accesses);
     run_step(candidates, spread_locals);
-    ir_run_passes(copy, copy->device, "function(scalarizer,instsimplify,adce,loop-simplify,lcssa)");
+    ir_run_passes(copy, copy->device,
+                  "function(scalarizer,early-cse,loop-mssa(licm),adce,loop-simplify,lcssa)");
     run_step(candidates, survey_types);
+    run_step(candidates, offer_lane_loops);
+    ir_run_passes(copy, copy->device, "function(loop-simplify,lcssa)");
     dump_if_asked(copy);
     run_step(candidates, widen);
     run_step(candidates, survey_widened);
     ir_verify(copy->device, "widening");
-    ir_run_passes(copy, copy->device,
-                  "function(mem2reg,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,adce,"
-                  "simplifycfg),globaldce");
+    ir_run_passes(copy, copy->device, "function(mem2reg,instsimplify,simplifycfg,adce)");
+    run_step(candidates, make_entry);
+    ir_verify(copy->device, "cutting into regions");
+    ir_run_passes(copy, copy->device, finishing);
     call_runtime_directly(copy);
     run_step(candidates, hold);
     dump_if_asked(copy);

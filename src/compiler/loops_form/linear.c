@@ -6,7 +6,7 @@
 
 typedef struct Line {
     Widener *widener;
-    Value base, guard;
+    Value old, base, guard;
 } Line;
 
 static void require(Line *line, Value condition) {
@@ -31,25 +31,38 @@ static Value span_of(const Widener *widener, Value operand, Type type) {
 static void add_index(void *context, Value index, int64_t scale) {
     Line *line = context;
     Widener *widener = line->widener;
-    Value wide = BUILD(widener, IntCast2, operand_base(line, index), widener->lowering->i64, true);
+    Value base = operand_base(line, index_in(&widener->shapes, line->old, index));
+    Value wide = BUILD(widener, IntCast2, base, widener->lowering->i64, true);
     line->base = BUILD(widener, Add, line->base,
                        BUILD(widener, Mul, wide, ir_i64(widener->lowering, (uint64_t)scale)));
 }
 
+// Lane 0 may be inactive and have overflowed, so the arithmetic is done again in the wider type.
+static Value extend_terms(Line *line, Value narrow, Type type, bool is_signed) {
+    Widener *widener = line->widener;
+    if (extends_as_one(&widener->shapes, narrow))
+        return BUILD(widener, IntCast2, operand_base(line, narrow), type, is_signed);
+    Value left = extend_terms(line, LLVMGetOperand(narrow, 0), type, is_signed);
+    Value right = extend_terms(line, LLVMGetOperand(narrow, 1), type, is_signed);
+    return BUILD(widener, BinOp, is_addition(narrow) ? LLVMAdd : LLVMGetInstructionOpcode(narrow),
+                 left, right);
+}
+
 static Value extend(Line *line, Value old) {
     Widener *widener = line->widener;
-    Value narrow = LLVMGetOperand(old, 0), base = operand_base(line, narrow);
+    Value narrow = LLVMGetOperand(old, 0);
+    bool is_signed;
+    if (extends_exactly(&widener->shapes, old, &is_signed))
+        return extend_terms(line, narrow, LLVMTypeOf(old), is_signed);
+    Value base = operand_base(line, narrow);
     int64_t step = shape_of(&widener->shapes, narrow).step;
-    bool is_signed = LLVMIsASExtInst(old) || LLVMGetNNeg(old) || is_small_index(narrow);
-    if (step && !is_small_index(narrow)) {
-        int64_t end =
-            step > 0 ? (is_signed ? (int64_t)INT32_MAX : UINT32_MAX) : (is_signed ? INT32_MIN : 0);
-        LLVMIntPredicate within = step > 0 ? (is_signed ? LLVMIntSLE : LLVMIntULE)
-                                           : (is_signed ? LLVMIntSGE : LLVMIntUGE);
-        require(line,
-                BUILD(widener, ICmp, within, base,
-                      ir_i32(widener->lowering, (uint32_t)(end - step * (widener->width - 1)))));
-    }
+    is_signed = LLVMIsASExtInst(old) || LLVMGetNNeg(old);
+    int64_t end =
+        step > 0 ? (is_signed ? (int64_t)INT32_MAX : UINT32_MAX) : (is_signed ? INT32_MIN : 0);
+    LLVMIntPredicate within =
+        step > 0 ? (is_signed ? LLVMIntSLE : LLVMIntULE) : (is_signed ? LLVMIntSGE : LLVMIntUGE);
+    require(line, BUILD(widener, ICmp, within, base,
+                        ir_i32(widener->lowering, (uint32_t)(end - step * (widener->width - 1)))));
     return BUILD(widener, IntCast2, base, LLVMTypeOf(old), is_signed);
 }
 
@@ -229,7 +242,7 @@ static void define_quotients(Widener *widener, Value old, Value guard) {
 }
 
 void widen_linear(Widener *widener, Value old) {
-    Line line = {.widener = widener};
+    Line line = {.widener = widener, .old = old};
     value_define(widener, old, PART_SCALAR, find_base(&line, old));
     value_define(widener, old, PART_GUARD, line.guard);
     if (is_division(LLVMGetInstructionOpcode(old)))

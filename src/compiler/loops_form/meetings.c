@@ -28,6 +28,7 @@ void widen_barrier(Widener *widener, Value call) {
     Lowering *lowering = widener->lowering;
     CusimBarrierOp op = (CusimBarrierOp)constant_operand(call, BARRIER_OP);
     if (op != CUSIM_BARRIER_SYNC) {
+        widener->candidate->has_votes = true;
         Value voters = true_lanes(widener, LLVMGetOperand(call, BARRIER_PREDICATE));
         if (op == CUSIM_BARRIER_AND)
             voters = BUILD(widener, Xor, voters, widener->active);
@@ -300,6 +301,9 @@ void widen_warp_operation(Widener *widener, Value call) {
     Type result = warp_op_of(call) >= CUSIM_WARP_SHUFFLE_INDEX
                       ? LLVMGetElementType(LLVMTypeOf(values))
                       : widener->lowering->i32;
+    // Lanes that name different members may have to wait for each other.
+    widener->candidate->needs_fibers |=
+        !is_uniform(&widener->shapes, LLVMGetOperand(call, WARP_MEMBERS));
     Value before = widener->active;
     Ways ways = {0};
     if (way_begin(widener, &ways, can_do_alone(widener, call)))

@@ -1,4 +1,4 @@
-// Decides whether a flattened kernel can have a loops form, and how its gangs are made up.
+// Decides whether a flattened kernel can have a loops form.
 #include "compiler/loops_form/callees.h"
 
 // Widened code is many times the size, and takes as much longer to build. Several of LLVM's passes
@@ -46,20 +46,6 @@ static void survey_call(Candidate *candidate, Value call) {
         candidate->flags &= ~(unsigned)CUSIM_LOOPS_MIXES_BLOCKS;
 }
 
-// Usually a gang lies within one row of its block, so threadIdx.x is linear and the rest are
-// uniform. But a kernel that knows its lanes needs whole warps, and if it tells rows apart, that is
-// then only likely.
-static void choose_gangs(Candidate *candidate) {
-    // A row of a two-dimensional block is usually this long, or a multiple of it.
-    enum { ROW_WIDTH = 16 };
-    bool tells_rows = LLVMGetFirstUse(LLVMGetParam(candidate->function, PARAMETER_Y)) ||
-                      LLVMGetFirstUse(LLVMGetParam(candidate->function, PARAMETER_Z));
-    bool knows_lanes = candidate->flags & CUSIM_LOOPS_KNOWS_LANES;
-    candidate->width = tells_rows && !knows_lanes ? ROW_WIDTH : CUSIM_GANG_LANES;
-    if (tells_rows && knows_lanes)
-        candidate->flags |= CUSIM_LOOPS_SPANS_ROWS;
-}
-
 // The engine counts the votes of the two kinds of barrier apart.
 static bool may_mix_votes(Value function) {
     bool votes = false, counts_for_zero = false;
@@ -92,7 +78,6 @@ void survey_calls(Candidate *candidate) {
     }
     if (may_mix_votes(function))
         candidate->obstacle = "it votes at a barrier that part of a block may also use";
-    choose_gangs(candidate);
 }
 
 static bool is_number(Type type) {

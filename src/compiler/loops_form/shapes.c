@@ -5,6 +5,8 @@
 
 #include "compiler/loops_form/callees.h"
 
+#include <stdlib.h>
+
 // Small enough that no step times a lane or another step overflows 32 bits unnoticed.
 enum { LARGEST_STEP = 1 << 24 };
 
@@ -43,30 +45,24 @@ static bool can_step(const Lowering *lowering, Type type) {
     return type == lowering->i32 || type == lowering->i64 || ir_is_pointer(type);
 }
 
-bool is_addition(Value instruction) {
-    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-    return opcode == LLVMAdd || (opcode == LLVMOr && LLVMGetIsDisjoint(instruction));
-}
-
-bool is_small_index(Value value) {
-    return LLVMIsAArgument(value) || ir_calls(value, "cusim_abi_lane");
-}
-
 // The lanes may straddle the point where 32 bits wrap.
-static Shape extension(const Shapes *shapes, Value narrow) {
-    Shape shape = shape_of(shapes, narrow);
-    return shape.step && !is_small_index(narrow) ? guarded(shape, shape.step) : shape;
+static Shape of_extension(const Shapes *shapes, Value extension) {
+    Shape shape = shape_of(shapes, LLVMGetOperand(extension, 0));
+    bool is_signed;
+    return extends_exactly(shapes, extension, &is_signed) ? shape : guarded(shape, shape.step);
 }
 
 typedef struct AddressShape {
     const Shapes *shapes;
+    Value address;
     Shape shape;
 } AddressShape;
 
 static void add_index(void *context, Value index, int64_t scale) {
     AddressShape *address = context;
-    Shape shape = shape_of(address->shapes, index);
-    bool is_wide = LLVMTypeOf(index) == address->shapes->candidate->lowering->i64;
+    const Shapes *shapes = address->shapes;
+    Shape shape = shape_of(shapes, index_in(shapes, address->address, index));
+    bool is_wide = LLVMTypeOf(index) == shapes->candidate->lowering->i64;
     address->shape =
         is_wide || shape.kind == SHAPE_UNIFORM ? sum(address->shape, shape, scale) : varying;
 }
@@ -167,18 +163,38 @@ static bool is_clamp(const Shapes *shapes, Value call) {
     return false;
 }
 
+// Whether it drops the bits of an aligned index that tell its lanes apart, as t / 32 and t < 64 do.
+static bool ignores_lane(const Shapes *shapes, Value instruction) {
+    Value right = LLVMGetNumOperands(instruction) == 2 ? LLVMGetOperand(instruction, 1) : NULL;
+    if (!LLVMIsAConstantInt(right) || !is_aligned_index(shapes, LLVMGetOperand(instruction, 0)))
+        return false;
+    uint64_t by = LLVMConstIntGetZExtValue(right), width = shapes->candidate->width;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(instruction);
+    if (opcode == LLVMLShr || opcode == LLVMAShr)
+        return by >= trailing_zeros(width);
+    if (predicate == LLVMIntUGT || predicate == LLVMIntSGT)
+        return (by + 1) % width == 0;
+    return by % width == 0 && (opcode == LLVMAnd || opcode == LLVMUDiv || predicate == LLVMIntULT ||
+                               predicate == LLVMIntSLT);
+}
+
 // Some operand is not uniform.
 static Shape of_arithmetic(const Shapes *shapes, Value instruction) {
     const Lowering *lowering = shapes->candidate->lowering;
     Value first = LLVMGetOperand(instruction, 0);
+    if (ignores_lane(shapes, instruction))
+        return uniform;
     if (!can_step(lowering, LLVMTypeOf(instruction)))
         return varying;
+    if (is_aligned_index(shapes, instruction))
+        return (Shape){SHAPE_LINEAR, 1};
     if (LLVMIsABinaryOperator(instruction))
         return of_binary(shapes, instruction);
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMSExt:
     case LLVMZExt:
-        return extension(shapes, first);
+        return of_extension(shapes, instruction);
     case LLVMIntToPtr:
         return LLVMTypeOf(first) == lowering->i64 ? shape_of(shapes, first) : varying;
     case LLVMTrunc:
@@ -189,7 +205,7 @@ static Shape of_arithmetic(const Shapes *shapes, Value instruction) {
     case LLVMSelect:
         return of_select(shapes, instruction);
     case LLVMGetElementPtr: {
-        AddressShape address = {shapes, shape_of(shapes, first)};
+        AddressShape address = {shapes, instruction, shape_of(shapes, first)};
         offset_visit(lowering, instruction, add_index, &address);
         return address.shape;
     }
@@ -278,7 +294,9 @@ static bool update(Shapes *shapes, Value value, Shape shape) {
 }
 
 Shapes shapes_find(const Candidate *candidate, Flow *flow) {
-    Shapes shapes = {.candidate = candidate};
+    Shapes shapes = {.candidate = candidate, .bases = allocate(1, sizeof(Bases))};
+    *shapes.bases =
+        (Bases){candidate->lowering, LLVMGetParam(candidate->function, PARAMETER_DESK), {0}};
     bool spans_rows = candidate->flags & CUSIM_LOOPS_SPANS_ROWS;
     update(&shapes, LLVMGetParam(candidate->function, PARAMETER_X),
            (Shape){spans_rows ? SHAPE_LIKELY : SHAPE_LINEAR, 1});
@@ -301,4 +319,6 @@ Shapes shapes_find(const Candidate *candidate, Flow *flow) {
 
 void shapes_free(Shapes *shapes) {
     map_free_with_values(&shapes->of_values);
+    map_free_with_values(&shapes->bases->of_joins);
+    free(shapes->bases);
 }

@@ -4,6 +4,7 @@
 
 #include "compiler/loops_form/candidate.h"
 #include "compiler/loops_form/flow.h"
+#include "compiler/threads/bases.h"
 
 typedef enum ShapeKind {
     SHAPE_UNIFORM, // the same in every lane, so it is kept once
@@ -20,6 +21,7 @@ typedef struct Shape {
 typedef struct Shapes {
     const Candidate *candidate;
     Map of_values;
+    Bases *bases;
 } Shapes;
 
 // It also finds which of the flow's nodes diverge, and so which are deferred.
@@ -32,14 +34,37 @@ static inline bool is_uniform(const Shapes *shapes, Value value) {
     return shape_of(shapes, value).kind == SHAPE_UNIFORM;
 }
 
-// Of a value that is not uniform: whether it is threadIdx.x or the lane, which never wrap.
-bool is_small_index(Value value);
-
 // The operand that a select is expected to give, if the two differ in step.
 enum { SELECT_TRUE = 1, SELECT_FALSE };
 unsigned likely_arm(const Shapes *shapes, Value select);
 
+// ---- indices.c ----
+
 // An `or` of operands with no bit in common is one too.
-bool is_addition(Value instruction);
+bool is_addition(Value value);
+// Whether it is an addition, a subtraction or a scaling that the program promises not to overflow.
+bool cannot_wrap(Value value, bool is_signed);
+bool extends_i32(Value value); // to 64 bits
+
+// `name` is that of a thread-local such as cusim_blockIdx. The axis is -1 unless `value` loads one.
+bool names_built_in(Value pointer, const char *name);
+int built_in_axis(const Lowering *lowering, Value value, const char *name);
+// Whether they are blockIdx.x and blockDim.x.
+bool is_block_start(const Lowering *lowering, Value a, Value b);
+
+// Of a value that is not uniform: whether it is threadIdx.x or the lane, which never wrap.
+bool is_small_index(Value value);
+// Whether it is the lane plus a multiple of the gang's width.
+bool is_aligned_index(const Shapes *shapes, Value value);
+
+// Whether its lanes never straddle a point where 32 bits wrap.
+bool extends_as_one(const Shapes *shapes, Value narrow);
+// Whether its operand is made of such values by arithmetic that cannot wrap, as `is_signed` says.
+bool extends_exactly(const Shapes *shapes, Value extension, bool *is_signed);
+
+// In shared or local memory, where an index that is right is small.
+bool is_on_chip(const Shapes *shapes, Value address);
+// An index of that getelementptr, without its extension if it is on chip.
+Value index_in(const Shapes *shapes, Value address, Value index);
 
 #endif

@@ -14,14 +14,6 @@ static void note_index(void *context, Value index, int64_t scale) {
     lookup->index = scale == sizeof(uint32_t) && !lookup->terms++ ? index : NULL;
 }
 
-// Elements of the two vectors, taken as one.
-static Value slice(Widener *widener, Value low, Value high, unsigned first, unsigned count) {
-    Value picks[CUSIM_GANG_LANES];
-    for (unsigned i = 0; i < count; i++)
-        picks[i] = ir_i32(widener->lowering, first + i);
-    return BUILD(widener, ShuffleVector, low, high, LLVMConstVector(picks, count));
-}
-
 static Value constant_like(Value vector, uint32_t value) {
     Type type = LLVMTypeOf(vector);
     Value elements[CUSIM_GANG_LANES];
@@ -66,9 +58,9 @@ static Value look_up(Widener *widener, const Lookup *lookup, Value indices) {
         return gather(widener, lookup, indices);
     if (lanes == WORDS_IN_AVX512 && widener->candidate->vectors == CUSIM_VECTORS_AVX512)
         return permute(widener, lookup, indices, 0, lookup->length);
-    Value low = look_up(widener, lookup, slice(widener, indices, indices, 0, half));
-    Value high = look_up(widener, lookup, slice(widener, indices, indices, half, half));
-    return slice(widener, low, high, 0, lanes);
+    Value low = look_up(widener, lookup, slice(widener, indices, 0, 1, half));
+    Value high = look_up(widener, lookup, slice(widener, indices, half, 1, half));
+    return concatenate(widener, (Value[]){low, high}, 2);
 }
 
 bool widen_lookup(Widener *widener, Value load) {

@@ -51,7 +51,8 @@ Value lane_zero_of(Widener *widener, Value old) {
 Value guard_of(Widener *widener, Value old) {
     ShapeKind kind = shape_of(&widener->shapes, old).kind;
     if (kind == SHAPE_LIKELY && LLVMIsAArgument(old))
-        return widener->is_in_one_row;
+        return BUILD(widener, IsNotNull,
+                     LLVMGetParam(widener->candidate->function, PARAMETER_IS_IN_ONE_ROW));
     return kind == SHAPE_LIKELY ? find_part(widener, old, PART_GUARD)
                                 : LLVMConstInt(widener->lowering->i1, kind != SHAPE_VARYING, false);
 }
@@ -69,9 +70,10 @@ static Value thread_indices(Widener *widener, Value parameter) {
     Type i32 = widener->lowering->i32;
     Value table = desk_field(widener, offsetof(CusimGangDesk, indices) +
                                           axis * sizeof((CusimGangDesk *)NULL)->indices[0]);
-    return ir_aligned(BUILD(widener, Load2, wide_type(widener, i32),
-                            BUILD(widener, GEP2, i32, table, &widener->first_rank, 1)),
-                      _Alignof(CusimGangDesk));
+    Value rank = LLVMGetParam(widener->candidate->function, PARAMETER_RANK);
+    return ir_aligned(
+        BUILD(widener, Load2, wide_type(widener, i32), BUILD(widener, GEP2, i32, table, &rank, 1)),
+        _Alignof(CusimGangDesk));
 }
 
 typedef struct Recomputing {

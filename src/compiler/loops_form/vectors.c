@@ -49,6 +49,39 @@ Value all_lanes(const Widener *widener) {
     return ir_i32(widener->lowering, (uint32_t)(((uint64_t)1 << widener->width) - 1));
 }
 
+Value has_all_lanes(Widener *widener) {
+    return BUILD(widener, ICmp, LLVMIntEQ, widener->active, all_lanes(widener));
+}
+
+static Value shuffle(Widener *widener, Value low, Value high, unsigned first, int step,
+                     unsigned count) {
+    unsigned end = LLVMGetVectorSize(LLVMTypeOf(low)) * (high ? 2 : 1);
+    Value *picks = allocate(count, sizeof(Value));
+    for (unsigned i = 0; i < count; i++, first += (unsigned)step)
+        picks[i] =
+            first < end ? ir_i32(widener->lowering, first) : LLVMGetPoison(widener->lowering->i32);
+    Value result = BUILD(widener, ShuffleVector, low, high ? high : LLVMGetPoison(LLVMTypeOf(low)),
+                         LLVMConstVector(picks, count));
+    free(picks);
+    return result;
+}
+
+Value slice(Widener *widener, Value vector, unsigned first, int step, unsigned count) {
+    if (!first && step == 1 && count == LLVMGetVectorSize(LLVMTypeOf(vector)))
+        return vector;
+    return shuffle(widener, vector, NULL, first, step, count);
+}
+
+Value concatenate(Widener *widener, Value *parts, unsigned count) {
+    for (; count > 1; count = (count + 1) / 2) {
+        unsigned size = 2 * LLVMGetVectorSize(LLVMTypeOf(parts[0]));
+        for (unsigned i = 0; i < count; i += 2)
+            parts[i / 2] =
+                shuffle(widener, parts[i], i + 1 < count ? parts[i + 1] : NULL, 0, 1, size);
+    }
+    return parts[0];
+}
+
 static Type bit_per_lane(const Widener *widener) {
     return LLVMIntTypeInContext(widener->lowering->context, widener->width);
 }
@@ -120,8 +153,8 @@ Value desk_field(Widener *widener, size_t offset) {
 
 enum { DESK_ALIGNMENT = _Alignof(CusimGangDesk) };
 
-void put_on_desk(Widener *widener, Value vector, Value field) {
-    LLVMSetAlignment(LLVMBuildStore(widener->builder, vector, field), DESK_ALIGNMENT);
+Value put_on_desk(Widener *widener, Value vector, Value field) {
+    return ir_aligned(LLVMBuildStore(widener->builder, vector, field), DESK_ALIGNMENT);
 }
 
 Value take_values(Widener *widener, Type type) {

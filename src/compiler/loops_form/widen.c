@@ -33,19 +33,31 @@ void branch(Widener *widener, Value condition, Odds odds, BasicBlock yes, BasicB
         LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, weights, COUNT_OF(weights))));
 }
 
-bool way_begin(Widener *widener, Ways *ways, Value condition) {
-    if ((ways->count && !ways->otherwise) || (condition && LLVMIsNull(condition)))
-        return false;
+bool way_resume(Widener *widener, const Ways *ways) {
     if (ways->otherwise)
         build_at(widener, ways->otherwise);
+    return ways->otherwise || !ways->count;
+}
+
+static bool begin_way(Widener *widener, Ways *ways, Value condition, Odds odds) {
+    if ((condition && LLVMIsNull(condition)) || !way_resume(widener, ways))
+        return false;
     ways->otherwise = NULL;
     if (condition && !LLVMIsAConstantInt(condition)) {
         BasicBlock taken = new_block(widener);
         ways->otherwise = new_block(widener);
-        branch(widener, BUILD(widener, Freeze, condition), ODDS_LIKELY, taken, ways->otherwise);
+        branch(widener, BUILD(widener, Freeze, condition), odds, taken, ways->otherwise);
         build_at(widener, taken);
     }
     return true;
+}
+
+bool way_begin(Widener *widener, Ways *ways, Value condition) {
+    return begin_way(widener, ways, condition, ODDS_LIKELY);
+}
+
+bool way_begin_even(Widener *widener, Ways *ways, Value condition) {
+    return begin_way(widener, ways, condition, ODDS_EVEN);
 }
 
 void way_end(Widener *widener, Ways *ways, Value result) {
@@ -89,6 +101,7 @@ Value other_lanes(Widener *widener) {
     for (size_t node = widener->at + 1; node < widener->flow.count; node++)
         if (flow_may_wait(&widener->flow, node, widener->at, DURING_NODE))
             others = BUILD(widener, Or, waiting_at(widener, node), others);
+    widener->candidate->needs_fibers |= !LLVMIsNull(others);
     return others;
 }
 
@@ -287,10 +300,8 @@ static void widen_call(Widener *widener, Value call) {
 static void widen_instruction(Widener *widener, Value old) {
     ShapeKind kind = shape_of(&widener->shapes, old).kind;
     LLVMSetCurrentDebugLocation2(widener->builder, LLVMInstructionGetDebugLoc(old));
-    if (LLVMIsALoadInst(old))
-        widen_load(widener, old);
-    else if (LLVMIsAStoreInst(old))
-        widen_store(widener, old);
+    if (LLVMIsALoadInst(old) || LLVMIsAStoreInst(old))
+        widen_access(widener, old);
     else if (kind == SHAPE_LINEAR || kind == SHAPE_LIKELY)
         widen_linear(widener, old);
     else if (LLVMIsACallInst(old) && callee_role(old) != ROLE_COMPUTES)
@@ -328,6 +339,7 @@ static void build_node(Widener *widener, const Node *node) {
         LLVMBuildBr(widener->builder, widener->stations[node->targets[0]].body);
         return;
     }
+    groups_find(widener, node->block);
     FOR_EACH_IN_BLOCK(old, node->block)
         if (!LLVMIsAPHINode(old) && !LLVMIsATerminatorInst(old))
             widen_instruction(widener, old);
@@ -357,10 +369,6 @@ static void add_stations(Widener *widener) {
                     i ? ir_i32(widener->lowering, 0) : LLVMGetParam(function, PARAMETER_LANES));
         empty_inboxes(widener, &widener->flow.nodes[i]);
     }
-    widener->first_rank = BUILD(widener, Load2, widener->lowering->i32, DESK(widener, first_rank));
-    widener->is_in_one_row =
-        BUILD(widener, IsNotNull,
-              BUILD(widener, Load2, widener->lowering->i32, DESK(widener, is_in_one_row)));
 }
 
 static void delete_blocks(const List *blocks) {
@@ -391,6 +399,8 @@ void widen(Candidate *candidate) {
 
     list_free(&old_blocks);
     list_free(&widener.cells);
+    list_free_with_items(&widener.all_groups);
+    map_free(&widener.groups);
     free(widener.stations);
     map_free_with_values(&widener.values);
     map_free_with_values(&widener.inboxes);

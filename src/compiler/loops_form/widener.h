@@ -24,13 +24,15 @@ typedef struct Station {
     Value lanes;              // an alloca of those that wait to enter
 } Station;
 
-enum { MOST_GROUPED_STORES = 4 };
+enum { MOST_MEMBERS = 16, PIECE_BYTES = CUSIM_GANG_PIECE_BYTES };
 
-typedef struct StoreGroup {
-    Value members[MOST_GROUPED_STORES]; // in the order of their addresses
-    unsigned count;
-    Value last; // to be made
-} StoreGroup;
+// Loads or stores that are made together; see groups.c.
+typedef struct Group {
+    Value members[MOST_MEMBERS]; // by their places in memory; null where no load is
+    unsigned span;
+    Value leader;
+    unsigned leader_index;
+} Group;
 
 typedef struct Widener {
     Candidate *candidate;
@@ -42,14 +44,13 @@ typedef struct Widener {
     Station *stations;   // and one more, for the exit
     Map values, inboxes; // of values.c and of widen.c
 
-    // From the desk, if a gang may span rows.
-    Value first_rank, is_in_one_row;
+    Map groups; // of their members
+    List all_groups;
+    uint32_t steps;       // so far
+    unsigned written_out; // gathers and scatters
 
-    size_t at;         // the node being built
-    Value active;      // its lanes, as an i32; never none
-    StoreGroup stores; // put off until the last of them, if there are any
-
-    uint32_t steps; // made so far
+    size_t at;    // the node being built
+    Value active; // its lanes, as an i32; never none
 
     List cells; // allocas of by_lanes.c, those in use first
     size_t cells_taken;
@@ -79,6 +80,11 @@ Value splat_integer(Widener *widener, Type type, int64_t value);
 // 0, step, 2 * step and so on.
 Value lane_steps(const Widener *widener, Type type, int64_t step);
 Value all_lanes(const Widener *widener);
+Value has_all_lanes(Widener *widener);
+// Elements first, first + step and so on. Those past the end are poison.
+Value slice(Widener *widener, Value vector, unsigned first, int step, unsigned count);
+// Of vectors of one type. The result may have poison after them. It overwrites `parts`.
+Value concatenate(Widener *widener, Value *parts, unsigned count);
 // Between an i32 and a vector of i1.
 Value lanes_to_flags(Widener *widener, Value lanes);
 Value flags_to_lanes(Widener *widener, Value flags);
@@ -97,7 +103,7 @@ Value call_intrinsic(Widener *widener, const char *name, Type *types, Value *arg
 
 Value desk_of(const Widener *widener);
 Value desk_field(Widener *widener, size_t offset);
-void put_on_desk(Widener *widener, Value vector, Value field);
+Value put_on_desk(Widener *widener, Value vector, Value field);
 Value take_values(Widener *widener, Type type);
 
 // ---- widen.c ----
@@ -109,13 +115,17 @@ void branch(Widener *widener, Value condition, Odds odds, BasicBlock yes, BasicB
 
 // Ways to one result, which rejoin. A way with no condition is the last.
 typedef struct Ways {
-    BasicBlock join, otherwise, ends[3];
-    Value results[3];
+    BasicBlock join, otherwise, ends[4];
+    Value results[4];
     unsigned count;
 } Ways;
 
 // False if this way is never taken; otherwise the builder is now on that way.
 bool way_begin(Widener *widener, Ways *ways, Value condition);
+// The same, for a way that is no more likely than the rest.
+bool way_begin_even(Widener *widener, Ways *ways, Value condition);
+// Goes to where the next way's condition is to be computed. False if there can be no more ways.
+bool way_resume(Widener *widener, const Ways *ways);
 // `result` may be null.
 void way_end(Widener *widener, Ways *ways, Value result);
 Value ways_join(Widener *widener, Ways *ways);
@@ -140,19 +150,45 @@ Value lanes_where(Widener *widener, Value condition);
 // linear.c
 void widen_linear(Widener *widener, Value old);
 
+// groups.c
+void groups_find(Widener *widener, BasicBlock block);
+
 // accesses.c
-void widen_load(Widener *widener, Value load);
-void widen_store(Widener *widener, Value store);
-void widen_atomic(Widener *widener, Value call);
+void widen_access(Widener *widener, Value load_or_store);
+// Whether the kernel has room for one more access to be written out lane by lane.
+bool can_write_out(Widener *widener);
+// So that a fault can be traced to its lane; see CusimGangDesk.
+void note_access(Widener *widener, Value start, int32_t step);
+
+// scatter.c. A lane's address is `base + scale * indices[lane]`, with indices of 32 bits, or if
+// `scale` is 0, `base + indices[lane]`.
+typedef struct Scatter {
+    Value base, indices;
+    int64_t scale;
+    bool is_on_chip;
+} Scatter;
+
+Scatter scatter_of(Widener *widener, Value address, int64_t offset);
+// The second takes an index from where the first has put it.
+void scatter_note(Widener *widener, const Scatter *scatter);
+Value scatter_lane_address(Widener *widener, const Scatter *scatter, unsigned lane);
+// Calls cusim_abi_gang_load or one of its kin.
+void scatter_call(Widener *widener, const char *name, const Scatter *scatter, Value detail,
+                  Value last);
+// For the active lanes, these store, or load if `stored` is null. `address` is of lane 0, or a
+// vector.
+Value move_masked(Widener *widener, Value address, Type type, Value stored);
+Value scatter_move_masked(Widener *widener, const Scatter *scatter, Type type, Value stored);
+// Adds a way to load words, if the CPU has one.
+void scatter_try_windows(Widener *widener, const Scatter *scatter, Type result, Ways *ways);
 // Element sources[lane] of `vector`, for each active lane.
 Value permute_lanes(Widener *widener, Value vector, Value sources);
 
+// atomics.c
+void widen_atomic(Widener *widener, Value call);
+
 // tables.c. False if the load is not from a table of the intrinsics, or is best made as any other.
 bool widen_lookup(Widener *widener, Value load);
-
-// store_groups.c. Nothing else touches memory between the members of a group.
-bool store_group_find(const Widener *widener, Value first, StoreGroup *group);
-Value store_group_contents(Widener *widener, const StoreGroup *group);
 
 // meetings.c
 void widen_barrier(Widener *widener, Value call);

@@ -13,9 +13,9 @@ THREAD_LOCAL Crew *current_crew;
 // A block can take less time than a contended claim, so several are claimed at once: fewer towards
 // the end, so that the workers finish together. A block that might wait must not hold others back.
 static bool claim_blocks(Crew *crew) {
-    enum { MOST_BLOCKS = 128, SHARES_PER_WORKER = 8 };
+    enum { MOST_THREADS = 1 << 16, SHARES_PER_WORKER = 8 };
     Launch *launch = crew->launch;
-    uint64_t most = MOST_BLOCKS;
+    uint64_t most = MOST_THREADS / launch->block_threads;
     if (crew->form->flags & CUSIM_LOOPS_POLLS) {
         probe_disturb(launch);
         // The worker goes back to one block as soon as it can.
@@ -36,8 +36,7 @@ static bool claim_blocks(Crew *crew) {
     return true;
 }
 
-// Takes up to `most` blocks that are neighbours in x, and sets blockIdx to the first.
-static uint32_t take_blocks(Crew *crew, uint32_t most) {
+uint32_t crew_take_blocks(Crew *crew, uint32_t most) {
     const CusimDim3 grid = crew->launch->grid;
     CusimDim3 *index = &crew->block->index;
     if (UNLIKELY(crew->block->copies))
@@ -61,58 +60,10 @@ static uint32_t take_blocks(Crew *crew, uint32_t most) {
     return (uint32_t)count;
 }
 
-static inline void run_gang(Crew *crew, const Gang *gang) {
-    if (crew->runs_plain_form) {
-        cusim_threadIdx = gang->index;
-        crew->launch->entry(crew->launch->parameters);
-        return;
-    }
-    crew->desk.first_rank = gang->rank;
-    crew->desk.is_in_one_row = gang->is_in_one_row;
-    crew->form->entry(crew->launch->parameters, &crew->desk, gang->first_lanes, gang->index.x,
-                      gang->index.y, gang->index.z);
-}
-
-static Gang *end_of_row(Gang *first, const Gang *end) {
-    Gang *gang = first + 1;
-    while (gang < end && gang->index.y == first->index.y && gang->index.z == first->index.z)
-        gang++;
-    return gang;
-}
-
-// Where it can, it runs one row of several blocks before the next row, since that is how a
-// two-dimensional kernel's data lies in memory.
-static void run_without_waits(Crew *crew, Carrier *carrier) {
-    Gang *end = crew->gangs + crew->first_gang_count;
-    for (Gang *gang = crew->gangs; gang < end; gang++) {
-        gang->carrier = carrier;
-        gang->lanes = gang->first_lanes;
-    }
-    // A plain form may note its position for a meeting of lanes that proved unreachable.
-    current_thread->carrier = carrier;
-    crew->gang_count = crew->first_gang_count;
-    uint32_t most = crew->form->flags & CUSIM_LOOPS_MIXES_BLOCKS ? UINT32_MAX : 1;
-    for (uint32_t count; (count = take_blocks(crew, most));) {
-        uint32_t first_x = cusim_blockIdx.x;
-        for (Gang *row = crew->gangs, *row_end; row < end; row = row_end) {
-            row_end = end_of_row(row, end);
-            for (uint32_t x = first_x; x < first_x + count; x++) {
-                cusim_blockIdx.x = x;
-                for (Gang *gang = row; gang < row_end; gang++) {
-                    crew->current = gang;
-                    run_gang(crew, gang);
-                }
-            }
-        }
-        crew->block->index.x = cusim_blockIdx.x;
-    }
-    crew->gang_count = 0;
-}
-
 // Returns its first gang, or null if no block is left.
 static Gang *start_block(Crew *crew) {
     crew->gang_count = 0;
-    if (!take_blocks(crew, 1))
+    if (!crew_take_blocks(crew, 1))
         return NULL;
     uint32_t count = crew->gang_count = crew->live = crew->quorum = crew->first_gang_count;
     crew->round = crew->arrived = crew->desk.votes = crew->desk.has_split = 0;
@@ -185,7 +136,8 @@ static Carrier *run_with_waits(Crew *crew, Carrier *carrier) {
         crew->current = start_block(crew);
     while (crew->current) {
         crew->current->carrier = carrier;
-        run_gang(crew, crew->current);
+        uint64_t number = (uint64_t)(crew->current - crew->gangs);
+        crew->form->entry(crew->launch->parameters, &crew->desk, number, number + 1, 0, NULL);
         // If it was split, this may be either part.
         Gang *self = crew->current;
         bool is_shared = self->image && gang_review_sharing(self, true);
@@ -209,7 +161,7 @@ __attribute__((noinline)) static void take_turn(Carrier *carrier) {
     if ((crew->form->flags & CUSIM_LOOPS_WAITS) && !crew->runs_plain_form)
         next = run_with_waits(crew, carrier);
     else
-        run_without_waits(crew, carrier);
+        regions_run(crew, carrier);
     if (!next) {
         crew->has_ended = true;
         keep_idle(crew, carrier);
@@ -237,7 +189,13 @@ void crew_abandon(Crew *crew) {
 
 Thread *crew_bind(Crew *crew, uint32_t lane) {
     const Gang *gang = crew->current;
-    Thread *thread = &crew->block->threads[gang->rank + lane];
+    uint32_t rank = gang->rank + lane;
+    if (crew->joins_blocks) {
+        CusimDim3 size = crew->launch->block, row = crew->desk.gangs[0].index;
+        cusim_blockIdx.x = crew->first_x + rank / size.x;
+        rank = (row.z * size.y + row.y) * size.x + rank % size.x;
+    }
+    Thread *thread = &crew->block->threads[rank];
     thread->carrier = gang->carrier;
     thread->carrier->thread = thread;
     crew->block->index = cusim_blockIdx;
@@ -247,7 +205,7 @@ Thread *crew_bind(Crew *crew, uint32_t lane) {
 
 void cusim_abi_gang_enter(CusimGangDesk *desk, uint32_t lane) {
     desk->access_address = lane;
-    desk->access_step = ACCESS_BY_ONE_LANE;
+    desk->access_step = CUSIM_GANG_BY_ONE_LANE;
     crew_bind(crew_of(desk), lane);
 }
 

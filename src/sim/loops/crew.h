@@ -28,8 +28,6 @@ typedef struct Gang {
     const CusimSite *site;
     uint32_t lanes, first_lanes; // that have not exited, and that it starts with
     uint32_t rank;               // in the block, of lane 0
-    CusimDim3 index;             // likewise
-    bool is_in_one_row;
 
     // Of polls.c.
     bool is_polling;                      // it has passed its turn for that reason
@@ -45,9 +43,6 @@ typedef enum Rest {
     REST_OVERDUE // one has polled for long
 } Rest;
 
-// Steps in CusimGangDesk.access_step that no vector access has.
-enum { ACCESS_SCATTERED = INT32_MIN, ACCESS_BY_ONE_LANE };
-
 typedef struct Crew {
     CusimGangDesk desk;
     Gang *current;
@@ -57,7 +52,6 @@ typedef struct Crew {
     uint32_t live;
     const CusimSite *barrier_site;
     bool diverged;
-    int64_t access_scale; // of a scattered access
 
     Launch *launch;
     const CusimLoopsForm *form;
@@ -70,6 +64,8 @@ typedef struct Crew {
     Rest rest;
     Witness *witnesses;                    // null until it meets a probe
     bool runs_plain_form;                  // and then each gang is one thread
+    bool joins_blocks;                     // and then the gangs are those of one long row
+    uint32_t first_x;                      // the blockIdx.x at which that starts
     struct Crew *next;                     // in the ring of the worker's crews
     uint32_t gang_count, first_gang_count; // with and without those split off
     Runner runner;
@@ -79,7 +75,10 @@ typedef struct Crew {
 extern THREAD_LOCAL Crew *current_crew;
 
 static inline Crew *crew_of(CusimGangDesk *desk) {
-    return (Crew *)desk;
+    Crew *crew = (Crew *)desk;
+    if (desk->gang)
+        crew->current = crew->gangs + (desk->gang - desk->gangs);
+    return crew;
 }
 
 static inline Warp *gang_warp(const Crew *crew, const Gang *gang) {
@@ -90,6 +89,9 @@ static inline Warp *gang_warp(const Crew *crew, const Gang *gang) {
 
 // What a fiber does. It returns never.
 void crew_carry(Carrier *carrier);
+
+// Takes up to `most` blocks that are neighbours in x, and sets blockIdx to the first.
+uint32_t crew_take_blocks(Crew *crew, uint32_t most);
 
 // Makes this lane of the current gang the running thread.
 Thread *crew_bind(Crew *crew, uint32_t lane);
@@ -121,6 +123,12 @@ static inline void crew_pass_turn(Crew *crew) {
     else
         fiber_transfer_elsewhere(self->carrier, next->carrier);
 }
+
+// ---- regions.c ----
+
+// What a crew's one fiber needs for a form without CUSIM_LOOPS_WAITS, and running all its blocks.
+size_t regions_stack_size(const Crew *crew);
+void regions_run(Crew *crew, Carrier *carrier);
 
 // ---- gang_fork.c ----
 

@@ -31,6 +31,10 @@ static uint64_t most_gangs(const Launch *launch, const CusimLoopsForm *form) {
     return blocks * (rows + launch->block_threads / form->width);
 }
 
+static bool row_fits_int(const Launch *launch) {
+    return (uint64_t)launch->grid.x * launch->block.x <= INT32_MAX;
+}
+
 const char *loops_obstacle(const Launch *launch) {
     const CusimLoopsForm *form = launch->kernel->forms[CUSIM_FORM_LOOPS].loops;
     if (device_options()->check)
@@ -46,42 +50,46 @@ const char *loops_obstacle(const Launch *launch) {
         return form->obstacle;
     if (form->vectors > vectors_of_this_cpu())
         return "this CPU lacks the vector instructions of the one that built it";
-    if ((form->flags & CUSIM_LOOPS_CONVERGES) && !(form->flags & CUSIM_LOOPS_SPANS_ROWS) &&
+    if ((form->flags & CUSIM_LOOPS_KNOWS_LANES) && !(form->flags & CUSIM_LOOPS_SPANS_ROWS) &&
         warps_span_rows(launch->block))
-        return "it uses __activemask or volatile, and its warps span rows that it cannot tell apart";
+        return "it works with warps, and they span rows that it cannot tell apart";
     if ((form->flags & CUSIM_LOOPS_CALLS_POINTERS) && modules_with_waiting_pointers)
         return "it calls through a pointer, which may name a function that waits for other threads";
+    if (launch->block.x % form->width && !row_fits_int(launch))
+        return "its grid is over 2^31 threads wide, in blocks that are not whole warps";
     if ((form->flags & CUSIM_LOOPS_POLLS) && most_gangs(launch, form) > STACK_BUDGET)
         return "its blocks may wait for each other, and have too many rows to give each a stack";
     return NULL;
 }
 
+static bool can_join_blocks(const Launch *launch, const CusimLoopsForm *form) {
+    return (form->flags & CUSIM_LOOPS_JOINS_BLOCKS) && !(form->flags & CUSIM_LOOPS_WAITS) &&
+           (!form->joined_row || form->joined_row == launch->block.x) && row_fits_int(launch);
+}
+
 // A gang of a few lanes costs more than its threads do one by one.
-static bool prefers_plain_form(const Launch *launch) {
+static bool prefers_plain_form(const Launch *launch, const CusimLoopsForm *form) {
     enum { MOST_LANES = 4 };
-    return launch->block.x <= MOST_LANES &&
-           (launch->kernel->forms[CUSIM_FORM_LOOPS].loops->flags & CUSIM_LOOPS_STANDS_ALONE);
+    uint64_t row = (uint64_t)launch->block.x * (can_join_blocks(launch, form) ? launch->grid.x : 1);
+    return row <= MOST_LANES && (form->flags & CUSIM_LOOPS_STANDS_ALONE);
 }
 
 static void form_gangs(Crew *crew) {
     const Launch *launch = crew->launch;
-    bool by_warps = crew->form->flags & CUSIM_LOOPS_KNOWS_LANES;
-    bool by_ranks = crew->form->flags & CUSIM_LOOPS_SPANS_ROWS;
-    uint32_t count = 0;
-    for (uint32_t rank = 0, size; rank < launch->block_threads; rank += size) {
-        CusimDim3 index = crew->block->threads[rank].index;
-        uint32_t first_lane = by_warps ? rank % WARP_SIZE : 0;
-        size = crew->runs_plain_form ? 1 : crew->form->width - first_lane;
-        uint32_t rest = by_ranks ? launch->block_threads - rank : launch->block.x - index.x;
+    uint32_t threads = crew->joins_blocks ? CUSIM_GANG_BLOCK_THREADS : launch->block_threads;
+    uint32_t row = crew->joins_blocks ? threads : launch->block.x, count = 0;
+    for (uint32_t rank = 0, size; rank < threads; rank += size, count++) {
+        CusimDim3 index =
+            crew->joins_blocks ? (CusimDim3){rank, 0, 0} : crew->block->threads[rank].index;
+        uint32_t rest = crew->form->flags & CUSIM_LOOPS_SPANS_ROWS ? threads - rank : row - index.x;
+        size = crew->runs_plain_form ? 1 : crew->form->width;
         size = size < rest ? size : rest;
-        bool is_in_one_row = index.x + size <= launch->block.x;
-        index.x -= first_lane;
-        crew->gangs[count++] = (Gang){
-            .first_lanes = (uint32_t)(((uint64_t)1 << size) - 1) << first_lane,
-            .rank = rank - first_lane,
-            .index = index,
-            .is_in_one_row = is_in_one_row,
-        };
+        uint32_t lanes = (uint32_t)(((uint64_t)1 << size) - 1);
+        crew->desk.gangs[count] = (CusimGang){.first_lanes = lanes,
+                                              .index = index,
+                                              .rank = rank,
+                                              .is_in_one_row = index.x + size <= row};
+        crew->gangs[count] = (Gang){.first_lanes = lanes, .rank = rank};
     }
     crew->first_gang_count = count;
 }
@@ -114,7 +122,9 @@ static void begin(Crew *crew, Launch *launch) {
     crew->next_block = crew->end_block = 0;
     crew->gang_count = 0;
     crew->has_ended = false;
-    crew->runs_plain_form = prefers_plain_form(launch);
+    crew->runs_plain_form = prefers_plain_form(launch, crew->form);
+    crew->joins_blocks = !crew->runs_plain_form && can_join_blocks(launch, crew->form);
+    crew->desk.gang = NULL;
     form_gangs(crew);
     if (crew->form->flags & CUSIM_LOOPS_SPANS_ROWS)
         list_indices(crew);
@@ -148,7 +158,7 @@ static void end(Crew *crew) {
 // A stack cannot be copied or replaced while it is in use, so fibers come here to have that done.
 static Carrier *prepare_fiber(Crew *crew) {
     if (!crew->current)
-        return engine_take_carrier(&loops_engine, crew->launch->stack_size);
+        return engine_take_carrier(&loops_engine, regions_stack_size(crew));
     if (crew->to_save)
         gang_save_image(crew->to_save);
     crew->to_save = NULL;

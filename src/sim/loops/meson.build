@@ -1,2 +1,2 @@
 sim_sources += files(
-  'crew.c', 'engine_loops.c', 'gang_fork.c', 'meetings.c', 'polls.c', 'scattered.c')
+  'atomics.c', 'crew.c', 'engine_loops.c', 'gang_fork.c', 'meetings.c', 'polls.c', 'regions.c', 'scattered.c')

@@ -1,0 +1,287 @@
+// Accesses whose lanes go to unrelated addresses.
+//
+// Many CPUs take longer over a gather instruction than over its loads one by one, so a whole gang's
+// are written out, as far as the kernel's size allows. A gang with fewer lanes uses AVX-512's
+// instruction, or else the runtime.
+#include "compiler/ir/versions.h"
+#include "compiler/loops_form/widener.h"
+
+// ---- Addresses ----
+
+typedef struct Terms {
+    Widener *widener;
+    Scatter scatter;
+    int64_t outer_scale; // of the offset being taken apart
+    bool is_too_complex;
+    unsigned depth;
+} Terms;
+
+static void add_to_base(Terms *terms, Value term, int64_t scale) {
+    Widener *widener = terms->widener;
+    Value wide = BUILD(widener, IntCast2, term, widener->lowering->i64, true);
+    terms->scatter.base =
+        BUILD(widener, Add, terms->scatter.base,
+              BUILD(widener, Mul, wide, ir_i64(widener->lowering, (uint64_t)scale)));
+}
+
+static Value scaled(Widener *widener, Value indices, int64_t scale) {
+    return BUILD(widener, Mul, indices, splat_integer(widener, widener->lowering->i32, scale));
+}
+
+// On chip, any sum of indices fits in 32 bits.
+static void add_indices(Terms *terms, Value indices, int64_t scale) {
+    Widener *widener = terms->widener;
+    Scatter *scatter = &terms->scatter;
+    terms->is_too_complex |= !scale || (scatter->indices && !scatter->is_on_chip);
+    if (scatter->indices && !terms->is_too_complex) {
+        int64_t both = scale | scatter->scale, unit = both & -both;
+        indices = BUILD(widener, Add, scaled(widener, indices, scale / unit),
+                        scaled(widener, scatter->indices, scatter->scale / unit));
+        scale = unit;
+    }
+    scatter->indices = indices;
+    scatter->scale = scale;
+}
+
+// Indices are signed, so unsigned ones are counted from the middle of their range.
+static void add_extended(Terms *terms, Value extension, int64_t scale) {
+    Widener *widener = terms->widener;
+    Value narrow = LLVMGetOperand(extension, 0);
+    Type i32 = widener->lowering->i32;
+    bool is_signed = LLVMIsASExtInst(extension);
+    Value indices =
+        BUILD(widener, IntCast2, vector_of(widener, narrow), wide_type(widener, i32), is_signed);
+    if (!is_signed && LLVMTypeOf(narrow) == i32 && !LLVMGetNNeg(extension) &&
+        !terms->scatter.is_on_chip) {
+        indices = BUILD(widener, Xor, indices, splat_integer(widener, i32, INT32_MIN));
+        add_to_base(terms, ir_i64(widener->lowering, (uint64_t)1 << 31), scale);
+    }
+    add_indices(terms, indices, scale);
+}
+
+static void add_term(Terms *terms, Value term, int64_t scale);
+
+static int64_t times(int64_t a, int64_t b) {
+    return (int64_t)((uint64_t)a * (uint64_t)b);
+}
+
+static void add_index(void *context, Value index, int64_t scale) {
+    Terms *terms = context;
+    int64_t outer = terms->outer_scale;
+    add_term(terms, index, times(outer, scale));
+    terms->outer_scale = outer;
+}
+
+static void add_computed(Terms *terms, Value term, int64_t scale) {
+    Widener *widener = terms->widener;
+    Lowering *lowering = widener->lowering;
+    Value first = LLVMGetOperand(term, 0);
+    if (LLVMIsAGetElementPtrInst(term)) {
+        terms->outer_scale = scale;
+        int64_t offset = offset_visit(lowering, term, add_index, terms);
+        add_to_base(terms, ir_i64(lowering, (uint64_t)offset), scale);
+        add_term(terms, first, scale);
+    } else if (LLVMIsAAddrSpaceCastInst(term)) {
+        add_term(terms, first, scale);
+    } else if (is_addition(term)) {
+        add_term(terms, first, scale);
+        add_term(terms, LLVMGetOperand(term, 1), scale);
+    } else if ((LLVMIsASExtInst(term) || LLVMIsAZExtInst(term)) &&
+               LLVMGetIntTypeWidth(LLVMTypeOf(first)) <= 32) {
+        add_extended(terms, term, scale);
+    } else if (terms->scatter.is_on_chip && !ir_is_pointer(LLVMTypeOf(term))) {
+        add_indices(
+            terms,
+            BUILD(widener, Trunc, vector_of(widener, term), wide_type(widener, lowering->i32)),
+            scale);
+    } else {
+        terms->is_too_complex = true;
+    }
+}
+
+static void add_term(Terms *terms, Value term, int64_t scale) {
+    enum { DEEPEST = 12 };
+    Widener *widener = terms->widener;
+    Shape shape = shape_of(&widener->shapes, term);
+    if (shape.kind == SHAPE_UNIFORM) {
+        add_to_base(terms, lane_zero_of(widener, term), scale);
+    } else if (ir_size_of(widener->lowering, LLVMTypeOf(term)) != sizeof(uint64_t) ||
+               terms->is_too_complex || ++terms->depth > DEEPEST) {
+        terms->is_too_complex = true;
+    } else if (shape.kind == SHAPE_LINEAR) {
+        add_to_base(terms, lane_zero_of(widener, term), scale);
+        add_indices(terms, lane_steps(widener, widener->lowering->i32, 1),
+                    times(scale, shape.step));
+    } else {
+        add_computed(terms, term, scale);
+    }
+}
+
+Scatter scatter_of(Widener *widener, Value address, int64_t offset) {
+    Value start = ir_i64(widener->lowering, (uint64_t)offset);
+    Scatter empty = {.base = start, .is_on_chip = is_on_chip(&widener->shapes, address)};
+    Terms terms = {.widener = widener, .scatter = empty};
+    add_term(&terms, address, 1);
+    if (!terms.scatter.indices && !terms.is_too_complex)
+        add_indices(&terms, LLVMConstNull(wide_type(widener, widener->lowering->i32)), 1);
+    if (!terms.is_too_complex)
+        return terms.scatter;
+    empty.indices = vector_of(widener, address);
+    return empty;
+}
+
+static Value base_pointer(Widener *widener, const Scatter *scatter) {
+    return BUILD(widener, IntToPtr, scatter->base, widener->lowering->pointer);
+}
+
+// Of one index or a vector of them.
+static Value address_at(Widener *widener, const Scatter *scatter, Value index) {
+    Lowering *lowering = widener->lowering;
+    int64_t scale = scatter->scale ? scatter->scale : 1;
+    if (scale < 0)
+        index =
+            BUILD(widener, Neg,
+                  BUILD(widener, SExt, index,
+                        LLVMTypeOf(index) == lowering->i32 ? lowering->i64
+                                                           : wide_type(widener, lowering->i64)));
+    Type unit = LLVMArrayType2(lowering->i8, (uint64_t)(scale < 0 ? -scale : scale));
+    return BUILD(widener, GEP2, unit, base_pointer(widener, scatter), &index, 1);
+}
+
+static void put_indices(Widener *widener, const Scatter *scatter) {
+    LLVMSetVolatile(put_on_desk(widener, scatter->indices, DESK(widener, addresses)), true);
+}
+
+void scatter_note(Widener *widener, const Scatter *scatter) {
+    put_indices(widener, scatter);
+    if (scatter->is_on_chip)
+        return;
+    note_access(widener, scatter->base, CUSIM_GANG_SCATTERED);
+    LLVMSetVolatile(LLVMBuildStore(widener->builder,
+                                   ir_i64(widener->lowering, (uint64_t)scatter->scale),
+                                   DESK(widener, access_scale)),
+                    true);
+}
+
+// A load takes an index from the desk in fewer steps than a shuffle takes it from its vector.
+Value scatter_lane_address(Widener *widener, const Scatter *scatter, unsigned lane) {
+    Type type = LLVMGetElementType(LLVMTypeOf(scatter->indices));
+    Value index = BUILD(widener, Load2, type,
+                        desk_field(widener, offsetof(CusimGangDesk, addresses) +
+                                                lane * ir_size_of(widener->lowering, type)));
+    LLVMSetVolatile(index, true);
+    return address_at(widener, scatter, index);
+}
+
+// ---- Any lanes ----
+
+void scatter_call(Widener *widener, const char *name, const Scatter *scatter, Value detail,
+                  Value last) {
+    Lowering *lowering = widener->lowering;
+    put_indices(widener, scatter);
+    IR_CALL(lowering, name, lowering->void_type, desk_of(widener), widener->active,
+            base_pointer(widener, scatter), ir_i64(lowering, (uint64_t)scatter->scale), detail,
+            last);
+}
+
+Value move_masked(Widener *widener, Value address, Type type, Value stored) {
+    static const char *const names[2][2] = {{"llvm.masked.load", "llvm.masked.store"},
+                                            {"llvm.masked.gather", "llvm.masked.scatter"}};
+    Value arguments[4], *next = arguments;
+    if (stored)
+        *next++ = stored;
+    *next++ = address;
+    if (version_masked_access_takes_alignment())
+        *next++ = ir_i32(widener->lowering, 1);
+    *next++ = lanes_to_flags(widener, widener->active);
+    if (!stored)
+        *next++ = LLVMConstNull(type);
+    Value result = call_intrinsic(widener, names[!ir_is_pointer(LLVMTypeOf(address))][!!stored],
+                                  (Type[]){type, LLVMTypeOf(address), NULL}, arguments,
+                                  (unsigned)(next - arguments));
+    return stored ? NULL : result;
+}
+
+Value scatter_move_masked(Widener *widener, const Scatter *scatter, Type type, Value stored) {
+    if (!scatter->is_on_chip)
+        scatter_note(widener, scatter);
+    return move_masked(widener, address_at(widener, scatter, scatter->indices), type, stored);
+}
+
+// ---- Lanes that are near each other ----
+
+enum { REGISTER_LANES = 16, WINDOW_BYTES = 2 * REGISTER_LANES * sizeof(uint32_t) };
+
+static Value pick(Widener *widener, Value low, Value high, Value indices) {
+    return IR_CALL(widener->lowering, "llvm.x86.avx512.vpermi2var.d.512", LLVMTypeOf(low), low,
+                   indices, high);
+}
+
+// Each register's lanes often want words of one aligned window, as in s[t ^ j] or s[t / 4]. That is
+// two loads and a permutation, and cannot stray into another page.
+void scatter_try_windows(Widener *widener, const Scatter *scatter, Type result, Ways *ways) {
+    Lowering *lowering = widener->lowering;
+    if (widener->candidate->vectors != CUSIM_VECTORS_AVX512 || !scatter->scale ||
+        widener->width < REGISTER_LANES)
+        return;
+    Value start = splat(widener, BUILD(widener, Trunc, scatter->base, lowering->i32));
+    Value bytes =
+        BUILD(widener, Freeze,
+              BUILD(widener, Add, scaled(widener, scatter->indices, scatter->scale), start));
+    Value firsts = BUILD(widener, ShuffleVector, bytes, bytes,
+                         BUILD(widener, And, lane_steps(widener, lowering->i32, 1),
+                               splat_integer(widener, lowering->i32, -REGISTER_LANES)));
+    Value strays = BUILD(widener, ICmp, LLVMIntUGE, BUILD(widener, Xor, bytes, firsts),
+                         splat_integer(widener, lowering->i32, WINDOW_BYTES));
+    // A register with no active lane would load from wherever its first lane points.
+    Value usable = BUILD(widener, IsNull,
+                         BUILD(widener, And, flags_to_lanes(widener, strays), widener->active));
+    for (unsigned first = 0; first < widener->width; first += REGISTER_LANES)
+        usable = BUILD(widener, And, usable,
+                       BUILD(widener, IsNotNull,
+                             BUILD(widener, And, widener->active,
+                                   ir_i32(lowering, ((1U << REGISTER_LANES) - 1) << first))));
+    way_begin_even(widener, ways, usable);
+    Value words = BUILD(widener, LShr, bytes, splat_integer(widener, lowering->i32, 2));
+    Value parts[CUSIM_GANG_LANES / REGISTER_LANES];
+    Type type = LLVMVectorType(lowering->i32, REGISTER_LANES);
+    for (unsigned first = 0; first < widener->width; first += REGISTER_LANES) {
+        Value distance =
+            BUILD(widener, Sub, BUILD(widener, ExtractElement, bytes, ir_i32(lowering, first)),
+                  BUILD(widener, Trunc, scatter->base, lowering->i32));
+        Value address =
+            BUILD(widener, Add, scatter->base, BUILD(widener, SExt, distance, lowering->i64));
+        Value window =
+            BUILD(widener, IntToPtr,
+                  BUILD(widener, And, address, ir_i64(lowering, -(uint64_t)WINDOW_BYTES)),
+                  lowering->pointer);
+        Value low = BUILD(widener, Load2, type, window);
+        Value high = BUILD(widener, Load2, type, ir_at_offset(lowering, window, WINDOW_BYTES / 2));
+        parts[first / REGISTER_LANES] =
+            pick(widener, low, high, slice(widener, words, first, 1, REGISTER_LANES));
+    }
+    Value all = concatenate(widener, parts, widener->width / REGISTER_LANES);
+    way_end(widener, ways, BUILD(widener, BitCast, all, result));
+}
+
+Value permute_lanes(Widener *widener, Value vector, Value sources) {
+    if (LLVMIsAConstant(sources))
+        return BUILD(widener, ShuffleVector, vector, vector, sources);
+    Lowering *lowering = widener->lowering;
+    Value size =
+        ir_i32(lowering, (uint32_t)ir_size_of(lowering, LLVMTypeOf(vector)) / widener->width);
+    if (widener->candidate->vectors == CUSIM_VECTORS_AVX512 && size == ir_i32(lowering, 4)) {
+        Value low = slice(widener, vector, 0, 1, REGISTER_LANES), parts[2];
+        Value high = slice(widener, vector, REGISTER_LANES, 1, REGISTER_LANES);
+        sources = BUILD(widener, Freeze, sources);
+        for (unsigned i = 0; i < COUNT_OF(parts); i++)
+            parts[i] = pick(widener, low, high,
+                            slice(widener, sources, i * REGISTER_LANES, 1, REGISTER_LANES));
+        return concatenate(widener, parts, COUNT_OF(parts));
+    }
+    put_on_desk(widener, vector, DESK(widener, expected));
+    Scatter scatter = {BUILD(widener, PtrToInt, DESK(widener, expected), lowering->i64), sources,
+                       (int64_t)LLVMConstIntGetZExtValue(size), true};
+    scatter_call(widener, "cusim_abi_gang_load", &scatter, size, size);
+    return take_values(widener, LLVMTypeOf(vector));
+}

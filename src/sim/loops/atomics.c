@@ -1,0 +1,163 @@
+// A gang's atomics.
+#include "sim/ops/atomics.h"
+
+#include "intrinsics/atomic.h"
+#include "sim/kernel/fault.h"
+#include "sim/kernel/probe.h"
+#include "sim/kernel/shared.h"
+#include "sim/loops/scattered.h"
+
+// The lowest lane of `active`, and those that follow it to the same cell.
+static uint32_t lanes_at_cell(const CusimGangDesk *desk, uint32_t active, const char *base,
+                              int64_t scale, const char *cell) {
+    uint32_t rest = active & (active - 1);
+    while (rest && address_of(desk, base, scale, (uint32_t)__builtin_ctz(rest)) == cell)
+        rest &= rest - 1;
+    return active & ~rest;
+}
+
+static void store_plainly(void *cell, unsigned size, uint64_t value) {
+    if (size == 4)
+        *(uint32_t *)cell = (uint32_t)value;
+    else if (size == 8)
+        *(uint64_t *)cell = value;
+    else if (size == 2)
+        *(uint16_t *)cell = (uint16_t)value;
+    else
+        *(uint8_t *)cell = (uint8_t)value;
+}
+
+// Applies the lanes' operations in turn, as one update. No other worker sees shared memory.
+static void update_cell(Crew *crew, uint32_t lanes, uint32_t how, void *cell, unsigned size) {
+    CusimGangDesk *desk = &crew->desk;
+    bool in_shared = shared_holds(crew->block, cell);
+    uint64_t seen[WARP_SIZE], old, value;
+    do {
+        value = old = atomics_load(cell, size);
+        for (uint32_t rest = lanes; rest; rest &= rest - 1) {
+            int lane = __builtin_ctz(rest);
+            seen[lane] = value;
+            value = atomic_combine((CusimAtomicOp)(how & 0xff), (CusimAtomicType)(how >> 8 & 0xff),
+                                   in_shared, value, desk->values[lane], desk->expected[lane]);
+        }
+    } while (value != old && !in_shared && !atomics_replace(cell, size, old, value));
+    if (value != old)
+        probe_disturb(crew->launch);
+    if (in_shared)
+        store_plainly(cell, size, value);
+    for (uint32_t rest = lanes; rest; rest &= rest - 1)
+        desk->values[__builtin_ctz(rest)] = seen[__builtin_ctz(rest)];
+}
+
+static bool is_word(uint32_t how) {
+    return (how >> 8 & 0xff) == CUSIM_TYPE_I32 || (how >> 8 & 0xff) == CUSIM_TYPE_U32;
+}
+
+static bool counts(uint32_t how) {
+    return is_word(how) && (how & 0xff) == CUSIM_ATOMIC_ADD;
+}
+
+static bool swaps(uint32_t how) {
+    return is_word(how) && (how & 0xff) == CUSIM_ATOMIC_COMPARE_SWAP;
+}
+
+// One lane's addition or compare-and-swap on a word, which are most of all atomics.
+ALWAYS_INLINE uint32_t update_word(Crew *crew, uint32_t *cell, bool adds, uint32_t operand,
+                                   uint32_t expected) {
+    bool in_shared = shared_holds(crew->block, cell);
+    uint32_t old;
+    if (adds && operand && !in_shared) {
+        old = __atomic_fetch_add(cell, operand, __ATOMIC_SEQ_CST);
+    } else {
+        old = __atomic_load_n(cell, __ATOMIC_SEQ_CST);
+        if (adds ? !operand : old != expected || old == operand)
+            return old;
+        if (in_shared)
+            *cell = adds ? old + operand : operand;
+        else
+            __atomic_compare_exchange_n(cell, &old, operand, false, __ATOMIC_SEQ_CST,
+                                        __ATOMIC_SEQ_CST);
+    }
+    probe_disturb(crew->launch);
+    return old;
+}
+
+static void count_in_cell(Crew *crew, uint32_t lanes, uint32_t *cell) {
+    uint64_t *values = crew->desk.values;
+    uint32_t total = 0;
+    for (uint32_t rest = lanes; rest; rest &= rest - 1)
+        total += (uint32_t)values[__builtin_ctz(rest)];
+    uint32_t old = update_word(crew, cell, true, total, 0);
+    for (uint32_t rest = lanes; rest; rest &= rest - 1) {
+        uint32_t operand = (uint32_t)values[__builtin_ctz(rest)];
+        values[__builtin_ctz(rest)] = old;
+        old += operand;
+    }
+}
+
+// For x86's baseline, the compiler would only prefetch to read.
+ALWAYS_INLINE void prefetch_to_write(const char *cell) {
+#ifdef __x86_64__
+    __asm__ volatile("prefetchw (%0)" : : "r"(cell));
+#else
+    __builtin_prefetch(cell, 1);
+#endif
+}
+
+__attribute__((cold, noinline)) static void refuse(Crew *crew, uint32_t lane, const CusimSite *site,
+                                                   uint32_t how, const char *cell, unsigned size) {
+    crew_bind(crew, lane)->site = site;
+    if ((uintptr_t)cell & (size - 1))
+        fault_raise_misaligned(current_thread, "atomic at", cell, size);
+    atomics_refuse_local(current_thread, how);
+}
+
+ALWAYS_INLINE void validate(Crew *crew, uint32_t lane, const CusimSite *site, uint32_t how,
+                            const char *cell, unsigned size) {
+    const Carrier *own = crew->current->carrier;
+    if (UNLIKELY(((uintptr_t)cell & (size - 1)) ||
+                 (cell >= own->stack_low && cell < own->stack_high)))
+        refuse(crew, lane, site, how, cell, size);
+}
+
+void cusim_abi_gang_atomic(CusimGangDesk *desk, uint32_t active, char *base, int64_t scale,
+                           uint32_t how, const CusimSite *site) {
+    Crew *crew = crew_of(desk);
+    note_access(desk, base, scale);
+    // A locked instruction waits for its line, and lets no later one ask for its own meanwhile.
+    if (!shared_holds(crew->block, base))
+        for (uint32_t rest = active; rest; rest &= rest - 1)
+            prefetch_to_write(address_of(desk, base, scale, (uint32_t)__builtin_ctz(rest)));
+    unsigned size = atomic_type_size((CusimAtomicType)(how >> 8 & 0xff));
+    bool adds = counts(how), is_common = adds || swaps(how);
+    while (active) {
+        uint32_t lane = (uint32_t)__builtin_ctz(active);
+        char *cell = address_of(desk, base, scale, lane);
+        validate(crew, lane, site, how, cell, size);
+        uint32_t lanes = lanes_at_cell(desk, active, base, scale, cell);
+        if (is_common && !(lanes & (lanes - 1)))
+            desk->values[lane] =
+                update_word(crew, (uint32_t *)cell, adds, (uint32_t)desk->values[lane],
+                            (uint32_t)desk->expected[lane]);
+        else if (adds)
+            count_in_cell(crew, lanes, (uint32_t *)cell);
+        else
+            update_cell(crew, lanes, how, cell, size);
+        active &= ~lanes;
+    }
+}
+
+uint64_t cusim_abi_gang_lane_atomic(CusimGangDesk *desk, const CusimSite *site, uint32_t how,
+                                    char *cell, uint64_t operand, uint64_t expected) {
+    Crew *crew = crew_of(desk);
+    uint32_t lane = (uint32_t)desk->access_address;
+    unsigned size = atomic_type_size((CusimAtomicType)(how >> 8 & 0xff));
+    validate(crew, lane, site, how, cell, size);
+    if (counts(how) || swaps(how))
+        return update_word(crew, (uint32_t *)cell, counts(how), (uint32_t)operand,
+                           (uint32_t)expected);
+    desk->values[lane] = operand;
+    desk->expected[lane] = expected;
+    update_cell(crew, 1U << lane, how, cell, size);
+    return desk->values[lane];
+}
