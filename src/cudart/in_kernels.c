@@ -7,7 +7,6 @@
 #include "sim/host/children.h"
 #include "sim/host/module.h"
 #include "sim/kernel/thread.h"
-#include "sim/memory/arena.h"
 #include "sim/memory/host_guard.h"
 #include "sim/memory/parallel_copy.h"
 

@@ -240,6 +240,7 @@ Words compile_cuda(const Request *request, const char *source, const char *outpu
         }
         suspects = diagnostics_files(compilation.diagnostics, source);
         toolkit_refuse_headers(suspects);
+        repairs_add_suspects(compilation.diagnostics, compilation.depfiles[DEVICE], &suspects);
     } while (diagnostics_supply_header(compilation.diagnostics, &compilation.header_flags) ||
              repairs_make(&compilation.repairs, suspects, compilation.diagnostics));
     report_passes(&compilation);

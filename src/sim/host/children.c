@@ -6,13 +6,15 @@
 #include "sim/kernel/lineage.h"
 #include "sim/kernel/running.h"
 #include "sim/kernel/thread.h"
-#include "sim/memory/arena.h"
+#include "sim/memory/host_guard.h"
 #include "sim/memory/memory.h"
+#include "sim/queue/task.h"
 
 enum {
     // Each level takes a frame of a worker's stack. The default limit on launches comes sooner.
     MAX_DEPTH = 4096,
     EVENTS_FOR_EACH_LAUNCH = 2,
+    TAILS_IN_A_TURN = 4096,
     // Not from the host's count, which runs ahead by chance: a seed must give the same each time.
     SERIALS_FOR_EACH_TREE = 1000000000,
 };
@@ -410,11 +412,15 @@ static Family *skip_spent(Family *family) {
 // A tail launch's own tail launches come right after it, as if its parent had made them. So a
 // kernel can relaunch itself any number of times, and nothing piles up.
 static void run_tails(Family *family) {
+    unsigned count = 0;
     void *owner = family->note;
     Tree *tree = family->tree;
     for (family = skip_spent(family); family; family = skip_spent(family)) {
         Work *work = STAILQ_FIRST(&family->tails);
         STAILQ_REMOVE_HEAD(&family->tails, link);
+        // A kernel that keeps relaunching itself may be waiting for other work.
+        if (++count % TAILS_IN_A_TURN == 0 && device_options()->seeded)
+            task_share_turn();
         ANNOUNCE(child_follows, work->note, owner);
         Family *own = perform(family, work);
         if (own) {

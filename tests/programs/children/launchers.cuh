@@ -4,6 +4,7 @@
     do {                               \
         kernel<<<1, 1>>>(__VA_ARGS__); \
     } while (0)
+#define LAUNCH_AND_NAME(name, kernel, ...) (name = #kernel, kernel<<<1, 1>>>(__VA_ARGS__))
 #define LAUNCH_ONE(kernel) kernel<<<1, 1>>>
 #define SHAPE(grid, block) <<<grid, block>>>
 

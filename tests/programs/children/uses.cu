@@ -90,6 +90,11 @@ __global__ void spellings(int *cells) {
     LAUNCH((inner::put<int, 3>), cells + 7, 3);
     AT_END(cells + 7, 9);
 
+    const char *name;
+    LAUNCH_AND_NAME(name, mixed, cells + 10, false, Mixed{1, 2});
+    AT_END(cells + 10, 7);
+    EXPECT(name[0] == 'm' && !name[5]);
+
     elsewhere<<<1, 1>>>(cells + 8, 1);
     instantiated<short><<<1, 1>>>(cells + 8, 2);
     launch_elsewhere(cells + 8);
@@ -153,6 +158,11 @@ __global__ void fill(int *values) {
 __global__ void again(int *cell) {
     if (++*cell < 2100)
         again<<<1, 1, 0, cudaStreamTailLaunch>>>(cell);
+}
+
+__global__ void until_set(int *flag) {
+    if (!atomicAdd(flag, 0))
+        until_set<<<1, 1, 0, cudaStreamTailLaunch>>>(flag);
 }
 
 __global__ void count(int *cell) {
@@ -251,6 +261,11 @@ int main() {
     expect<<<1, 1>>>(cells + 2, 17, __LINE__);
     cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
     questions<<<1, 2>>>(multiprocessors, bounded);
+    cudaStream_t streams[2];
+    for (cudaStream_t &stream : streams)
+        cudaStreamCreate(&stream);
+    until_set<<<1, 1, 0, streams[0]>>>(cells + 4);
+    count<<<1, 1, 0, streams[1]>>>(cells + 4);
     cudaDeviceSynchronize();
     cudaDeviceSetLimit(cudaLimitDevRuntimePendingLaunchCount, 30);
     deeper<<<1, 1>>>(cells + 3);

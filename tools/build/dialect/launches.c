@@ -1,7 +1,6 @@
 #include "build/dialect/launches.h"
 
 #include "build/dialect/tokens.h"
-#include "support/text.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -65,15 +64,48 @@ static Extent words_and_parentheses(const char *start, const char *after_name) {
     return (Extent){end ? start : NULL, end};
 }
 
+// The parenthesis that is open at `place`, or null. `commas` counts those that lie between.
+static const char *open_parenthesis(const char *text, const char *place, int *commas) {
+    *commas = 0;
+    for (int depth = 0; place > text && !strchr(";{}", *--place);) {
+        depth += (*place == ')') - (*place == '(');
+        *commas += !depth && *place == ',';
+        if (depth < 0)
+            return place;
+    }
+    return NULL;
+}
+
 Extent launch_by_macro_at(const char *text, const char *place) {
     Extent name = kernel_name_at(text, place);
     Extent launch = words_and_parentheses(name.start, name.end);
-    if (launch.start)
-        return launch;
-    const char *at = place;
-    for (int depth = 0; at > text && depth >= 0 && !strchr(";{}", at[-1]); at--)
-        depth += (at[-1] == ')') - (at[-1] == '(');
-    return *at == '(' ? words_and_parentheses(word_before(text, at), at) : (Extent){0};
+    int commas;
+    const char *open = launch.start ? NULL : open_parenthesis(text, place, &commas);
+    return open ? words_and_parentheses(word_before(text, open), open) : launch;
+}
+
+Words macro_uses(const char *text, const char *user, const char *argument) {
+    Words uses = {0};
+    int index;
+    const char *open = open_parenthesis(user, argument, &index);
+    const char *start = open ? word_before(user, open) : NULL;
+    if (!start || !is_word_character(*start))
+        return uses;
+    const char *head = text_format("%s(", text_slice(start, token_end(start)));
+    for (const char *at = text; (at = strstr(at, head)); at++) {
+        const char *keyword = word_before(text, at), *body = after_parentheses(token_end(at));
+        if (!body || !token_is(keyword, token_end(keyword), "define"))
+            continue;
+        const char *parameter = at + strlen(head);
+        for (int skipped = 0; parameter && skipped < index; skipped++)
+            parameter = (parameter = find_ahead(parameter, ",", ")")) ? parameter + 1 : NULL;
+        parameter = parameter ? token_skip_blanks(parameter) : "";
+        const char *name = *parameter ? text_slice(parameter, token_end(parameter)) : "";
+        for (; *name && (body = find_ahead(body, name, "\n")); body = token_end(body))
+            if (token_is(body, token_end(body), name) && body[-1] != '#')
+                words_add(&uses, body);
+    }
+    return uses;
 }
 
 Extent kernel_name_at(const char *text, const char *name) {

@@ -5,7 +5,7 @@
 #ifndef CUSIM_BUILD_DIALECT_LAUNCHES_H
 #define CUSIM_BUILD_DIALECT_LAUNCHES_H
 
-#include <stdbool.h>
+#include "support/text.h"
 
 // Null if there is none.
 typedef struct Extent {
@@ -19,6 +19,9 @@ Extent launch_at(const char *text, const char *name);
 // `LAUNCH(kernel)(arguments)` or `kernel SHAPE(1, 1)(arguments)`, where a macro has the chevrons.
 // `place` is at the first word, or within the first parentheses.
 Extent launch_by_macro_at(const char *text, const char *place);
+
+// Where in `text` a macro uses the parameter for which the text `user` gives it `argument`.
+Words macro_uses(const char *text, const char *user, const char *argument);
 
 // A kernel's name, with its scope and its template arguments.
 Extent kernel_name_at(const char *text, const char *name);

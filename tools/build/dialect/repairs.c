@@ -3,6 +3,7 @@
 // Within a macro's definition only lines are kept, which is all that a finding shows of that.
 #include "build/dialect/repairs.h"
 
+#include "build/depfile.h"
 #include "build/dialect/launches.h"
 #include "build/dialect/source.h"
 #include "build/dialect/tokens.h"
@@ -213,6 +214,8 @@ static void refuse_graph_launch(Place place) {
                    "__cusim_from_kernel<cudaError_t>{\"launching a graph from a kernel\"}");
 }
 
+#define KERNEL_REFUSED "*error: reference to __global__ function * in __*"
+
 // A macro would put all that it holds on one line.
 #define LAMBDA "__cusim_call_unseen([&]() __attribute__((always_inline)) {"
 
@@ -222,6 +225,18 @@ static bool wrap(Draft *draft, Extent extent, const char *before, const char *af
         draft_edit(draft, extent.end, 0, after);
     }
     return extent.end;
+}
+
+// An error about a macro's argument alone has no note that leads into the macro.
+static bool admit_in_macro(const Repairs *repairs, Place argument) {
+    bool is_new = false;
+    for (Draft *draft = repairs->drafts; draft < repairs->drafts + repairs->count; draft++) {
+        Words uses = macro_uses(draft->text.data, argument.draft->text.data, argument.at);
+        for (size_t i = 0; i < uses.count; i++)
+            is_new |= wrap(draft, launch_at(draft->text.data, uses.items[i]), LAMBDA, ";})") &&
+                      draft->edit_count > draft->edits_written;
+    }
+    return is_new;
 }
 
 // See launches.h. The error is where the outermost macro was used, and notes lead into the others.
@@ -244,6 +259,8 @@ static void admit_kernel(const Repairs *repairs, const Diagnostic *error) {
             return;
         is_split |= launch.start != NULL;
     }
+    if (!is_split && admit_in_macro(repairs, places[0]))
+        return;
     const char *quoted = strchr(strstr(error->headline, "error: "), '\'');
     const char *name = quoted ? text_slice(quoted + 1, token_end(quoted + 1)) : "";
     for (size_t i = 0; !is_split && i < count; i++) {
@@ -295,7 +312,7 @@ static void repair_error(const Repairs *repairs, const Diagnostic *error) {
         {"*note: *call to __host__ function from __[gd]*", refuse_graph_launch},
     };
     Place place = place_of(repairs, error->headline);
-    if (place.draft && (find_line(error, "*error: reference to __global__ function * in __*") ||
+    if (place.draft && (find_line(error, KERNEL_REFUSED) ||
                         find_line(error, "*note: *call to __global__ function from __*")))
         admit_kernel(repairs, error);
     if (!place.draft || find_line(error, "*note: expanded from macro*"))
@@ -327,6 +344,18 @@ static bool examine(Repairs *repairs, const char *file) {
             *at = '\n';
     *APPEND(repairs->drafts, repairs->count) = (Draft){.file = file, .copy = copy, .text = text};
     return copy != NULL;
+}
+
+void repairs_add_suspects(Diagnostics diagnostics, const char *depfile, Words *files) {
+    bool names_kernel = false;
+    for (size_t i = 0; i < diagnostics.count; i++)
+        names_kernel |= find_line(&diagnostics.items[i], KERNEL_REFUSED) != NULL;
+    Words included = {0};
+    if (names_kernel && file_exists(depfile))
+        depfile_read(depfile, &included);
+    for (size_t i = 0; i < included.count; i++)
+        if (!path_is_system(included.items[i]) && file_contains(included.items[i], "<<<"))
+            words_add_once(files, included.items[i]);
 }
 
 bool repairs_make(Repairs *repairs, Words files, Diagnostics diagnostics) {

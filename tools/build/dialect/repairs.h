@@ -14,6 +14,9 @@ typedef struct Repairs {
     size_t count;
 } Repairs;
 
+// Adds the headers in which the errors may have their cause, though they do not point there.
+void repairs_add_suspects(Diagnostics diagnostics, const char *depfile, Words *files);
+
 // Examines `files` and the errors. Returns whether clang now has something new to read.
 bool repairs_make(Repairs *repairs, Words files, Diagnostics diagnostics);
 
