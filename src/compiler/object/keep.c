@@ -5,6 +5,7 @@
 #include "abi/kept_code.h"
 #include "compiler/ir/abi_calls.h"
 #include "compiler/ir/call_graph.h"
+#include "compiler/ir/device_calls.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/loop_nest.h"
 
@@ -82,9 +83,10 @@ Value kept_promise_cost(Lowering *lowering, Value entry, const List *shared_site
     return kernel->cost;
 }
 
-// A form may have its own of these: no site's address is compared across forms.
+// A form may have its own of these: no site's address is compared across forms. A handle's is.
 static bool is_copied(Value global) {
-    return (ir_name_starts(global, "cusim.") && LLVMIsGlobalConstant(global)) ||
+    return (ir_name_starts(global, "cusim.") && LLVMIsGlobalConstant(global) &&
+            !ir_name_starts(global, KERNEL_HANDLE_PREFIX)) ||
            ir_name_starts(global, OWN_STORAGE_NAME) || ir_space_of(global) == SPACE_SHARED;
 }
 
