@@ -128,6 +128,23 @@ cudaError_t cudaMemPoolGetAccess(enum cudaMemAccessFlags *__flags, cudaMemPool_t
 cudaError_t cudaMemPoolSetAccess(cudaMemPool_t __pool, const struct cudaMemAccessDesc *__accesses,
                                  size_t __count);
 
+/* ---- Sharing between processes ---- */
+
+cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *__handle, void *__pointer);
+cudaError_t cudaIpcOpenMemHandle(void **__pointer, cudaIpcMemHandle_t __handle, unsigned __flags);
+cudaError_t cudaIpcCloseMemHandle(void *__pointer);
+cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t *__handle, cudaEvent_t __event);
+cudaError_t cudaIpcOpenEventHandle(cudaEvent_t *__event, cudaIpcEventHandle_t __handle);
+cudaError_t cudaMemPoolExportToShareableHandle(void *__descriptor, cudaMemPool_t __pool,
+                                               enum cudaMemAllocationHandleType __type,
+                                               unsigned __flags);
+cudaError_t cudaMemPoolImportFromShareableHandle(cudaMemPool_t *__pool, void *__descriptor,
+                                                 enum cudaMemAllocationHandleType __type,
+                                                 unsigned __flags);
+cudaError_t cudaMemPoolExportPointer(struct cudaMemPoolPtrExportData *__handle, void *__pointer);
+cudaError_t cudaMemPoolImportPointer(void **__pointer, cudaMemPool_t __pool,
+                                     struct cudaMemPoolPtrExportData *__handle);
+
 /* ---- Copies and fills ---- */
 
 cudaError_t cudaMemcpy(void *__to, const void *__from, size_t __size, enum cudaMemcpyKind __kind)

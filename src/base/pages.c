@@ -1,6 +1,7 @@
 #include "base/pages.h"
 
 #include <stdint.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -37,4 +38,8 @@ Pages pages_around(const void *start, size_t size) {
 bool pages_are_mapped(char *start, size_t size) {
     Pages pages = pages_around(start, size);
     return msync(pages.start, pages.size, MS_ASYNC) == 0;
+}
+
+bool bytes_are_zero(const char *bytes, size_t size) {
+    return !size || (!bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0);
 }

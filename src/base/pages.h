@@ -29,4 +29,6 @@ void pages_seal(char *base, size_t size);
 
 bool pages_are_mapped(char *start, size_t size);
 
+bool bytes_are_zero(const char *bytes, size_t size);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -149,4 +150,10 @@ bool procfs_threads_are_dormant(bool (*is_exempt)(long thread), uint64_t *activi
     }
     closedir(threads);
     return dormant;
+}
+
+bool procfs_process_is_alive(int process) {
+    char path[48], byte;
+    snprintf(path, sizeof path, "/proc/%d/exe", process);
+    return readlink(path, &byte, 1) > 0 || errno != ENOENT;
 }

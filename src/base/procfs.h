@@ -39,4 +39,7 @@ void procfs_visit_own_threads(bool running_only, bool (*visit)(long thread, void
 // may both seem dormant; `activity` then differs from one call to the next.
 bool procfs_threads_are_dormant(bool (*is_exempt)(long thread), uint64_t *activity);
 
+// False once it has ended, even if its parent has yet to wait for it.
+bool procfs_process_is_alive(int process);
+
 #endif

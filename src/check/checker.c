@@ -79,7 +79,7 @@ static void process_ending(bool abruptly) {
     host_report_ignored_errors();
     bool could_free = !abruptly;
     FOR_EACH_DEVICE(device, devices_all())
-    could_free &= device->fault == STATUS_OK;
+        could_free &= device->fault == STATUS_OK;
     if (could_free)
         host_report_leaks();
     findings_finish();
@@ -96,6 +96,7 @@ static Listener checker = {
     .start = start,
     .allocated = objects_add,
     .released = released,
+    .exported = objects_note_export,
     .release_refused = host_refused_release,
     .transfer_refused = host_refused_transfer,
     .host_faulted = host_fault,

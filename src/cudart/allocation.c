@@ -27,7 +27,8 @@ static bool allocation_starts_at(void *pointer, unsigned kinds, Allocation *foun
 // Work in any stream may still be using the memory, so this waits for all of it.
 static cudaError_t release_when_idle(void *pointer, unsigned kinds) {
     Allocation found;
-    cudaError_t error = api_check(!pointer || allocation_starts_at(pointer, kinds, &found));
+    cudaError_t error =
+        api_check(!pointer || (allocation_starts_at(pointer, kinds, &found) && !found.is_imported));
     if (error == cudaErrorInvalidValue)
         ANNOUNCE(release_refused, pointer, false);
     if (error || !pointer)

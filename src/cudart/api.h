@@ -26,8 +26,6 @@ cudaError_t api_check_started(void);
 
 // How many devices it leaves. They are numbered in its order, and NVML numbers them as installed.
 unsigned api_device_count(void);
-unsigned api_installed_number(unsigned ordinal);
-int api_ordinal_of(unsigned installed); // negative if it is hidden, or none is in use yet
 
 // Unless the driver API called: makes the primary context current if the thread has none, and
 // holds that context from now on.

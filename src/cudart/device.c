@@ -5,6 +5,7 @@
 #include "cudart/api.h"
 #include "cudart/error.h"
 #include "cudart/function.h"
+#include "cudart/ipc_event.h"
 #include "sim/host/process.h"
 #include "sim/memory/memory.h"
 #include "sim/queue/capture.h"
@@ -122,6 +123,7 @@ cudaError_t cudaDeviceReset(void) {
         device->cleared_fault = waited;
     }
     process_reset_device(device);
+    ipc_events_reset(device);
     error_reset();
     function_forget(NULL);
     return cudaSuccess;

@@ -1,5 +1,5 @@
 // Events. Recording one and waiting for one in a stream are in ordered_streams.c.
-#include "cudart/api.h"
+#include "cudart/ipc_event.h"
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
     unsigned allowed = cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess;
@@ -10,6 +10,8 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
         return api_return(error);
     Event made;
     Status status = event_create(timed, &made);
+    if (!status && (flags & cudaEventInterprocess))
+        status = ipc_event_create(made);
     if (!status)
         *event = (cudaEvent_t)made;
     return api_return(status);
@@ -20,16 +22,18 @@ cudaError_t cudaEventCreate(cudaEvent_t *event) {
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
+    ipc_event_destroy((Event)event);
     return api_return(event_destroy((Event)event));
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
     cudaError_t error = api_check(true);
-    return api_return(error ? error : (cudaError_t)event_query((Event)event));
+    return api_return(
+        error ? error : (cudaError_t)(event_query((Event)event) ?: ipc_event_query((Event)event)));
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-    return api_return(event_synchronize((Event)event));
+    return api_return(event_synchronize((Event)event) ?: ipc_event_synchronize((Event)event));
 }
 
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {

@@ -4,6 +4,7 @@
 #include "cudart/function.h"
 #include "cudart/graph_api.h"
 #include "cudart/graph_capture.h"
+#include "cudart/ipc_event.h"
 #include "cudart/launch.h"
 #include "cudart/range.h"
 #include "sim/host/module.h"
@@ -174,8 +175,8 @@ cudaError_t graph_capture_allocation(Stream stream, PoolReach pool, size_t size,
         accesses,
         .bytesize = size};
     FOR_EACH_DEVICE(guest, pool.guests)
-    accesses[params.accessDescCount++] = (struct cudaMemAccessDesc){
-        {cudaMemLocationTypeDevice, (int)guest->number}, cudaMemAccessFlagsProtReadWrite};
+        accesses[params.accessDescCount++] = (struct cudaMemAccessDesc){
+            {cudaMemLocationTypeDevice, (int)guest->number}, cudaMemAccessFlagsProtReadWrite};
     Operation *operation;
     Status status = make_allocation(params, &operation);
     if (status != STATUS_OK)
@@ -240,6 +241,7 @@ static Status make_conditional(const Params *params, Operation **operation) {
 }
 
 static Status make_with_event(NodeType type, cudaEvent_t event, Operation **operation) {
+    ipc_event_refuse_in_graph((Event)event);
     Status status =
         tasks_enter()
             ?: graph_api_leave(event_exists((Event)event) ? STATUS_OK : STATUS_INVALID_VALUE);

@@ -1,5 +1,6 @@
 #include "cudart/mempool.h"
 
+#include "base/shared_file.h"
 #include "cudart/graph_capture.h"
 #include "cudart/range.h"
 #include "sim/device/listener.h"
@@ -14,7 +15,9 @@ typedef struct Pool {
     unsigned number; // never reused; it is also the handle
     Device *device;
     enum cudaMemAccessFlags access[CUSIM_MAX_DEVICES]; // of the others
-    size_t max_size;                                   // 0: none
+    uint64_t token;                                    // see PoolIdentity
+    bool is_imported;
+    size_t max_size; // 0: none
     uint64_t used, release_threshold, used_high, reserved_high;
     bool reuse_is_off[cudaMemPoolReuseAllowInternalDependencies + 1];
 } Pool;
@@ -74,6 +77,8 @@ typedef struct Request {
 
 static cudaError_t pool_take(Pool *pool, void *data) {
     const Request *request = data;
+    if (pool->is_imported)
+        return cudaErrorInvalidValue;
     if (pool->max_size && request->size > pool->max_size - pool->used)
         return cudaErrorMemoryAllocation;
     Status status =
@@ -133,7 +138,7 @@ static cudaError_t free_claim(const Allocation *allocation) {
     if (!error && !tsearch(allocation->base, &queued_frees, compare_addresses))
         error = cudaErrorMemoryAllocation;
     Pool *pool = pool_find(allocation->flags);
-    if (!error && pool)
+    if (!error && pool && !pool->is_imported)
         pool->used -= allocation->size;
     pthread_mutex_unlock(&lock);
     if (error == cudaErrorInvalidValue)
@@ -145,7 +150,7 @@ static void free_abandon(const Allocation *allocation) {
     pthread_mutex_lock(&lock);
     tdelete(allocation->base, &queued_frees, compare_addresses);
     Pool *pool = pool_find(allocation->flags);
-    if (pool)
+    if (pool && !pool->is_imported)
         pool->used += allocation->size;
     pthread_mutex_unlock(&lock);
 }
@@ -184,7 +189,7 @@ cudaError_t mempool_free_in_order(void *pointer, cudaStream_t stream) {
         return error;
     Allocation allocation;
     if (!memory_find(pointer, &allocation) || allocation.base != pointer ||
-        allocation.kind != MEMORY_DEVICE) {
+        allocation.kind != MEMORY_DEVICE || (allocation.is_imported && !mempool_of(&allocation))) {
         ANNOUNCE(release_refused, pointer, false);
         return cudaErrorInvalidValue;
     }
@@ -219,7 +224,7 @@ cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device) {
 }
 
 static cudaError_t pool_make_current(Pool *pool, void *device) {
-    if (pool->device != device)
+    if (pool->device != device || pool->is_imported)
         return cudaErrorInvalidValue;
     pool->device->current_pool = pool;
     return cudaSuccess;
@@ -229,6 +234,31 @@ cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
     cudaError_t error = api_check_device(device, true);
     return api_return(error ? error
                             : pool_visit(pool, pool_make_current, device_at((unsigned)device)));
+}
+
+cudaMemPool_t mempool_create(PoolIdentity identity, size_t max_size) {
+    Pool *made = report_unless_allocated(malloc(sizeof *made));
+    pthread_mutex_lock(&lock);
+    Pool *first = default_pool(identity.device);
+    *made = (Pool){first->next,
+                   ++last_number,
+                   identity.device,
+                   .token = identity.token,
+                   .is_imported = identity.is_imported,
+                   .max_size = max_size};
+    first->next = made;
+    cudaMemPool_t handle = pool_handle(made);
+    pthread_mutex_unlock(&lock);
+    return handle;
+}
+
+static cudaError_t pool_identify(Pool *pool, void *identity) {
+    *(PoolIdentity *)identity = (PoolIdentity){pool->device, pool->token, pool->is_imported};
+    return cudaSuccess;
+}
+
+cudaError_t mempool_identify(cudaMemPool_t handle, PoolIdentity *identity) {
+    return pool_visit(handle, pool_identify, identity);
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties) {
@@ -242,19 +272,11 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps
     if (properties->allocType != cudaMemAllocationTypePinned ||
         properties->location.type != cudaMemLocationTypeDevice)
         report_unsupported(CALLER, "pools of host or managed memory (cudaMemPoolCreate)");
-    if (properties->handleTypes != cudaMemHandleTypeNone)
-        report_unsupported(CALLER, "sharing between processes (cudaMemPoolCreate)");
-
-    Pool *made = report_unless_allocated(malloc(sizeof *made));
-    pthread_mutex_lock(&lock);
-    Pool *first = default_pool(device_at((unsigned)properties->location.id));
-    *made = (Pool){.next = first->next,
-                   .number = ++last_number,
-                   .device = first->device,
-                   .max_size = properties->maxSize};
-    first->next = made;
-    *pool = pool_handle(made);
-    pthread_mutex_unlock(&lock);
+    if (!flags_are_within(properties->handleTypes, cudaMemHandleTypePosixFileDescriptor))
+        return api_return(cudaErrorNotSupported);
+    PoolIdentity identity = {device_at((unsigned)properties->location.id),
+                             .token = properties->handleTypes ? shared_file_token() : 0};
+    *pool = mempool_create(identity, properties->maxSize);
     return cudaSuccess;
 }
 

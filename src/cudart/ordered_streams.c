@@ -1,5 +1,6 @@
 // Waiting for streams, and queueing events and callbacks. Compiled twice: see per_thread.c.
 #include "cudart/graph_capture.h"
+#include "cudart/ipc_event.h"
 #include "sim/queue/capture.h"
 #include "sim/report/output.h"
 
@@ -38,20 +39,26 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     return api_return(check_wait(found) ?: stream_synchronize(found));
 }
 
+static cudaError_t capture_external(Stream stream, Event event, bool records) {
+    ipc_event_refuse_in_graph(event);
+    return (cudaError_t)stream_capture_event(stream, event, records);
+}
+
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
     Stream found;
     cudaError_t error = find_stream(stream, flags <= cudaEventWaitExternal, &found);
-    return api_return(error ? error
-                            : (cudaError_t)(flags ? stream_capture_event(found, (Event)event, false)
-                                                  : stream_wait_event(found, (Event)event)));
+    if (error || flags)
+        return api_return(error ?: capture_external(found, (Event)event, false));
+    return api_return(stream_wait_event(found, (Event)event)
+                          ?: ipc_event_await_in(found, (Event)event));
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
     Stream found;
     cudaError_t error = find_stream(stream, flags <= cudaEventRecordExternal, &found);
-    return api_return(error ? error
-                            : (cudaError_t)(flags ? stream_capture_event(found, (Event)event, true)
-                                                  : event_record((Event)event, found)));
+    if (error || flags)
+        return api_return(error ?: capture_external(found, (Event)event, true));
+    return api_return(event_record((Event)event, found) ?: ipc_event_record((Event)event, found));
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {

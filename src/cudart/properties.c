@@ -62,9 +62,11 @@ struct cudaDeviceProp device_describe(void) {
         .hostNativeAtomicSupported = 1,
         .hostRegisterReadOnlySupported = 1,
         .hostRegisterSupported = 1,
+        .ipcEventSupported = 1,
         .localL1CacheSupported = 1,
         .managedMemory = 1,
         .memoryPoolsSupported = 1,
+        .memoryPoolSupportedHandleTypes = cudaMemHandleTypePosixFileDescriptor,
         .pageableMemoryAccess = device_options()->pageable_memory,
         .streamPrioritiesSupported = 1,
         .unifiedAddressing = 1,
@@ -99,7 +101,7 @@ int device_on_bus(const char *pci_id) {
 
 static struct cudaDeviceProp properties_of(int device) {
     struct cudaDeviceProp properties = device_describe();
-    unsigned installed = api_installed_number((unsigned)device);
+    unsigned installed = device_at((unsigned)device)->installed;
     properties.uuid = device_uuid(installed).bytes;
     properties.pciBusID = (int)installed;
     return properties;
@@ -137,16 +139,16 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int dev
 cudaError_t cudaDeviceGetPCIBusId(char *busId, int size, int device) {
     cudaError_t error = api_check_device(device, busId && size > 0);
     if (!error && snprintf(busId, (size_t)size, "0000:%02X:00.0",
-                           api_installed_number((unsigned)device)) >= size)
+                           device_at((unsigned)device)->installed) >= size)
         error = cudaErrorInvalidValue;
     return api_return(error);
 }
 
 cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *busId) {
     cudaError_t error = api_check_device(0, device && busId && strchr(busId, ':'));
-    int ordinal = error ? -1 : api_ordinal_of((unsigned)device_on_bus(busId));
-    if (ordinal < 0)
+    const Device *found = error ? NULL : device_installed_as((unsigned)device_on_bus(busId));
+    if (!found)
         return api_return(error ?: cudaErrorInvalidDevice);
-    *device = ordinal;
+    *device = (int)found->number;
     return cudaSuccess;
 }

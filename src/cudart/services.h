@@ -6,6 +6,7 @@
 
 #include "cudart/function.h"
 #include "cudart/library.h"
+#include "cudart/mempool.h"
 #include "cudart/native.h"
 #include "cudart/range.h"
 #include "cudart/transfer.h"

@@ -11,7 +11,7 @@
 // An index from here on can only be meant to hide the devices.
 enum { MOST_DEVICES = 32 };
 
-static unsigned count, installed_numbers[CUSIM_MAX_DEVICES];
+static unsigned count;
 static _Atomic bool started;
 
 // Negative if the entry names none. Jobs inherit the index or UUID of whichever GPU a scheduler
@@ -37,17 +37,16 @@ static long device_named_by(const char *entry) {
     return matches == 1 ? index : -1;
 }
 
-static int find_ordinal(long installed) {
-    for (unsigned ordinal = 0; ordinal < count; ordinal++)
-        if (installed_numbers[ordinal] == installed)
-            return (int)ordinal;
-    return -1;
+static void show_device(unsigned installed) {
+    Device *device = device_at(count++);
+    device->installed = installed;
+    device->is_visible = true;
 }
 
 static void read_list(const char *entry) {
-    for (long number;
-         entry && (number = device_named_by(entry)) >= 0 && find_ordinal(number) < 0;) {
-        installed_numbers[count++] = (unsigned)number;
+    for (long number; entry && (number = device_named_by(entry)) >= 0 &&
+                      !device_installed_as((unsigned)number);) {
+        show_device((unsigned)number);
         entry = strchr(entry, ',');
         entry = entry ? entry + 1 : NULL;
     }
@@ -56,8 +55,8 @@ static void read_list(const char *entry) {
 static void read_variable(void) {
     const char *list = getenv("CUDA_VISIBLE_DEVICES");
     read_list(list);
-    for (; !list && count < device_options()->devices; count++)
-        installed_numbers[count] = count;
+    while (!list && count < device_options()->devices)
+        show_device(count);
     started = true;
     if (count > 1)
         api_refuse_if_recorded("several devices");
@@ -84,12 +83,4 @@ cudaError_t api_check_visible(void) {
 cudaError_t api_check_started(void) {
     python_line_note();
     return !started ? cudaErrorInitializationError : count ? cudaSuccess : cudaErrorNoDevice;
-}
-
-unsigned api_installed_number(unsigned ordinal) {
-    return installed_numbers[ordinal];
-}
-
-int api_ordinal_of(unsigned installed) {
-    return started ? find_ordinal(installed) : -1;
 }

@@ -184,12 +184,25 @@ Outcome on_cuMemGetAddressRange_v2(CUdeviceptr *base, size_t *size, CUdeviceptr 
     return CUDA_SUCCESS;
 }
 
+static CUmemAllocationHandleType handle_types_of(const Allocation *found, CUdeviceptr address) {
+    CUmemAllocationProp properties = {0};
+    CUmemGenericAllocationHandle store;
+    if (!on_cuMemRetainAllocationHandle(&store, as_pointer(address))) {
+        on_cuMemGetAllocationPropertiesFromHandle(&properties, store);
+        on_cuMemRelease(store);
+    }
+    PoolIdentity pool;
+    bool is_shareable = !runtime.mempool_identify(mempool_of(found), &pool) && pool.token;
+    return is_shareable ? CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR
+                        : properties.requestedHandleTypes;
+}
+
 // `found` is all zeros for a pointer that CUDA does not know, and then so are most answers.
 static Outcome answer_about(const Allocation *found, CUdeviceptr address,
                             CUpointer_attribute attribute, void *out) {
     bool known = found->base;
     enum cudaMemoryType type = known ? runtime.memory_type(found->kind) : 0;
-    bool pooled = found->kind == MEMORY_DEVICE && found->flags;
+    bool pooled = mempool_of(found);
     switch (attribute) {
     case CU_POINTER_ATTRIBUTE_CONTEXT:
         return ANSWER((CUcontext *)out, context_handle(pooled ? NO_CONTEXT : found->context));
@@ -212,9 +225,9 @@ static Outcome answer_about(const Allocation *found, CUdeviceptr address,
     case CU_POINTER_ATTRIBUTE_MAPPING_SIZE:
         return ANSWER((size_t *)out, found->size);
     case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
-        return ANSWER((CUmemoryPool *)out, as_pointer(pooled ? found->flags : 0));
+        return ANSWER((CUmemoryPool *)out, mempool_of(found));
     case CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
-        return ANSWER((unsigned long long *)out, CU_MEM_HANDLE_TYPE_NONE);
+        return ANSWER((unsigned long long *)out, handle_types_of(found, address));
     case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS:
         return ANSWER((unsigned *)out, known ? CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE : 0);
     case CU_POINTER_ATTRIBUTE_IS_MANAGED:
@@ -223,6 +236,8 @@ static Outcome answer_about(const Allocation *found, CUdeviceptr address,
     case CU_POINTER_ATTRIBUTE_MAPPED:
         return ANSWER((bool *)out, known);
     case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
+        return ANSWER((bool *)out,
+                      known && found->kind == MEMORY_DEVICE && !pooled && !found->is_imported);
     case CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE:
     case CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE:
         return ANSWER((bool *)out, false);

@@ -55,6 +55,8 @@ Outcome on_cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevi
         return outcome;
     // Compression changes no result, so memory may as well claim to have it.
     return ANSWER(value, attribute == CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED ||
+                             attribute ==
+                                 CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED ||
                              attribute == CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED);
 }
 

@@ -1,6 +1,9 @@
 // Virtual memory: addresses and pages that a program manages apart.
 #include "driver/call.h"
 
+// A store's flags hold its type of compression, and this.
+enum { SHAREABLE = 1 << 8 };
+
 static Outcome check_location(const CUmemLocation *location) {
     if (!location || location->type == CU_MEM_LOCATION_TYPE_INVALID ||
         location->type > CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT)
@@ -39,23 +42,43 @@ Outcome on_cuMemAddressFree(CUdeviceptr address, size_t size) {
 Outcome on_cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size,
                        const CUmemAllocationProp *properties, unsigned long long flags) {
     Outcome outcome = handle && !flags ? check_properties(properties) : CUDA_ERROR_INVALID_VALUE;
-    if (!outcome && properties->requestedHandleTypes)
-        call_refuse("sharing between processes (cuMemCreate)");
-    return outcome
-               ?: runtime.virtual_create(runtime.device_at((unsigned)properties->location.id), size,
-                                         properties->allocFlags.compressionType, handle);
+    if (outcome)
+        return outcome;
+    if (!flags_are_within(properties->requestedHandleTypes,
+                          CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR))
+        return CUDA_ERROR_NOT_SUPPORTED;
+    unsigned shareable = properties->requestedHandleTypes ? SHAREABLE : 0;
+    return runtime.virtual_create(runtime.device_at((unsigned)properties->location.id), size,
+                                  properties->allocFlags.compressionType | shareable, shareable,
+                                  handle);
+}
+
+Outcome on_cuMemExportToShareableHandle(void *descriptor, CUmemGenericAllocationHandle handle,
+                                        CUmemAllocationHandleType type, unsigned long long flags) {
+    if (!descriptor || type != CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR || flags)
+        return CUDA_ERROR_INVALID_VALUE;
+    return runtime.virtual_export(handle, descriptor);
+}
+
+Outcome on_cuMemImportFromShareableHandle(CUmemGenericAllocationHandle *handle, void *descriptor,
+                                          CUmemAllocationHandleType type) {
+    if (!handle || type != CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR)
+        return CUDA_ERROR_INVALID_VALUE;
+    return runtime.virtual_import((int)(intptr_t)descriptor, handle);
 }
 
 Outcome on_cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp *properties,
                                                   CUmemGenericAllocationHandle handle) {
-    unsigned device, compression;
-    Outcome outcome = properties ? (Outcome)runtime.virtual_describe(handle, &device, &compression)
+    unsigned device, flags;
+    Outcome outcome = properties ? (Outcome)runtime.virtual_describe(handle, &device, &flags)
                                  : CUDA_ERROR_INVALID_VALUE;
     if (!outcome)
-        *properties =
-            (CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED,
-                                  .location = {CU_MEM_LOCATION_TYPE_DEVICE, (int)device},
-                                  .allocFlags.compressionType = (unsigned char)compression};
+        *properties = (CUmemAllocationProp){
+            .type = CU_MEM_ALLOCATION_TYPE_PINNED,
+            .requestedHandleTypes = flags & SHAREABLE ? CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR
+                                                      : CU_MEM_HANDLE_TYPE_NONE,
+            .location = {CU_MEM_LOCATION_TYPE_DEVICE, (int)device},
+            .allocFlags.compressionType = (unsigned char)flags};
     return outcome;
 }
 

@@ -173,9 +173,9 @@ nvmlReturn_t nvmlDeviceGetCudaComputeCapability(nvmlDevice_t device, int *major,
 nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t device, nvmlMemory_t *memory) {
     nvmlReturn_t error = check_device(device, memory);
     if (!error) {
-        int ordinal = api_ordinal_of((unsigned)number_of(device));
+        const Device *visible = device_installed_as((unsigned)number_of(device));
         size_t total = device_memory_capacity();
-        size_t used = ordinal < 0 ? 0 : memory_in_use(device_at((unsigned)ordinal));
+        size_t used = visible ? memory_in_use(visible) : 0;
         size_t available = used < total ? total - used : 0;
         *memory = (nvmlMemory_t){.total = total, .free = available, .used = total - available};
     }

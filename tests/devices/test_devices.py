@@ -1,4 +1,4 @@
-"""Several devices."""
+"""Several devices, and sharing between processes."""
 
 import re
 import shutil
@@ -100,6 +100,39 @@ class Several(support.TestCase):
         done = self.run_case("variables", env)
         self.assertEqual(done.returncode, 69)
         self.assertIn("several devices under cusim diff", done.stderr)
+
+
+class Processes(support.TestCase):
+    SOURCE = HERE / "processes.cu"
+
+    def run_case(self, case, env):
+        program = builds.built(self.SOURCE, "-O2", "-lcuda")
+        return support.run(program, case, env={"CUSIM_DEVICES": 2, **env})
+
+    def assert_passes(self, case, env):
+        with self.subTest(case, **env):
+            done = self.run_case(case, env)
+            self.assertEqual((done.returncode, done.stdout, done.stderr), (0, "done\n", ""))
+
+    def test_each_case_passes(self):
+        for case in cases_of(self.SOURCE):
+            for env in RUNS:
+                self.assert_passes(case, env)
+
+    def test_one_device_shares_under_either_guard(self):
+        for case in ("events", "bad_handles"):
+            self.assert_passes(case, {"CUSIM_DEVICES": 1})
+            self.assert_passes(case, {"CUSIM_DEVICES": 1, "CUSIM_TEST_NO_PROTECTION_KEYS": 1})
+
+    def test_memory_that_is_freed_too_soon_is_kept(self):
+        done = self.run_case("freed_too_soon", {})
+        self.assertEqual((done.returncode, done.stdout), (0, "done\n"))
+        self.assertRegex(done.stderr, "warning: use-after-free: .* another process has it open")
+
+    def test_an_event_whose_process_died_is_a_deadlock(self):
+        done = self.run_case("abandoned_event", {})
+        self.assertEqual((done.returncode, done.stdout), (66, "done\n"))
+        self.assertRegex(done.stderr, "error: deadlock: .* that recorded it has ended")
 
 
 if __name__ == "__main__":

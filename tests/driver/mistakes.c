@@ -91,11 +91,6 @@ static void private_table(void) {
     cuGetExportTable(&table, &(CUuuid){"\x6b\xd5\xfb\x6c"});
 }
 
-static void sharing(void) {
-    CUipcMemHandle handle;
-    EXPECT(ERROR_NOT_SUPPORTED, cuIpcGetMemHandle(&handle, (CUdeviceptr)0));
-}
-
 static void bad_ptx(void) {
     CUmodule module;
     start();
@@ -116,7 +111,6 @@ int main(int argc, char **argv) {
     CASE(graph)
     CASE(cluster)
     CASE(private_table)
-    CASE(sharing)
     CASE(bad_ptx)
     return 2;
 }

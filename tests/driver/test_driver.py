@@ -113,7 +113,6 @@ class Programs(Case):
         self.fails(69, "CUDA runtime in ./mistakes", "run", "./mistakes", "--", "private_table")
 
     def test_an_error_code_alone_comes_with_its_reason(self):
-        self.fails(0, "(cuIpcGetMemHandle) is not supported", "run", "./mistakes", "--", "sharing")
         self.assertRegex(self.fails(0, ":4", "run", "./mistakes", "--", "bad_ptx"), r"error.*\n\Z")
 
     def test_a_real_driver_on_the_path_is_passed_over(self):

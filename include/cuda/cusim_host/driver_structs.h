@@ -224,3 +224,21 @@ typedef CUlaunchAttributeValue __CUSIM_VERSIONED(CUstreamAttrValue, 1);
 #define CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
 #define CU_STREAM_ATTRIBUTE_PRIORITY CU_LAUNCH_ATTRIBUTE_PRIORITY
 #define CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY
+
+/* ---- Sharing between processes ---- */
+
+typedef enum CUipcMem_flags_enum { CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = 1 } CUipcMem_flags;
+
+#define CU_IPC_HANDLE_SIZE 64
+
+typedef struct CUipcEventHandle_st {
+    char reserved[CU_IPC_HANDLE_SIZE];
+} __CUSIM_VERSIONED(CUipcEventHandle, 1);
+
+typedef struct CUipcMemHandle_st {
+    char reserved[CU_IPC_HANDLE_SIZE];
+} __CUSIM_VERSIONED(CUipcMemHandle, 1);
+
+typedef struct CUmemPoolPtrExportData_st {
+    unsigned char reserved[64];
+} __CUSIM_VERSIONED(CUmemPoolPtrExportData, 1);

@@ -195,10 +195,6 @@ typedef enum CUmulticastGranularity_flags_enum {
     CU_MULTICAST_GRANULARITY_RECOMMENDED = 1
 } CUmulticastGranularity_flags;
 
-/* ---- Sharing between processes ---- */
-
-typedef enum CUipcMem_flags_enum { CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = 1 } CUipcMem_flags;
-
 /* ---- Stream memory operations ---- */
 
 typedef enum CUstreamBatchMemOpType_enum {

@@ -17,25 +17,11 @@ typedef void (*CUlogsCallback)(void *, CUlogLevel, char *, size_t);
 #define CU_MEM_CREATE_USAGE_HW_DECOMPRESS 2
 #define CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS 2
 
-/* ---- Sharing between processes and devices ---- */
-
-#define CU_IPC_HANDLE_SIZE 64
-
-typedef struct CUipcEventHandle_st {
-    char reserved[CU_IPC_HANDLE_SIZE];
-} __CUSIM_VERSIONED(CUipcEventHandle, 1);
-
-typedef struct CUipcMemHandle_st {
-    char reserved[CU_IPC_HANDLE_SIZE];
-} __CUSIM_VERSIONED(CUipcMemHandle, 1);
+/* ---- Fabric and multicast memory ---- */
 
 typedef struct CUmemFabricHandle_st {
     unsigned char data[CU_IPC_HANDLE_SIZE];
 } __CUSIM_VERSIONED(CUmemFabricHandle, 1);
-
-typedef struct CUmemPoolPtrExportData_st {
-    unsigned char reserved[64];
-} __CUSIM_VERSIONED(CUmemPoolPtrExportData, 1);
 
 typedef struct CUmulticastObjectProp_st {
     unsigned numDevices;

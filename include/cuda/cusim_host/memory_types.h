@@ -157,4 +157,21 @@ struct cudaMemAccessDesc {
     enum cudaMemAccessFlags flags;
 };
 
+/* ---- Sharing between processes ---- */
+
+#define CUDA_IPC_HANDLE_SIZE 64
+#define cudaIpcMemLazyEnablePeerAccess 0x01
+
+typedef struct cudaIpcMemHandle_st {
+    char reserved[CUDA_IPC_HANDLE_SIZE];
+} cudaIpcMemHandle_t;
+
+typedef struct cudaIpcEventHandle_st {
+    char reserved[CUDA_IPC_HANDLE_SIZE];
+} cudaIpcEventHandle_t;
+
+struct cudaMemPoolPtrExportData {
+    unsigned char reserved[CUDA_IPC_HANDLE_SIZE];
+};
+
 #endif

@@ -3,7 +3,6 @@
 #ifndef CUSIM_UNSUPPORTED_TYPES_H
 #define CUSIM_UNSUPPORTED_TYPES_H
 
-#define CUDA_IPC_HANDLE_SIZE 64
 #define cudaArrayColorAttachment 0x20
 #define cudaArrayCubemap 0x04
 #define cudaArrayDefault 0x00
@@ -16,7 +15,6 @@
 #define cudaExternalMemoryDedicated 0x1
 #define cudaExternalSemaphoreSignalSkipNvSciBufMemSync 0x01
 #define cudaExternalSemaphoreWaitSkipNvSciBufMemSync 0x02
-#define cudaIpcMemLazyEnablePeerAccess 0x01
 #define cudaMemPoolCreateUsageHwDecompress 0x2
 #define cudaNvSciSyncAttrSignal 0x1
 #define cudaNvSciSyncAttrWait 0x2
@@ -176,9 +174,6 @@ enum cudaFlushGPUDirectRDMAWritesScope {
 enum cudaFlushGPUDirectRDMAWritesTarget {
     cudaFlushGPUDirectRDMAWritesTargetCurrentDevice
 };
-struct cudaMemPoolPtrExportData {
-    unsigned char reserved[64];
-};
 enum cudaMemcpyFlags {
     cudaMemcpyFlagDefault, cudaMemcpyFlagPreferOverlapWithCompute
 };
@@ -236,12 +231,6 @@ enum cudaAtomicOperationCapability {
     cudaAtomicCapabilityScalar32 = 8, cudaAtomicCapabilityScalar64 = 16,
     cudaAtomicCapabilityScalar128 = 32, cudaAtomicCapabilityVector32x4 = 64
 };
-typedef struct cudaIpcEventHandle_st {
-    char reserved[64];
-} cudaIpcEventHandle_t;
-typedef struct cudaIpcMemHandle_st {
-    char reserved[64];
-} cudaIpcMemHandle_t;
 typedef struct cudaMemFabricHandle_st {
     char reserved[64];
 } cudaMemFabricHandle_t;

@@ -44,7 +44,8 @@ void objects_add(const Allocation *allocation) {
         history->made = backtrace_capture();
     MemoryKind memory = allocation->kind;
     bool writes_go_unseen =
-        memory == MEMORY_MAPPED
+        allocation->is_imported ? true
+        : memory == MEMORY_MAPPED
             ? !(allocation->flags & MAPPED_AFRESH)
             : memory != MEMORY_DEVICE && memory != MEMORY_HEAP && memory != MEMORY_VARIABLE;
 
@@ -126,6 +127,12 @@ void object_define_all(Object *object) {
     shadow_give_back(object->taints, object_extent(object));
     object->taints = NULL;
     object->starts_defined = true;
+}
+
+void objects_note_export(const Allocation *allocation) {
+    Object *object = objects_find((uintptr_t)allocation->base);
+    object_define_all(object);
+    object->always_defined = true;
 }
 
 void object_prepare(Object *object) {

@@ -81,6 +81,8 @@ Object *objects_find(uintptr_t address);
 
 // The rest are for the task whose turn it is.
 
+void objects_note_export(const Allocation *allocation);
+
 // Gives it the shadows that kernels need, if it is alive and has none yet.
 void object_prepare(Object *object);
 void object_make_taints(Object *object);

@@ -69,6 +69,13 @@ Device *device_at(unsigned number) {
     return &devices[number];
 }
 
+Device *device_installed_as(unsigned installed) {
+    FOR_EACH_DEVICE(device, devices_all())
+        if (device->is_visible && device->installed == installed)
+            return device;
+    return NULL;
+}
+
 Device *device_current(void) {
     return device_at(context_device(*device_thread_context()));
 }

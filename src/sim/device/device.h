@@ -47,7 +47,11 @@ typedef struct GraphFootprint {
 
 // The workers, the queue's lock and the map of addresses are the process's, and not here.
 typedef struct Device {
-    unsigned number;          // its ordinal, by which the program knows it
+    unsigned number; // its ordinal, by which the program knows it
+    // Its place in the machine, which all processes agree on. Set by the first call, if it is
+    // visible.
+    unsigned installed;
+    _Atomic bool is_visible;
     _Atomic unsigned version; // the highest that a loaded object was built for with -arch, or 0
     _Atomic size_t settings[SETTING_COUNT];
     _Atomic bool is_fixed[LIMIT_HEAP + 1]; // by a kernel that uses what the limit is for
@@ -77,6 +81,7 @@ DeviceSet devices_all(void);
 bool devices_are_several(void);
 
 Device *device_at(unsigned number);
+Device *device_installed_as(unsigned installed); // null unless it is visible
 
 #define FOR_EACH_DEVICE(device, set)                         \
     for (DeviceSet left_ = (set); left_; left_ &= left_ - 1) \

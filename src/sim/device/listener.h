@@ -50,6 +50,7 @@ typedef struct Listener {
     // From within a task. `from` is null for a fill with parallel_fill's `pattern`.
     void (*transferred)(void *to, const void *from, uint32_t pattern, size_t size);
     void (*allocated_in_order)(void *base);
+    void (*exported)(const Allocation *allocation); // other processes may write it from now on
     void (*releasing_in_order)(void *base);
     void (*operand_reached)(const char *call, const Operand *operand);
     void (*allocation_named)(Finding *finding, const void *base); // for notes on it

@@ -40,10 +40,6 @@ static bool has_copies(const CusimVariable *variable) {
     return variable->copies && variable->copies->alignment;
 }
 
-static bool is_zero(const char *bytes, size_t size) {
-    return !size || (!bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0);
-}
-
 void variables_add(const CusimModule *module) {
     if (!module->variable_count)
         return;
@@ -56,7 +52,7 @@ void variables_add(const CusimModule *module) {
             continue;
         }
         memory_adopt_variable(device_at(0), variable, variable->address);
-        if (!variable->read_only && !is_zero(variable->address, variable->size))
+        if (!variable->read_only && !bytes_are_zero(variable->address, variable->size))
             loaded->initial_values[variable - module->variables] = memcpy(
                 report_unless_allocated(malloc(variable->size)), variable->address, variable->size);
     }
@@ -112,8 +108,8 @@ static void make_segment(Loaded *loaded, Device *device) {
     Segment *segment = &loaded->segments[device->number];
     size_t size = 0;
     FOR_EACH_VARIABLE(variable, loaded->module)
-    if (lacks_copy(variable->copies, device->number))
-        size += variable->size + variable->copies->alignment;
+        if (lacks_copy(variable->copies, device->number))
+            size += variable->size + variable->copies->alignment;
     if (!size)
         return;
     segment->size = size + 2 * (size_t)CUSIM_VARIABLE_SLACK;
@@ -132,9 +128,9 @@ static void make_segment(Loaded *loaded, Device *device) {
 // Under -rdc an initial value may name a variable of an object that has yet to register.
 static bool can_relocate(const CusimModule *module, unsigned number) {
     FOR_EACH_VARIABLE(variable, module)
-    for (uint32_t i = 0; variable->copies && i < variable->copies->relocation_count; i++)
-        if (lacks_copy(variable->copies->relocations[i].target, number))
-            return false;
+        for (uint32_t i = 0; variable->copies && i < variable->copies->relocation_count; i++)
+            if (lacks_copy(variable->copies->relocations[i].target, number))
+                return false;
     return true;
 }
 
@@ -157,7 +153,7 @@ static void fill_segment(Loaded *loaded, unsigned number) {
         const char *initial = loaded->initial_values[variable - loaded->module->variables];
         if (lies_in(segment, variable, number)) {
             char *bytes = host_guard_unguarded(variable->copies->on[number]);
-            if (segment->was_used || !is_zero(variable->address, variable->size))
+            if (segment->was_used || !bytes_are_zero(variable->address, variable->size))
                 memcpy(bytes, variable->address, variable->size);
             relocate(bytes, variable->address, variable->copies, number);
         } else if (initial) {

@@ -2,6 +2,7 @@
 
 #include "base/pages.h"
 #include "base/span.h"
+#include "sim/memory/exchange.h"
 #include "sim/report/report.h"
 
 #include <stdlib.h>
@@ -28,7 +29,10 @@ typedef struct Mapping {
     Span span; // with the gaps
     char *base;
     size_t size, users;
-    Arena *arena; // null if it is only reserved
+    Arena *arena;     // null if it is only reserved
+    DeviceSet guests; // that see it whatever the arena's viewers are
+    bool is_exported;
+    off_t file_offset;
 } Mapping;
 
 typedef struct Freed {
@@ -109,7 +113,7 @@ static Mapping find_room(Zone zone, size_t size, size_t gap) {
 
 static void show(const Mapping *mapping, DeviceSet devices, int protection) {
     FOR_EACH_DEVICE(device, devices)
-    host_guard_show_to(device->number, mapping->base, mapping->size, protection);
+        host_guard_show_to(device->number, mapping->base, mapping->size, protection);
 }
 
 static Mapping *map(Arena *arena, size_t size, size_t gap) {
@@ -137,6 +141,8 @@ static void leave(Mapping *mapping) {
         return;
     tdelete(mapping, &mappings, span_compare);
     host_guard_unmap(mapping->base, mapping->size);
+    if (mapping->is_exported)
+        exchange_give_back(mapping->file_offset, mapping->size);
     mapping_count--;
     free(mapping);
 }
@@ -212,6 +218,56 @@ void arena_give_back(char *base, size_t size, bool apart) {
     leave(mapping);
 }
 
+static void move_to_file(const Mapping *mapping, int descriptor, off_t offset) {
+    if (!host_guard_map_file(mapping->base, mapping->size, descriptor, offset))
+        report_unless_allocated(NULL);
+    show(mapping, mapping->arena->viewers | mapping->guests, PROT_READ | PROT_WRITE);
+    if (guard_is_lifted)
+        host_guard_lift(mapping->base, mapping->size);
+}
+
+// What is all zeros stays a hole, which costs no memory.
+static bool write_to_file(const Mapping *mapping, int descriptor, off_t offset) {
+    const char *bytes = host_guard_unguarded(mapping->base);
+    for (size_t done = 0; done < mapping->size; done += PAGE_GRANULE) {
+        size_t size = mapping->size - done < PAGE_GRANULE ? mapping->size - done : PAGE_GRANULE;
+        if (!bytes_are_zero(bytes + done, size) &&
+            pwrite(descriptor, bytes + done, size, offset + (off_t)done) != (ssize_t)size)
+            return false;
+    }
+    return true;
+}
+
+off_t arena_exported_offset(const char *base) {
+    const Mapping *mapping = span_find(&mappings, span_of(base, 1));
+    return mapping->is_exported ? mapping->file_offset + (base - mapping->base) : -1;
+}
+
+off_t arena_export(const char *base) {
+    Mapping *mapping = span_find(&mappings, span_of(base, 1));
+    int descriptor =
+        mapping->is_exported ? -1 : exchange_take(mapping->size, &mapping->file_offset);
+    if (descriptor >= 0) {
+        mapping->is_exported = write_to_file(mapping, descriptor, mapping->file_offset);
+        if (mapping->is_exported)
+            move_to_file(mapping, descriptor, mapping->file_offset);
+        else
+            exchange_give_back(mapping->file_offset, mapping->size);
+    }
+    return arena_exported_offset(base);
+}
+
+char *arena_import(Arena *arena, DeviceSet guests, int descriptor, off_t offset, size_t size) {
+    off_t lead = offset % sysconf(_SC_PAGESIZE);
+    Mapping *mapping =
+        map(arena, whole_pages((size_t)lead + size), size > MAPPING_GAP ? size : MAPPING_GAP);
+    if (!mapping)
+        return NULL;
+    mapping->guests = guests;
+    move_to_file(mapping, descriptor, offset - lead);
+    return mapping->base + lead;
+}
+
 char *arena_take_window(size_t size) {
     enum { MOST_WINDOWS = 1 << 15 };
     static Arena windows = {.zone = ZONE_SHARED};
@@ -259,7 +315,7 @@ DeviceSet arena_viewers(const Arena *arena) {
 
 DeviceSet arena_viewers_at(const void *address) {
     const Mapping *mapping = span_find(&mappings, span_of(address, 1));
-    return mapping && mapping->arena ? mapping->arena->viewers : devices_all();
+    return mapping && mapping->arena ? mapping->arena->viewers | mapping->guests : devices_all();
 }
 
 typedef struct Change {
@@ -273,7 +329,7 @@ static void change_viewers(const void *node, VISIT visit, void *context) {
     if ((visit != postorder && visit != leaf) || mapping->arena != change->arena)
         return;
     show(mapping, change->viewers & ~change->arena->viewers, PROT_READ | PROT_WRITE);
-    show(mapping, change->arena->viewers & ~change->viewers, PROT_NONE);
+    show(mapping, change->arena->viewers & ~change->viewers & ~mapping->guests, PROT_NONE);
 }
 
 void arena_set_viewers(Arena *arena, DeviceSet viewers) {

@@ -22,6 +22,16 @@ char *arena_take(Arena *arena, size_t size, bool apart);
 char *arena_take_alone(Arena *arena, size_t size);
 void arena_give_back(char *base, size_t size, bool apart);
 
+// Moves the whole mapping that holds `base` into the file of exchange.h, during which nothing may
+// touch it. Gives the offset of `base` there, which is negative if the system refuses, or until
+// then.
+off_t arena_export(const char *base);
+off_t arena_exported_offset(const char *base);
+
+// Shows bytes of another process's file, to the arena's viewers and to `guests`. They count as
+// apart.
+char *arena_import(Arena *arena, DeviceSet guests, int descriptor, off_t offset, size_t size);
+
 // Whole pages for a block's shared memory, far from any other's. They are never given back.
 char *arena_take_window(size_t size);
 

@@ -97,6 +97,14 @@ bool host_guard_map(char *base, size_t size) {
     return is_ready;
 }
 
+bool host_guard_map_file(char *base, size_t size, int descriptor, off_t offset) {
+    char *open = host_guard_unguarded(base);
+    if (open != base)
+        munmap(base, size); // what was lifted shows the old pages
+    return mmap(open, size, READ_WRITE, MAP_SHARED | MAP_FIXED, descriptor, offset) == open &&
+           host_guard_protect(base, size, READ_WRITE);
+}
+
 bool host_guard_alias(char *base, char *pages, size_t size) {
     char *open = host_guard_unguarded(base);
     return mremap(pages, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, open) == open;
@@ -111,7 +119,9 @@ void host_guard_unmap(char *base, size_t size) {
 }
 
 void host_guard_discard(char *base, size_t size) {
-    madvise(host_guard_unguarded(base), size, has_two_places(base) ? MADV_REMOVE : MADV_DONTNEED);
+    // The first is for shared pages, and refuses others.
+    if (madvise(host_guard_unguarded(base), size, MADV_REMOVE) != 0)
+        madvise(host_guard_unguarded(base), size, MADV_DONTNEED);
 }
 
 bool host_guard_admit(bool admitted) {

@@ -28,6 +28,8 @@ void host_guard_create(void);
 
 // Zeroed pages at addresses of a zone. False if the system refuses.
 bool host_guard_map(char *base, size_t size);
+// Puts the pages of a shared file in the place of those that were mapped, but not in any view.
+bool host_guard_map_file(char *base, size_t size, int descriptor, off_t offset);
 void host_guard_unmap(char *base, size_t size);
 // Shows the pages of a shared mapping at these addresses of the device's zone, with its protection.
 bool host_guard_alias(char *base, char *pages, size_t size);

@@ -12,10 +12,13 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/queue.h>
+#include <unistd.h>
 
 typedef struct Range {
     Span span;
     Allocation allocation;
+    Ticket ticket; // if it is exported or imported
+    unsigned more_imports;
     LIST_ENTRY(Range) link;
 } Range;
 
@@ -103,13 +106,32 @@ static void give_back(MemoryKind kind, char *base, size_t padded) {
     arena_give_back(base, arena_size(kind, padded), lies_apart(kind));
 }
 
+// CUDA leaves that undefined. Here the bytes are then never used again.
+static bool is_still_imported_elsewhere(const Range *range) {
+    if (!range->ticket.token)
+        return false;
+    if (!exchange_withdraw(&range->ticket)) {
+        exchange_give_back((off_t)range->ticket.offset, OFFER_BYTES);
+        return false;
+    }
+    Finding finding = {.severity = SEVERITY_WARNING, .kind = KIND_USE_AFTER_FREE};
+    finding_add(&finding, NULL,
+                "an allocation of %zu bytes is freed while another process has it open",
+                range->allocation.size);
+    finding_report(&finding);
+    return true;
+}
+
 static void release(Range *range) {
     Allocation allocation = range->allocation;
     if (!allocation.is_dormant)
         ANNOUNCE(released, &allocation);
-    if (!is_adopted(allocation.kind)) {
+    if (allocation.is_imported) {
+        arena_give_back(allocation.base, allocation.size, true);
+    } else if (!is_adopted(allocation.kind)) {
         size_t size = padded_size(allocation.kind, allocation.size);
-        give_back(allocation.kind, allocation.base, size);
+        if (!is_still_imported_elsewhere(range))
+            give_back(allocation.kind, allocation.base, size);
         *account_of(allocation.device, allocation.kind) -= allocation.is_dormant ? 0 : size;
     }
     tdelete(range, &ranges_by_address, span_compare);
@@ -184,7 +206,9 @@ Status memory_release(void *base, unsigned kinds) {
     pthread_mutex_lock(&lock);
     Range *range = span_find(&ranges_by_address, span_of(base, 1));
     bool valid = range && range->allocation.base == base && (kinds >> range->allocation.kind & 1);
-    if (valid)
+    if (valid && range->more_imports)
+        range->more_imports--;
+    else if (valid)
         release(range);
     pthread_mutex_unlock(&lock);
     return valid ? STATUS_OK : STATUS_INVALID_VALUE;
@@ -236,6 +260,84 @@ DeviceSet memory_viewers(const void *address) {
     DeviceSet viewers = arena_viewers_at(address);
     pthread_mutex_unlock(&lock);
     return viewers;
+}
+
+static Status offer(Range *range, uint64_t pool, bool is_alone) {
+    const Allocation *allocation = &range->allocation;
+    off_t offset = (is_alone ? arena_export : arena_exported_offset)(allocation->base);
+    if (!is_alone && (offset < 0 || listeners))
+        return STATUS_NOT_READY;
+    Offer made = {
+        0, OFFER_MEMORY, allocation->device->installed, (uint64_t)offset, allocation->size, pool};
+    if (offset < 0 || exchange_offer(made, &range->ticket) < 0)
+        return STATUS_OUT_OF_MEMORY;
+    exchange_note_use();
+    ANNOUNCE(exported, allocation);
+    return STATUS_OK;
+}
+
+Status memory_export(const void *base, uint64_t pool, bool is_alone, Ticket *ticket) {
+    pthread_mutex_lock(&lock);
+    Range *range = span_find(&ranges_by_address, span_of(base, 1));
+    Status status =
+        !range || range->allocation.kind != MEMORY_DEVICE || range->allocation.is_imported
+            ? STATUS_INVALID_VALUE
+        : range->ticket.token ? STATUS_OK
+                              : offer(range, pool, is_alone);
+    if (status == STATUS_OK)
+        *ticket = range->ticket;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static char *import_again(const Ticket *ticket) {
+    for (Range *range = LIST_FIRST(&ranges); range; range = LIST_NEXT(range, link)) {
+        if (range->allocation.is_imported && range->ticket.token == ticket->token &&
+            range->allocation.context == *device_thread_context()) {
+            range->more_imports++;
+            return range->allocation.base;
+        }
+    }
+    return NULL;
+}
+
+// The memory of a device that is hidden from this process counts as the current one's.
+static char *import(const Ticket *ticket, const Offer *offer, int descriptor, unsigned pool,
+                    bool opens_peer) {
+    Device *device = device_installed_as(offer->device) ?: device_current();
+    char *base =
+        arena_import(device_arena(device, pool), opens_peer ? device_bit(device_current()) : 0,
+                     descriptor, (off_t)offer->offset, offer->size);
+    if (!base)
+        return NULL;
+    if (add((Allocation){base, offer->size, MEMORY_DEVICE, pool, .device = device,
+                         .is_imported = true})) {
+        arena_give_back(base, offer->size, true);
+        return NULL;
+    }
+    LIST_FIRST(&ranges)->ticket = *ticket;
+    exchange_note_use();
+    return base;
+}
+
+Status memory_import(const Ticket *ticket, unsigned pool, uint64_t pool_token, bool opens_peer,
+                     void **pointer) {
+    if (!device_claim())
+        return STATUS_FORKED;
+    Offer offer;
+    int descriptor = exchange_accept(ticket, OFFER_MEMORY, &offer);
+    if (descriptor < 0)
+        return STATUS_INVALID_HANDLE;
+    Status status = STATUS_INVALID_VALUE;
+    if (offer.pool == pool_token) {
+        pthread_mutex_lock(&lock);
+        *pointer = (pool == NO_POOL ? import_again(ticket) : NULL)
+                       ?: import(ticket, &offer, descriptor, pool, opens_peer);
+        pthread_mutex_unlock(&lock);
+        status = *pointer ? STATUS_OK : STATUS_OUT_OF_MEMORY;
+    }
+    close(descriptor);
+    return status;
 }
 
 char *memory_take_shared_window(size_t size) {
@@ -337,8 +439,10 @@ static void release_all(const Device *device, ContextId owner) {
         MemoryKind kind = range->allocation.kind;
         bool stays = kind == MEMORY_VARIABLE || kind == MEMORY_MANAGED_VARIABLE ||
                      kind == MEMORY_MAPPED || (kind == MEMORY_DEVICE && range->allocation.flags);
-        if (range->allocation.device == device && !stays &&
-            (!owner || range->allocation.context == owner))
+        const Device *holder = range->allocation.is_imported
+                                   ? device_at(context_device(range->allocation.context))
+                                   : range->allocation.device;
+        if (holder == device && !stays && (!owner || range->allocation.context == owner))
             release(range);
     }
     pthread_mutex_unlock(&lock);

@@ -5,6 +5,7 @@
 
 #include "cusim/abi.h"
 #include "sim/device/device.h"
+#include "sim/memory/exchange.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -34,6 +35,7 @@ typedef struct Allocation {
     ContextId context; // that was current
     uint64_t serial;   // never used twice
     bool is_dormant;
+    bool is_imported; // it is another process's device memory
 } Allocation;
 
 // Aligned to 256 bytes (MEMORY_HEAP: 16). A size of 0 gives a null pointer.
@@ -71,6 +73,17 @@ bool memory_open_to(const Device *owner, unsigned pool, const Device *guest, boo
 
 // The devices that have access to an allocation. For a mapping, see peers.h.
 DeviceSet memory_viewers(const void *address);
+
+// Offers an allocation of MEMORY_DEVICE to other processes. That may have to move its pages and
+// tell the listeners, which it does only if `is_alone`, as in a command that nothing runs beside.
+// Otherwise it then gives STATUS_NOT_READY. `pool` is for the Offer.
+Status memory_export(const void *base, uint64_t pool, bool is_alone, Ticket *ticket);
+
+// Makes what another process offers an allocation of MEMORY_DEVICE, in a pool that has the offer's
+// token or in none. In none, the current device has access if `opens_peer`, and a context that asks
+// again gets the same allocation, which it must release as often.
+Status memory_import(const Ticket *ticket, unsigned pool, uint64_t pool_token, bool opens_peer,
+                     void **pointer);
 
 // Whole pages that are never given back, or null.
 char *memory_take_shared_window(size_t size);

@@ -1,19 +1,23 @@
 #include "sim/memory/virtual.h"
 
 #include "base/pages.h"
+#include "base/shared_file.h"
 #include "base/span.h"
 #include "sim/memory/host_guard.h"
 #include "sim/memory/memory.h"
 #include "sim/report/report.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct Store {
     Span handle; // a number that is never given out twice
     Device *device;
+    int descriptor; // of its file, if it is shareable, or -1
     char *pages;
     size_t size;
     unsigned flags, holders, piece_count;
@@ -118,11 +122,15 @@ static void store_free_if_unused(Store *store) {
         return;
     tdelete(store, &stores, span_compare);
     munmap(store->pages, store->size);
+    if (store->descriptor >= 0)
+        close(store->descriptor);
     memory_refund(store->device, store->size);
     free(store);
 }
 
-Status virtual_create(Device *device, size_t size, unsigned flags, StoreHandle *handle) {
+// It takes over the descriptor, unless it fails.
+static Status store_add(Device *device, size_t size, unsigned flags, int descriptor,
+                        StoreHandle *handle) {
     static StoreHandle last_handle;
     if (!device_claim())
         return STATUS_FORKED;
@@ -130,7 +138,10 @@ Status virtual_create(Device *device, size_t size, unsigned flags, StoreHandle *
         return STATUS_INVALID_VALUE;
     if (!memory_charge(device, size))
         return STATUS_OUT_OF_MEMORY;
-    char *pages = mmap(NULL, size, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    bool is_shareable = descriptor >= 0;
+    char *pages =
+        mmap(NULL, size, PROT_NONE, MAP_SHARED | MAP_NORESERVE | (is_shareable ? 0 : MAP_ANONYMOUS),
+             descriptor, 0);
     if (pages == MAP_FAILED) {
         memory_refund(device, size);
         return STATUS_OUT_OF_MEMORY;
@@ -138,9 +149,59 @@ Status virtual_create(Device *device, size_t size, unsigned flags, StoreHandle *
     Store *made = report_unless_allocated(malloc(sizeof *made));
     pthread_mutex_lock(&lock);
     *handle = ++last_handle;
-    *made = (Store){{*handle, *handle}, device, pages, size, flags, .holders = 1};
+    *made = (Store){{*handle, *handle},
+                    device,
+                    descriptor,
+                    pages,
+                    size,
+                    flags,
+                    .holders = 1,
+                    .was_mapped_again = is_shareable};
     report_unless_allocated(tsearch(made, &stores, span_compare));
     return unlock_with(true);
+}
+
+static Status store_add_shared(Device *device, size_t size, unsigned flags, int descriptor,
+                               StoreHandle *handle) {
+    if (descriptor < 0)
+        return STATUS_OUT_OF_MEMORY;
+    Status status = store_add(device, size, flags, descriptor, handle);
+    if (status != STATUS_OK)
+        close(descriptor);
+    return status;
+}
+
+// A store's file is labelled with its device's installed number, and its flags.
+#define STORE_LABEL "memory"
+
+Status virtual_create(Device *device, size_t size, unsigned flags, bool is_shareable,
+                      StoreHandle *handle) {
+    if (!is_shareable)
+        return store_add(device, size, flags, -1, handle);
+    Label label = {STORE_LABEL, device->installed, flags};
+    return store_add_shared(device, size, flags, shared_file_create(label, (off_t)size), handle);
+}
+
+Status virtual_export(StoreHandle handle, int *descriptor) {
+    pthread_mutex_lock(&lock);
+    const Store *store = store_find(handle);
+    if (!store || store->descriptor < 0)
+        return unlock_with(false);
+    *descriptor = fcntl(store->descriptor, F_DUPFD_CLOEXEC, 0);
+    pthread_mutex_unlock(&lock);
+    exchange_note_use();
+    return *descriptor < 0 ? STATUS_OUT_OF_MEMORY : STATUS_OK;
+}
+
+Status virtual_import(int descriptor, StoreHandle *handle) {
+    Label label = {.kind = STORE_LABEL};
+    struct stat about;
+    if (!shared_file_read_label(descriptor, &label) || fstat(descriptor, &about) != 0)
+        return STATUS_INVALID_VALUE;
+    exchange_note_use();
+    return store_add_shared(device_installed_as((unsigned)label.first) ?: device_current(),
+                            (size_t)about.st_size, (unsigned)label.second,
+                            fcntl(descriptor, F_DUPFD_CLOEXEC, 0), handle);
 }
 
 Status virtual_describe(StoreHandle handle, unsigned *device, unsigned *flags) {
@@ -256,7 +317,7 @@ Status virtual_protect(const Device *device, char *base, size_t size, int protec
         piece->protections[device->number] = protection;
         piece->protection = PROT_NONE;
         FOR_EACH_DEVICE(any, devices_all())
-        piece->protection |= piece->protections[any->number];
+            piece->protection |= piece->protections[any->number];
         if (!piece->protection)
             forget_run_of(piece);
         if (!host_guard_protect(piece->base, piece->size, piece->protection))

@@ -24,10 +24,16 @@ Status virtual_unreserve(char *base, size_t size);
 
 // A store lasts until it has been released as often as it was given out, and no piece shows it.
 // `flags` are the caller's own.
-Status virtual_create(Device *device, size_t size, unsigned flags, StoreHandle *handle);
+Status virtual_create(Device *device, size_t size, unsigned flags, bool is_shareable,
+                      StoreHandle *handle);
 Status virtual_describe(StoreHandle handle, unsigned *device, unsigned *flags);
 Status virtual_retain(const void *address, StoreHandle *handle);
 Status virtual_release(StoreHandle handle);
+
+// The descriptor of a shareable store's file is the caller's to close, and to pass to other
+// processes.
+Status virtual_export(StoreHandle handle, int *descriptor);
+Status virtual_import(int descriptor, StoreHandle *handle);
 
 // The new piece is inaccessible.
 Status virtual_map(char *base, size_t size, size_t offset, StoreHandle handle);

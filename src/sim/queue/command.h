@@ -16,7 +16,8 @@ typedef enum CommandKind {
     COMMAND_HOST_FUNCTION,
     COMMAND_FREE,
     COMMAND_LIBRARY,
-    COMMAND_GRAPH, // what a graph needs done besides its nodes' commands
+    COMMAND_GRAPH,   // what a graph needs done besides its nodes' commands
+    COMMAND_SHARING, // with other processes
 } CommandKind;
 
 typedef struct Command {

@@ -14,7 +14,7 @@ Status graph_memory_create(Device *device, DeviceSet guests, size_t size, GraphM
     if (status != STATUS_OK || !base)
         return status ?: STATUS_INVALID_VALUE;
     FOR_EACH_DEVICE(guest, guests)
-    memory_open_to(device, pool, guest, true);
+        memory_open_to(device, pool, guest, true);
     memory_set_dormant(base, true);
     *memory = report_unless_allocated(malloc(sizeof **memory));
     **memory = (GraphMemory){span_of(base, 1), base, size, device, .references = 1};

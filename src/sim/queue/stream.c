@@ -307,17 +307,33 @@ Status stream_run(Stream stream, const Command *command) {
     return leave_synchronized(device);
 }
 
+static void serialize(Task *task, StreamState *state, DeviceSet devices) {
+    FOR_EACH_DEVICE(device, devices | device_bit(state->device)) {
+        order_after_all(task, device);
+        task_assign(&device->serializer, task);
+    }
+    task_assign(&state->last, task);
+}
+
+Status stream_run_alone(const Command *command) {
+    Status status = tasks_enter();
+    if (status != STATUS_OK)
+        return status;
+    StreamState *own = default_stream(device_current());
+    Task *task = task_create(own->device, command_copy(command, 0), timeline_of(own));
+    serialize(task, own, devices_all());
+    task_run_here(task);
+    task_assign(&task, NULL);
+    return leave_synchronized(own->device);
+}
+
 Status stream_serialize(Stream stream, DeviceSet devices) {
     StreamState *state;
     Status status = stream_enter_to_use(stream, &state, false);
     if (status != STATUS_OK)
         return status;
     Task *marker = task_create(state->device, NULL, timeline_of(state));
-    FOR_EACH_DEVICE(device, devices | device_bit(state->device)) {
-        order_after_all(marker, device);
-        task_assign(&device->serializer, marker);
-    }
-    task_assign(&state->last, marker);
+    serialize(marker, state, devices);
     return start_and_leave(marker);
 }
 
@@ -402,7 +418,7 @@ Status stream_synchronize_all(Device *device) {
 Status stream_synchronize_devices(DeviceSet devices) {
     Device *current = device_current();
     FOR_EACH_DEVICE(device, devices & ~device_bit(current))
-    stream_synchronize_all(device);
+        stream_synchronize_all(device);
     return stream_synchronize_all(current);
 }
 

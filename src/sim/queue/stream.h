@@ -29,6 +29,9 @@ Status stream_submit(Stream stream, Command *command);
 // Runs a command in the stream's order on the calling thread, and returns the device's fault.
 Status stream_run(Stream stream, const Command *command);
 
+// The same, but after all earlier work of every device, and before all later.
+Status stream_run_alone(const Command *command);
+
 // Marks a point in the stream that follows all earlier work of every stream of these devices, and
 // precedes all later.
 Status stream_serialize(Stream stream, DeviceSet devices);

@@ -90,7 +90,7 @@ static bool was_disturbed(LaunchList *launches, TaskCensus census) {
 }
 
 static bool all_are_stuck(LaunchList *launches) {
-    bool stuck = true;
+    bool stuck = !exchange_is_in_use(); // another process may yet release them
     FOR_EACH_LAUNCH(launch, launches) {
         pthread_mutex_lock(&launch->lock);
         stuck = stuck && launch->stuck_runners && launch->stuck_runners == launch->active_runners &&
