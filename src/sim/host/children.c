@@ -335,7 +335,7 @@ static void close_entry(const Entry *entry, const Launch *launch) {
         finding_is_known(KIND_UNCHECKED_ERROR, entry->failed_at))
         return;
     Finding finding = {.severity = SEVERITY_WARNING, .kind = KIND_UNCHECKED_ERROR};
-    finding_add(&finding, entry->failed_at, "this launch failed (%s), and its thread never looked",
+    finding_add(&finding, entry->failed_at, "this failed (%s), and its thread never looked",
                 entry->warning);
     running_report(launch, &finding);
 }
