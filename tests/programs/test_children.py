@@ -48,6 +48,10 @@ class Children(support.TestCase):
                 with self.subTest(level=level, seed=seed):
                     self.assert_judged(builds.built(MISTAKES, level, *FLAGS), seed)
 
+    def test_a_race_names_the_line_that_launched_the_parent(self):
+        done = support.cusim("check", builds.built(MISTAKES, "-O2", *FLAGS), "--", "planted")
+        self.assertIn(f"cu:{line_of('reader')}: note: that kernel, reads_result,", done.stderr)
+
     def test_a_plain_run_shows_mistakes_too(self):
         done = support.run(builds.built(MISTAKES, "-O2", *FLAGS), "planted")
         self.assertEqual((done.returncode, done.stdout), (66, "1 0 cudaSuccess\n"))

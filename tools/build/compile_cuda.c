@@ -137,6 +137,9 @@ static void add_host_flags(Words *command, const Request *request) {
               text_format("-O%s", request->optimization ? request->optimization : "0"), "-gdwarf-4",
               request->debug || request->device_debug ? "-g" : "-gline-tables-only", "-Xclang",
               "-fcuda-include-gpubinary", "-Xclang", gpu_binary);
+    // Line tables alone would give an inlined stub its kernel's name, and reports must tell them
+    // apart.
+    words_add(command, "-fdebug-info-for-profiling");
     // A type that only kernels construct would otherwise be left as a declaration.
     if (request->debug)
         words_add(command, "-fstandalone-debug");

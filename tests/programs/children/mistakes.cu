@@ -152,7 +152,7 @@ int main(int, char **argv) {
     } else if (!strcmp(argv[1], "spin")) {
         spins<<<1, 1>>>(zeroed());
     } else {
-        reads_result<<<1, 1>>>(zeroed(), fixed);
+        reads_result<<<1, 1>>>(zeroed(), fixed); // reader
         int results[2];
         cudaMemcpy(results, cells, sizeof results, cudaMemcpyDeviceToHost);
         printf("%d %d ", results[0], results[1]);
