@@ -20,6 +20,7 @@ ORDERS = {
         src/sim/device
         src/sim/memory
         src/sim/queue
+        src/sim/matrix
         src/sim/kernel
         src/sim/ops
         src/sim/engine

@@ -3,6 +3,8 @@
  * Taint. Every value travels with a word that has one byte for each of its own: 0 if that byte is
  * defined. Otherwise the low seven bits say where it came from (CUSIM_TAINT_UNWRITTEN, or a number
  * that the runtime gave to a load), and the top bit that it was computed and not just copied.
+ * Where the runtime pleases, a byte instead marks a register of a wgmma that may be in flight. In a
+ * module with wgmma, such a taint must be settled before anything is computed from its value.
  *
  * Base. Every pointer travels with the address that it was derived from, which names the object
  * that it may touch. CUSIM_BASE_INEXACT marks one that came from memory or from an integer, and so
@@ -30,7 +32,8 @@ enum {
     CUSIM_ACCESS_ASYNC = 256,          /* it is a side of an asynchronous copy */
     CUSIM_ACCESS_BULK = 512,           /* and that is a bulk copy */
     CUSIM_ACCESS_NEVER_AWAITED = 1024, /* the runtime's: that copy's block ended with no wait */
-    CUSIM_ACCESS_DISCARDED = 2048      /* the value has no effect, so the load cannot race */
+    CUSIM_ACCESS_DISCARDED = 2048,     /* the value has no effect, so the load cannot race */
+    CUSIM_ACCESS_WGMMA = 4096          /* the bulk copy is really an operand of wgmma */
 };
 
 /* A place where the checker looks. The last three fields start as zero, and are the runtime's. */
@@ -84,6 +87,17 @@ uint64_t cusim_check_wide_shift(CusimAccess *place, uint64_t flag);
     (((op) >= CUSIM_WARP_ALL && (op) <= CUSIM_WARP_UNIFORM) || \
      ((op) >= CUSIM_WARP_ADD && (op) <= CUSIM_WARP_XOR))
 uint64_t cusim_check_swap_lane_taint(uint64_t taint);
+
+/* As in matrix_abi.h. `home` is where the word was loaded from, or null. */
+struct MatrixOp;
+void cusim_check_matrix_put(uint32_t slot, uint32_t word, uint64_t taint, void *home);
+uint64_t cusim_check_matrix_taint(uint32_t slot);
+void cusim_check_matrix(const CusimSite *site, uint32_t action, const struct MatrixOp *op,
+                        CusimAccess *access, uint64_t base, void *row, uint64_t taint);
+
+/* In a module with wgmma. The second comes before a store of what may be a new value. */
+uint64_t cusim_check_settle(CusimAccess *place, uint64_t taint);
+void cusim_check_overwrite(CusimAccess *place, void *address, uint64_t taint);
 
 /* The checked form of the function that a pointer names. */
 const void *cusim_check_callee(CusimAccess *place, const void *pointer);

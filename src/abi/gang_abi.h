@@ -22,6 +22,7 @@ enum {
     CUSIM_GANG_BLOCK_THREADS = 1024,
     CUSIM_GANG_CUTS = 64,        // the kernel's start is the first
     CUSIM_GANG_PIECE_BYTES = 64, // the most that a lane moves at once
+    CUSIM_GANG_MATRIX_SLOTS = 160,
     CUSIM_GANG_ALIGNMENT = 64,
     CUSIM_GANG_LOCALS_ALIGNMENT = 1024,
 };
@@ -71,6 +72,7 @@ typedef struct CusimGangDesk {
     uint32_t indices[3][CUSIM_GANG_BLOCK_THREADS]; // threadIdx, by axis and rank
     const CusimSite *sites[CUSIM_GANG_CUTS];       // of the barriers, when the form returns at one
     CusimGang gangs[CUSIM_GANG_BLOCK_THREADS];
+    _Alignas(64) uint32_t matrix[CUSIM_GANG_MATRIX_SLOTS][CUSIM_GANG_LANES]; // see matrix_abi.h
 } CusimGangDesk;
 
 // Runs gangs `first` up to `end`, from `cut` on. It returns 0 when they have ended, or a bit for

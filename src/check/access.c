@@ -1,4 +1,6 @@
 // Every memory access of checked code comes here, to be judged and then made.
+#include "check/access.h"
+
 #include "check/race/copies.h"
 #include "check/race/race_quick.h"
 #include "check/race/transfers.h"
@@ -55,6 +57,15 @@ static inline void watch(const Attempt *attempt) {
     if (UNLIKELY(attempt->object->claim_count))
         copies_check_access(attempt);
     race_check(attempt);
+}
+
+Object *access_admit(Thread *self, CusimAccess *access, uint64_t base, void *address, size_t size,
+                     bool writes) {
+    return admit(self, access, base, address, size, writes);
+}
+
+void access_watch(const Attempt *attempt) {
+    watch(attempt);
 }
 
 // Shared memory belongs to one block, and its addresses later to another.

@@ -1,4 +1,5 @@
 // Routes the simulator's events to the parts that need them.
+#include "check/matrices.h"
 #include "check/race/copies.h"
 #include "check/race/families.h"
 #include "check/race/order.h"
@@ -134,6 +135,9 @@ static Listener checker = {
     .fenced = order_fence,
     .proxy_fenced = order_proxy_fence,
     .copies_awaited = copies_awaited,
+    .matrix_began = matrices_begin,
+    .matrix_ended = matrices_end,
+    .products_awaited = matrices_await,
     .process_ending = process_ending,
 };
 

@@ -176,6 +176,11 @@ def is_asynchronous(row):
     return bool(re.search("mbarrier|bulk|proxy|griddepcontrol", row.opcodes + row.modifiers))
 
 
+def is_matrix(row):
+    """These are tested in tests/matrix."""
+    return bool(re.search("mma|matrix", row.opcodes))
+
+
 def make_cases(most_per_row):
     """bra, exit, trap, brkpt and what is asynchronous do not fit the mould, and have tests of
     their own."""
@@ -183,6 +188,8 @@ def make_cases(most_per_row):
     cases = []
     for row in ROWS:
         if row.operands == "label" or "exit" in row.opcodes or is_asynchronous(row):
+            continue
+        if is_matrix(row):
             continue
         modifiers, types = alternatives(row.modifiers), alternatives(row.types)
         for opcode, *words in choices_of(

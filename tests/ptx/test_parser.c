@@ -122,7 +122,8 @@ static const struct {
     {"\n\n.param .u32 a;", "the PTX directive .param", 3},
     {".local .align 3 .b8 a;", "a PTX alignment that is not a power of two up to 4096", 1},
     {".local .b64 a[1 << 16][2];", "a PTX array that is empty or larger than 512 KiB", 1},
-    {"mov.b64 a, {0,1,2,3,4,5,6,7,8};", "PTX that has ',' where '}' should be", 1},
+#define FOUR(text) text text text text
+    {"mov.b64 a, {" FOUR(FOUR(FOUR("0,1,"))) "2};", "PTX that has ',' where '}' should be", 1},
     {"add.u32 0,1,2,3,4,5,6,7,8;", "PTX that has ',' where ';' should be", 1},
 };
 

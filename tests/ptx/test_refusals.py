@@ -17,13 +17,22 @@ REFUSALS = [
     ),
     ('"{ .reg .pred p; mov.pred p, 0; @p frob; @!p twiddle; }"', "the PTX instruction twiddle"),
     (
-        '"mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {a,b}, {c}, {d}, {a,b};"',
-        "tensor-core instructions: the PTX instruction "
-        "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64",
+        '"mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {a,b}, {c}, {d}, {a,b}, e, 0;"',
+        "sparse tensor-core instructions: the PTX instruction "
+        "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
     ),
     (
-        '"wgmma.fence.sync.aligned;"',
-        "tensor-core instructions: the PTX instruction wgmma.fence.sync.aligned",
+        '"tcgen05.fence::before_thread_sync;"',
+        "Blackwell's tensor-core instructions: the PTX instruction "
+        "tcgen05.fence::before_thread_sync",
+    ),
+    (
+        '"ldmatrix.sync.aligned.m8n8.x2.b16 {%0}, [%1];" : "=r"(r) : "l"(l)',
+        f"a fragment of 1 register, rather than 2,{IN}ldmatrix.sync.aligned.m8n8.x2.b16",
+    ),
+    (
+        '"wgmma.mma_async.sync.aligned.m64n12k8.f32.tf32.tf32 {%0}, 0, 0, 1, 1, 1;" : "=r"(r)',
+        f"this shape{IN}wgmma.mma_async.sync.aligned.m64n12k8.f32.tf32.tf32",
     ),
     (
         '"tex.1d.v4.f32.s32 {a,b,c,d}, [%0, {0}];" :: "l"(l)',

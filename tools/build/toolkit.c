@@ -34,14 +34,13 @@ static const struct {
     {"making machine code at run time", "nvfatbin nvptxcompiler", "nvFatbin.h nvPTXCompiler.h"},
 #define __CUSIM_NO_HEADER(name, feature) {feature, "", name},
 #include "cusim_host/unsupported.def"
-    {"tensor cores", "", "mma.h"},
     {"graphics interoperability", "", "cuda_*_interop.h cudaGL.h cudaEGL.h"},
     {"this part of the CUDA toolkit", "",
      "cuda.h cudaProfiler.h nvrtc.h cuda_fp*.h cuda_bf16.h cuda_pipeline*.h cuda_awbarrier*.h nvml.h "
      "cuda_profiler_api.h cuda_runtime*.h cuda_device_runtime_api.h cuda_texture_types.h "
      "cudaTypedefs.h common_functions.h channel_descriptor.h host_config.h "
      "device_functions.h device_*_functions.h math_constants.h math_functions.h "
-     "cuComplex.h cooperative_groups.h cooperative_groups/* nvtx3/* nvToolsExt*.h nvfunctional driver_types.h "
+     "cuComplex.h mma.h cooperative_groups.h cooperative_groups/* nvtx3/* nvToolsExt*.h nvfunctional driver_types.h "
      "sm_[0-9][0-9]_*.h texture_*_functions.h surface_*functions.h crt/*"},
 };
 

@@ -17,14 +17,15 @@ typedef struct Link {
 } Link;
 
 typedef struct Claim {
-    Attempt attempt; // a write's value is null if it is not known
-    const AsyncCopy *copy;
-    Link *links; // null unless it stands
+    Attempt attempt;       // a write's value is null if it is not known
+    const AsyncCopy *copy; // null for an operand of wgmma
+    Link *links;           // null unless it stands
 } Claim;
 
 struct CheckedCopy {
     Claim read, write;
     char element[LARGEST_ELEMENT]; // what it writes, if that ends in zeros
+    uint32_t group;                // of wgmma, or 0
     LIST_ENTRY(CheckedCopy) link;
 };
 
@@ -58,8 +59,9 @@ static bool conflicts_with(const Attempt *attempt, const struct Bucket *buckets)
             uintptr_t end = side->address + side->size;
             end = end < attempt->address + attempt->size ? end : attempt->address + attempt->size;
             if (start < end && !stores_alike(attempt, side, start, end)) {
-                race_report_copy_in_flight(attempt, side, async_copy_need(link->claim->copy),
-                                           start);
+                const AsyncCopy *copy = link->claim->copy;
+                race_report_copy_in_flight(
+                    attempt, side, copy ? async_copy_need(copy) : COPY_NEEDS_GROUP_WAIT, start);
                 return true;
             }
         }
@@ -80,6 +82,9 @@ static bool lacks_proxy_fence(const Attempt *attempt, const Record *record, uint
     bool is_global = object_is_global(attempt->object);
     if (!(attempt->access->flags & CUSIM_ACCESS_BULK) || !touch_writes(record_touch(*record)) ||
         (race_flags_of(record) & CUSIM_ACCESS_BULK) || (!is_global && attempt->touch != TOUCH_READ))
+        return false;
+    // Nor do CUTLASS and Triton have one between cp.async and wgmma.
+    if (attempt->access->flags & CUSIM_ACCESS_WGMMA && race_flags_of(record) & CUSIM_ACCESS_ASYNC)
         return false;
     return !order_is_proxy_fenced(attempt->thread,
                                   is_global ? CUSIM_SPACE_GLOBAL : CUSIM_SPACE_SHARED,
@@ -218,6 +223,27 @@ void copies_awaited(const CopyWait *wait) {
     }
     if (tells_others)
         order_end_moment(wait->thread, (uintptr_t)wait->mbarrier, wait->has_arrivals);
+}
+
+void copies_start_product(Thread *thread, uint32_t group, Attempt read) {
+    CheckedCopy *checked = report_unless_allocated(calloc(1, sizeof *checked));
+    checked->group = group;
+    judge_side(&read);
+    LIST_INSERT_HEAD(&checked_block(thread)->copies, checked, link);
+    stake(&checked->read, &read, NULL);
+}
+
+void copies_await_products(Thread *threads, uint32_t count, uint32_t done) {
+    order_begin_moment(threads);
+    for (CheckedCopy *checked = LIST_FIRST(&checked_block(threads)->copies), *next; checked;
+         checked = next) {
+        next = LIST_NEXT(checked, link);
+        const Thread *starter = checked->read.attempt.thread;
+        if (checked->group && checked->group <= done && starter >= threads &&
+            starter < threads + count)
+            finish(checked, threads);
+    }
+    order_share_moment(threads, count);
 }
 
 // Whatever the block has released is older than these records.

@@ -17,6 +17,12 @@ void copies_start(Thread *thread, CopyRequest request, Attempt read, Attempt wri
 bool copies_check_access(const Attempt *attempt);
 
 void copies_awaited(const CopyWait *wait);
+
+// An operand of wgmma in shared memory is read as the source of a bulk copy is. The `count` threads
+// of its warpgroup wait together, for the groups up to `done`.
+void copies_start_product(Thread *thread, uint32_t group, Attempt read);
+void copies_await_products(Thread *threads, uint32_t count, uint32_t done);
+
 void copies_end_block(CheckedBlock *block);
 
 #endif

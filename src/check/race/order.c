@@ -191,6 +191,16 @@ void order_end_moment(Thread *thread, uintptr_t mbarrier, bool has_arrivals) {
     vector_clock_clear(&alone);
 }
 
+void order_share_moment(Thread *threads, uint32_t count) {
+    CheckedBlock *block = checked_block(threads);
+    VectorClock *moment = NULL;
+    vector_clock_raise(&moment, key_of_moment(block->id, block->time), 1);
+    advance(block);
+    for (Thread *thread = threads; thread < threads + count; thread++)
+        vector_clock_join(&clocks_of(thread)->known, moment);
+    vector_clock_clear(&moment);
+}
+
 static void forget_proxy_fences(ProxyFence **list, int kept) {
     for (; *list && kept; kept--)
         list = &(*list)->earlier;

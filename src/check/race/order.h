@@ -55,6 +55,8 @@ void order_publish(Thread *thread, uintptr_t address, CusimScope scope, bool rel
 // together.
 void order_begin_moment(Thread *thread);
 void order_end_moment(Thread *thread, uintptr_t mbarrier, bool has_arrivals);
+// Ends it by making it known to `count` threads.
+void order_share_moment(Thread *threads, uint32_t count);
 
 // Whether a proxy fence lies between an earlier access and what the thread does now.
 bool order_is_proxy_fenced(const Thread *thread, CusimSpace space, uint32_t earlier_block,

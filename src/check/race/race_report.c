@@ -70,7 +70,9 @@ static const char *what_is_missing(const Attempt *attempt, Conflict conflict, co
                                    uint32_t rank) {
     const CheckedBlock *block = checked_block(attempt->thread);
     if (conflict == CONFLICT_SHARED_PROXY || conflict == CONFLICT_GLOBAL_PROXY)
-        return "with no fence.proxy.async in between; a bulk copy needs one besides a barrier";
+        return attempt->access->flags & CUSIM_ACCESS_WGMMA
+                   ? "with no fence.proxy.async in between; wgmma needs one besides a barrier"
+                   : "with no fence.proxy.async in between; a bulk copy needs one besides a barrier";
     if (race_flags_of(record) & CUSIM_ACCESS_NEVER_AWAITED)
         return "and no wait saw it complete; wait_group.read waits only until the source is read";
     if (conflict == CONFLICT_SCOPE)
@@ -100,7 +102,9 @@ static void add_other_launch(Finding *finding, const CheckedLaunch *other) {
 // "block (0,0,0) thread (1,0,0)", or "a bulk copy that block (0,0,0) thread (1,0,0) started"
 static Phrase name_agent(uint32_t flags, ThreadName thread, const char *verb) {
     Phrase phrase;
-    if (flags & CUSIM_ACCESS_ASYNC)
+    if (flags & CUSIM_ACCESS_WGMMA)
+        snprintf(phrase.text, sizeof phrase.text, "a wgmma that %s %s", thread.text, verb);
+    else if (flags & CUSIM_ACCESS_ASYNC)
         snprintf(phrase.text, sizeof phrase.text, "%s copy that %s %s",
                  flags & CUSIM_ACCESS_BULK ? "a bulk" : "an asynchronous", thread.text, verb);
     else

@@ -1,1 +1,1 @@
-check_sources += files('host.c', 'locate.c', 'operands.c', 'operations.c', 'undefined.c')
+check_sources += files('host.c', 'in_flight.c', 'locate.c', 'operands.c', 'operations.c', 'undefined.c')

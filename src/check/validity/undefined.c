@@ -2,7 +2,7 @@
 
 #include "check/state/describe.h"
 
-enum { FIRST_ORIGIN = CUSIM_TAINT_UNWRITTEN + 1, ORIGIN_END = CUSIM_TAINT_COMPUTED };
+enum { FIRST_ORIGIN = CUSIM_TAINT_UNWRITTEN + 1, ORIGIN_END = FIRST_MARK };
 
 // The latest time that a place produced an undefined value.
 typedef struct Origin {
@@ -79,6 +79,9 @@ static void describe_origin(Finding *finding, const Origin *origin) {
 
 static void report_use(const Thread *thread, const CusimSite *use, uint64_t taint,
                        const char *how) {
+    taint = in_flight_settle(thread, use, taint);
+    if (!taint)
+        return;
     const Origin *origin = origin_of(thread, taint);
     Finding finding = {.kind = origin && origin->is_shuffle ? KIND_WARP_MASK : KIND_UNINITIALIZED};
     if (describe_is_repeat(thread, finding.kind, origin ? origin->site : use))

@@ -3,7 +3,7 @@
 #ifndef CUSIM_CHECK_VALIDITY_UNDEFINED_H
 #define CUSIM_CHECK_VALIDITY_UNDEFINED_H
 
-#include "check/state/state.h"
+#include "check/validity/in_flight.h"
 
 #include <string.h>
 
@@ -61,6 +61,8 @@ static inline uint64_t undefined_load(const Thread *thread, CusimAccess *access,
 
 static inline void undefined_store(const Thread *thread, const CusimAccess *access, Object *object,
                                    uintptr_t address, size_t size, uint64_t taint) {
+    if (UNLIKELY(taint) && object->kind != OBJECT_LOCAL)
+        taint = in_flight_settle(thread, &access->site, taint);
     if (UNLIKELY(taint) && object_is_global(object))
         taint = undefined_reach_global(thread, access, object, taint & low_bytes(size));
     if (object->taints)

@@ -336,6 +336,9 @@ bool instrument_access(Instrumenter *instrumenter, Value instruction) {
         instrument_wide_atomic(instrumenter, instruction);
     } else if (ir_calls(instruction, "cusim_abi_copy_start")) {
         instrument_async_copy(instrumenter, instruction);
+    } else if (abi_call_plays(instruction, ROLE_MATRIX) ||
+               abi_call_plays(instruction, ROLE_MATRIX_WORD)) {
+        instrument_matrix_call(instrumenter, instruction);
     } else if (callee && (is_named(callee, "memcpy") || is_named(callee, "memmove") ||
                           is_named(callee, "memset"))) {
         instrument_block(instrumenter, instruction, !is_named(callee, "memset"));

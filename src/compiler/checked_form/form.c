@@ -48,6 +48,9 @@ static uint32_t flags_of_call(Value call) {
     if (ir_calls(call, "cusim_abi_copy_start"))
         return constant_operand(call, COPY_KIND) == CUSIM_COPY_BULK ? CUSIM_KERNEL_MAY_COPY_IN_BULK
                                                                     : 0;
+    if (abi_call_plays(call, ROLE_MATRIX))
+        return ir_calls(call, "cusim_abi_wgmma") ? ANY_MEANS | CUSIM_KERNEL_MAY_COPY_IN_BULK
+                                                 : CUSIM_KERNEL_MAY_SYNC_WARPS;
     if (abi_call_plays(call, ROLE_BARRIER))
         return is_partial_barrier(call) ? ANY_MEANS : 0;
     if (!abi_call_has(call, CALL_ORDERS_BY_OP | CALL_ORDERS_BY_HOW))

@@ -329,6 +329,9 @@ static void instrument_terminator(Instrumenter *instrumenter, Value terminator) 
 static void instrument_instruction(Instrumenter *instrumenter, Value instruction) {
     Lowering *lowering = instrumenter->lowering;
     ir_build_before(lowering, instruction);
+    List unsettled = {0};
+    if (instrumenter->has_wgmma)
+        settle_operands(instrumenter, instruction, &unsettled);
     if (LLVMIsAPHINode(instruction)) {
         map_put(&instrumenter->taints, instruction,
                 LLVMBuildPhi(lowering->builder, taint_type(lowering, LLVMTypeOf(instruction)), ""));
@@ -346,6 +349,7 @@ static void instrument_instruction(Instrumenter *instrumenter, Value instruction
         if (taint && !LLVMIsNull(taint))
             map_put(&instrumenter->taints, instruction, taint);
     }
+    restore_operands(instrumenter, &unsettled);
 }
 
 static void complete_phi(const Instrumenter *instrumenter, Value phi) {
@@ -410,6 +414,8 @@ void instrument_function(Lowering *lowering, Value function) {
     Instrumenter instrumenter = {.lowering = lowering,
                                  .function = function,
                                  .is_kernel = is_called_by_host(function),
+                                 .has_wgmma =
+                                     LLVMGetNamedFunction(lowering->device, "cusim_abi_wgmma"),
                                  .nest = loop_nest_find(function)};
     // In this order a value comes before its uses, but for those of phis.
     List originals = {0};

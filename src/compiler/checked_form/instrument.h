@@ -18,7 +18,7 @@
 typedef struct Instrumenter {
     Lowering *lowering;
     Value function;
-    bool is_kernel;
+    bool is_kernel, has_wgmma; // the latter of its module
     LoopNest nest;
     Map taints, bases;
     Map maybe_unwritten; // values that may hold a variable's first contents
@@ -68,6 +68,11 @@ bool instrument_access(Instrumenter *instrumenter, Value instruction);
 void declare_local(Instrumenter *instrumenter, Value alloca); // this moves the builder
 void check_address(Instrumenter *instrumenter, Value place, Value pointer);
 void replace_later(Instrumenter *instrumenter, Value instruction, Value replacement);
+
+// matrices.c. Between the first two, the operands have taints that are not in flight.
+void settle_operands(Instrumenter *instrumenter, Value instruction, List *saved);
+void restore_operands(Instrumenter *instrumenter, List *saved);
+void instrument_matrix_call(Instrumenter *instrumenter, Value call);
 
 // replicas.c. A thread with any of a value's bits set in threadIdx.x makes no use of that value.
 void find_replicas(Instrumenter *instrumenter, const List *instructions);

@@ -1,3 +1,3 @@
 pass_sources += files(
-  'accesses.c', 'form.c', 'ignored_errors.c', 'inlining.c', 'instrument.c', 'mirror.c', 'passing.c',
+  'accesses.c', 'form.c', 'ignored_errors.c', 'inlining.c', 'instrument.c', 'matrices.c', 'mirror.c', 'passing.c',
   'promote.c', 'replicas.c', 'taint.c')

@@ -33,7 +33,8 @@ Role callee_role(Value call) {
     if (ir_is_asm(call))
         return LLVMGetFirstUse(call) ? ROLE_OBSTRUCTS : ROLE_HINTS;
     Role role = is_lane_call(call) ? ROLE_SERVES : role_by_name(ir_callee(call));
-    if (role != ROLE_BARRIER && role != ROLE_WARP_OPERATION && role != ROLE_ATOMIC)
+    if (role != ROLE_BARRIER && role != ROLE_WARP_OPERATION && role != ROLE_ATOMIC &&
+        role != ROLE_MATRIX)
         return role;
     bool is_known = LLVMIsAConstant(LLVMGetOperand(call, CALL_SITE)) &&
                     LLVMIsAConstantInt(LLVMGetOperand(call, 1));

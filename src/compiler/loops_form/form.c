@@ -7,6 +7,7 @@
 #include "compiler/ir/linkage.h"
 #include "compiler/loops_form/candidate.h"
 #include "compiler/threads/guard.h"
+#include "compiler/threads/late_sums.h"
 
 #include <stdlib.h>
 
@@ -72,8 +73,9 @@ static void choose_instructions(Candidate *candidate) {
 }
 
 static void guard(Candidate *candidate) {
-    guard_function(candidate->lowering, candidate->function,
-                   LLVMGetParam(candidate->function, PARAMETER_DESK));
+    Value desk = LLVMGetParam(candidate->function, PARAMETER_DESK);
+    spoil_late_sums_in(candidate->lowering, candidate->function, desk);
+    guard_function(candidate->lowering, candidate->function, desk);
 }
 
 // Keeps the optimiser off it, until release_loops_form.

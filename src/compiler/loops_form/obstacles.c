@@ -32,7 +32,8 @@ static void survey_call(Candidate *candidate, Value call) {
         candidate->flags |= CUSIM_LOOPS_WAITS;
     if (call_converges(call))
         candidate->flags |= CUSIM_LOOPS_CONVERGES | CUSIM_LOOPS_KNOWS_LANES;
-    if (role == ROLE_LANE || role == ROLE_WARP_OPERATION || role == ROLE_PARTIAL_BARRIER)
+    if (role == ROLE_LANE || role == ROLE_WARP_OPERATION || role == ROLE_PARTIAL_BARRIER ||
+        role == ROLE_MATRIX)
         candidate->flags |= CUSIM_LOOPS_KNOWS_LANES;
     if (role == ROLE_PARTIAL_BARRIER || role == ROLE_GRID_BARRIER)
         candidate->flags |= CUSIM_LOOPS_POLLS;
@@ -73,7 +74,8 @@ void survey_calls(Candidate *candidate) {
             return;
         if (takes_function_address(instruction))
             candidate->obstacle = "it takes the address of a built-in function";
-        if (++size > MOST_INSTRUCTIONS)
+        size += !abi_call_plays(instruction, ROLE_MATRIX_WORD); // each is one move
+        if (size > MOST_INSTRUCTIONS)
             candidate->obstacle = "it is too large";
     }
     if (may_mix_votes(function))

@@ -238,6 +238,8 @@ static Shape of_call(const Shapes *shapes, Value call) {
         return (Shape){SHAPE_LINEAR, 1};
     case ROLE_WARP_OPERATION:
         return of_warp_operation(shapes, call);
+    case ROLE_MATRIX_WORD:
+        return ir_calls(call, "cusim_abi_wgmma_group") ? uniform : varying;
     case ROLE_BARRIER:
     case ROLE_GRID_BARRIER:
     case ROLE_POLL:

@@ -271,6 +271,10 @@ static void widen_call(Widener *widener, Value call) {
     case ROLE_WARP_OPERATION:
         widen_warp_operation(widener, call);
         break;
+    case ROLE_MATRIX:
+    case ROLE_MATRIX_WORD:
+        widen_matrix_call(widener, call);
+        break;
     case ROLE_YIELD:
         copy_once(widener, call);
         note_active(widener);

@@ -199,6 +199,9 @@ void widen_step(Widener *widener, Value call);
 void widen_copy(Widener *widener, Value call);
 void widen_warp_operation(Widener *widener, Value call);
 
+// matrices.c
+void widen_matrix_call(Widener *widener, Value call);
+
 // by_lanes.c
 void copy_once(Widener *widener, Value old);
 void repeat_for_lanes(Widener *widener, Value old);

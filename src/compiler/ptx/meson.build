@@ -7,4 +7,4 @@ ptx_sources = ptx_parser_sources + files(
   'pointers.c', 'registers.c',
   'emit_async.c', 'emit_calls.c',
   'emit_bits.c', 'emit_compare.c', 'emit_convert.c', 'emit_integer.c', 'emit_memory.c',
-  'emit_real.c', 'emit_threads.c', 'emit_video.c')
+  'emit_matrix.c', 'emit_real.c', 'emit_threads.c', 'emit_video.c')

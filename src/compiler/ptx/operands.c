@@ -400,6 +400,11 @@ static void write_term(PtxOperation *op, const Form *form, const PtxTerm *term, 
     LLVMBuildStore(op->builder, value, slot);
 }
 
+void ptx_write_operand(PtxOperation *op, const char *form, const PtxOperand *scalar, Value value) {
+    Form read = read_form(op, ptx_text(form));
+    write_term(op, &read, &scalar->terms[0], value);
+}
+
 void ptx_write_result(PtxOperation *op, const char *forms, Value result) {
     if (*forms != '=')
         return;

@@ -85,6 +85,7 @@ void ptx_write_result(PtxOperation *op, const char *forms, Value result);
 Value ptx_read_guard(PtxOperation *op);
 // For the operands that a row leaves to its emitter.
 Value ptx_read_operand(PtxOperation *op, const char *form, const PtxOperand *operand);
+void ptx_write_operand(PtxOperation *op, const char *form, const PtxOperand *scalar, Value value);
 // Empty unless the operand is a name and no more.
 PtxText ptx_bare_name(const PtxOperand *operand);
 Value ptx_shared_origin(const PtxOperation *op);

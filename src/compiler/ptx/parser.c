@@ -60,6 +60,9 @@ static void parse_operand(PtxLexer *lexer, PtxOperand *operand) {
     if (operand->kind == PTX_VECTOR) {
         while (operand->count < PTX_MOST_ELEMENTS && ptx_lexer_accept(lexer, ","))
             operand->terms[operand->count++] = parse_term(lexer);
+        for (; operand->count < PTX_MOST_REGISTERS && ptx_lexer_accept(lexer, ",");
+             operand->count++)
+            *(PtxTerm *)list_add_new(&operand->more, sizeof(PtxTerm)) = parse_term(lexer);
         ptx_lexer_expect(lexer, "}");
     } else if (operand->kind == PTX_SCALAR && ptx_lexer_accept(lexer, "|")) {
         operand->kind = PTX_PAIR;
@@ -320,6 +323,8 @@ PtxProgram ptx_parse_body(PtxLexer *lexer, size_t most_statements) {
 void ptx_program_free(PtxProgram *program) {
     FOR_EACH_ITEM(PtxStatement *, statement, program->statements) {
         if (statement->kind == PTX_INSTRUCTION) {
+            FOR_EACH_ITEM(PtxOperand *, operand, statement->instruction.operands)
+                list_free_with_items(&operand->more);
             list_free_with_items(&statement->instruction.operands);
             free(statement->instruction.spelling);
         } else if (statement->kind == PTX_BRANCH_TARGETS) {

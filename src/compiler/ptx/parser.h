@@ -10,6 +10,7 @@
 enum {
     PTX_MOST_OPERANDS = 8,
     PTX_MOST_ELEMENTS = 8,
+    PTX_MOST_REGISTERS = 128,         // in a fragment
     PTX_MOST_PARAMETERS = 1 << 15,    // more than fit in a kernel's parameter space
     PTX_LARGEST_VARIABLE = 512 << 10, // a thread's local memory on every GPU
     PTX_LARGEST_ALIGNMENT = 4096
@@ -34,7 +35,13 @@ typedef struct PtxOperand {
     bool is_enclosed; // it follows an address within its brackets: [map, {x, y}]
     unsigned count;
     PtxTerm terms[PTX_MOST_ELEMENTS];
+    List more; // the terms after those, which only a fragment has
 } PtxOperand;
+
+static inline const PtxTerm *ptx_term_at(const PtxOperand *operand, unsigned index) {
+    return index < PTX_MOST_ELEMENTS ? &operand->terms[index]
+                                     : operand->more.items[index - PTX_MOST_ELEMENTS];
+}
 
 typedef struct PtxInstruction {
     PtxTerm guard;  // without a name if there is none

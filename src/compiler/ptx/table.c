@@ -21,7 +21,7 @@ static const PtxType types[] = {
     {"e4m3", PTX_REAL, 8, NULL},        {"e4m3x2", PTX_REAL, 16, "e4m3"},
     {"e5m2", PTX_REAL, 8, NULL},        {"e5m2x2", PTX_REAL, 16, "e5m2"},
     {"tf32", PTX_REAL, 32, NULL},       {"f32", PTX_REAL, 32, NULL},
-    {"f64", PTX_REAL, 64, NULL},
+    {"f64", PTX_REAL, 64, NULL},        {"b1", PTX_BITS, 1, NULL},
 };
 
 const PtxRow ptx_rows[] = {
@@ -84,11 +84,22 @@ static PtxText without_brackets(PtxText group) {
     return *group.start == '[' ? (PtxText){group.start + 1, group.length - 2} : group;
 }
 
+// In a group of one word, N stands for a number.
+static bool fits_pattern(PtxText word, PtxText group) {
+    const char *mark = memchr(group.start, 'N', (size_t)group.length);
+    int before = mark ? (int)(mark - group.start) : 0, after = group.length - before - 1;
+    int digits = word.length - before - after;
+    return mark && digits > 0 && memcmp(word.start, group.start, (size_t)before) == 0 &&
+           strspn(word.start + before, "0123456789") == (size_t)digits &&
+           memcmp(word.start + before + digits, mark + 1, (size_t)after) == 0;
+}
+
 // The first of the groups that offers `word` and is not among those `taken`, or -1.
 static int find_group(const char *groups, PtxText word, uint32_t taken) {
     PtxText rest = ptx_text(groups), group;
     for (int position = 0; ptx_list_next(&rest, ' ', &group); position++)
-        if (!(taken >> position & 1) && is_among(word, without_brackets(group)))
+        if (!(taken >> position & 1) &&
+            (is_among(word, without_brackets(group)) || fits_pattern(word, group)))
             return position;
     return -1;
 }

@@ -24,7 +24,7 @@ typedef struct PtxRow {
 
 extern const PtxRow ptx_rows[];
 
-enum { PTX_MOST_TYPES = 3 };
+enum { PTX_MOST_TYPES = 4 };
 
 typedef struct PtxMatch {
     size_t row;

@@ -4,6 +4,7 @@
 
 #include "abi/host_guard_abi.h"
 #include "abi/limits.h"
+#include "abi/matrix_abi.h"
 #include "compiler/ir/abi_calls.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/source.h"
@@ -231,6 +232,11 @@ static void guard_call(Guard *guard, Value call) {
     } else if (ir_calls(call, "cusim_abi_copy_start")) {     // likewise
         guard_operand(guard, call, COPY_FROM, 1, LLVMGetOperand(call, COPY_READ_SIZE));
         guard_operand(guard, call, COPY_TO, 1, LLVMGetOperand(call, COPY_SIZE));
+    } else if (ir_calls(call, "cusim_abi_matrix")) {
+        // The runtime tests the rows of ldmatrix, which some lanes need not have.
+        Value action = LLVMIsAConstantInt(LLVMGetOperand(call, MATRIX_ACTION));
+        if (!action || LLVMConstIntGetZExtValue(action) <= MATRIX_STORE)
+            guard_operand(guard, call, MATRIX_ROW, 1, NULL);
     } else if (moves || ir_calls_any(call, "cusim_op_") || ir_calls_any(call, "mem") ||
                ir_calls(call, "strlen")) {
         Value size = moves || ir_calls_any(call, "mem") ? LLVMGetOperand(call, 2) : NULL;

@@ -14,6 +14,7 @@ typedef struct CopyWait CopyWait;
 typedef struct Fault Fault;
 typedef struct Finding Finding;
 typedef struct Launch Launch;
+typedef struct MatrixMeeting MatrixMeeting;
 typedef struct Operand Operand;
 typedef struct TaskPlace TaskPlace;
 typedef struct Thread Thread;
@@ -80,6 +81,9 @@ typedef struct Listener {
     void (*fenced)(Thread *thread, CusimScope scope);
     void (*proxy_fenced)(Thread *thread, uint32_t spaces);
     void (*copies_awaited)(const CopyWait *wait);
+    void (*matrix_began)(const MatrixMeeting *meeting);
+    void (*matrix_ended)(const MatrixMeeting *meeting);
+    void (*products_awaited)(Warp *warpgroup); // a wait has covered some groups of wgmma
 } Listener;
 
 // Those that listen. It is set once the device has started.

@@ -25,6 +25,7 @@ static Block *take_storage(size_t window_size) {
     block = report_unless_allocated(aligned_alloc(_Alignof(Block), sizeof(Block)));
     block->window = report_unless_allocated(memory_take_shared_window(window_size));
     block->window_size = window_size;
+    block->matrices = NULL;
     return block;
 }
 

@@ -3,3 +3,4 @@ sim_sources += files(
   'lineage.c',
   'numbered_barrier.c', 'probe.c', 'progress.c', 'runner.c', 'running.c', 'shared.c', 'thread.c',
   'waiters.c', 'warp.c')
+sim_sources += files('matrix.c', 'warpgroup.c')

@@ -31,6 +31,7 @@ typedef struct Lineage Lineage;
 typedef struct Runner Runner;
 typedef struct SharedStack SharedStack;
 typedef struct Warp Warp;
+typedef struct WarpMatrices WarpMatrices;
 
 typedef enum ThreadState {
     THREAD_MOVING, // running, or able to
@@ -64,6 +65,7 @@ struct Warp {
     uint32_t excused, detached; // see converge.h
     const void *contested;
     uint32_t clock, last_review; // in polls, weighted; see progress.h
+    uint32_t architecture;       // 0 until it runs a tensor-core instruction
 };
 
 typedef struct NumberedBarrier {
@@ -88,6 +90,7 @@ struct Block {
     char *shared;        // its first static variable
     char *window;        // the pages around that
     size_t window_size;
+    WarpMatrices *_Atomic matrices; // by warp; see matrix.c
     LIST_ENTRY(Block) link;
     Warp warps[MAX_BLOCK_THREADS / WARP_SIZE];
     _Alignas(64) Thread threads[MAX_BLOCK_THREADS];

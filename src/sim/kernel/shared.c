@@ -50,6 +50,12 @@ void shared_lay_out_known(Launch *launch) {
     launch->dynamic_offset = checked || !(launch->kernel->flags & CUSIM_KERNEL_LISTS_SHARED)
                                  ? ROOM_FOR_STATIC
                                  : round_up(launch->static_shared_end, alignment);
+    // All of it must be within reach of wgmma's 18 bits, even if that leaves the checker less room.
+    if (launch->kernel->flags & CUSIM_KERNEL_LISTS_SHARED &&
+        SHARED_RESERVED + launch->dynamic_offset + launch->dynamic_shared > SHARED_DESCRIPTOR_REACH)
+        launch->dynamic_offset =
+            round_up(launch->static_shared_end + SHARED_RESERVED,
+                     alignment > SHARED_RESERVED ? alignment : SHARED_RESERVED);
     launch->shared_extent =
         checked ? SHARED_WINDOW_SIZE
                 : round_up(launch->dynamic_offset + launch->dynamic_shared,

@@ -15,6 +15,7 @@ enum {
     SHARED_RESERVED = 1024,
     SHARED_WORKSPACE_ADDRESS = 64, // see CUSIM_BLOCK_WORKSPACE
     SHARED_WORKSPACE_SIZE = 288,
+    SHARED_DESCRIPTOR_REACH = 1 << 18,
     SHARED_WINDOW_SIZE = 384 << 10, // no layout is larger
     SHARED_GUARD_SIZE = 1 << 20,    // at least this much around it is unmapped
 };

@@ -2,6 +2,7 @@
 
 #include "sim/device/listener.h"
 #include "sim/kernel/block.h"
+#include "sim/kernel/matrix.h"
 #include "sim/kernel/runner.h"
 
 static const char *name_of(const Thread *thread) {
@@ -10,7 +11,7 @@ static const char *name_of(const Thread *thread) {
 
 static bool are_partners(const Thread *a, const Thread *b) {
     return b->state == THREAD_AT_WARP_OP && a->op == b->op &&
-           !((a->mask ^ b->mask) & a->warp->live);
+           !((a->mask ^ b->mask) & a->warp->live) && (a->op < WARP_OP_MATRIX || a->site == b->site);
 }
 
 static uint32_t lanes_holding(const Warp *warp, uint32_t group, const uint64_t *operands,
@@ -68,6 +69,13 @@ static uint32_t common_result(const Warp *warp, uint32_t group, CusimWarpOp op,
     }
 }
 
+void warp_release(Warp *warp, uint32_t lanes) {
+    warp->at_op &= ~lanes;
+    warp->excused &= ~lanes;
+    if (lanes == warp->live)
+        warp->detached = 0;
+}
+
 static void complete(Warp *warp, uint32_t group, CusimWarpOp op) {
     // A shuffle from a lane that takes no part is undefined; here it reads zero.
     uint64_t operands[WARP_SIZE] = {0};
@@ -76,10 +84,7 @@ static void complete(Warp *warp, uint32_t group, CusimWarpOp op) {
     uint32_t common = op < CUSIM_WARP_SHUFFLE_INDEX ? common_result(warp, group, op, operands) : 0;
 
     ANNOUNCE(lanes_met, warp, group, op);
-    warp->at_op &= ~group;
-    warp->excused &= ~group;
-    if (group == warp->live)
-        warp->detached = 0;
+    warp_release(warp, group);
     FOR_EACH_LANE(thread, warp, group) {
         if (op >= CUSIM_WARP_SHUFFLE_INDEX)
             thread->value = operands[thread->source_lane];
@@ -99,6 +104,8 @@ uint32_t warp_try_to_complete(const Thread *waiter) {
         if (!are_partners(waiter, thread))
             return 0;
     }
+    if (waiter->op >= WARP_OP_MATRIX)
+        return matrix_complete(waiter);
     complete(warp, group, waiter->op);
     return group;
 }
@@ -120,6 +127,10 @@ void warp_explain_wait(const Thread *waiter, Finding *finding) {
     uint32_t absent = 0;
     FOR_EACH_LANE(thread, warp, waiter->mask & warp->live)
         absent |= are_partners(waiter, thread) ? 0 : thread->lane_bit;
+    if (waiter->op >= WARP_OP_MATRIX) {
+        matrix_explain_wait(waiter, absent, finding);
+        return;
+    }
     const Thread *other = &warp->lanes[__builtin_ctz(absent)];
 
     bool masks_differ = other->state == THREAD_AT_WARP_OP && other->op == waiter->op;

@@ -1,5 +1,6 @@
 // Warp operations that name their lanes with a mask. Lanes meet when they are at the same kind of
-// operation with the same mask, wherever in the source each of them is, as since sm_70.
+// operation with the same mask, wherever in the source each of them is, as since sm_70. Only those
+// of matrix.h need them at the same place.
 #ifndef CUSIM_SIM_KERNEL_WARP_H
 #define CUSIM_SIM_KERNEL_WARP_H
 
@@ -19,6 +20,9 @@ uint32_t warp_report_missing_caller(const Thread *self, uint32_t mask);
 uint32_t warp_join(Thread *self, CusimWarpOp op, uint32_t mask, uint64_t value,
                    uint32_t source_lane);
 uint32_t warp_try_to_complete(const Thread *waiter);
+
+// Their operation is complete.
+void warp_release(Warp *warp, uint32_t lanes);
 
 // Completes the operations that were waiting only for a lane that has now exited.
 void warp_retry_operations(Warp *warp);

@@ -10,7 +10,6 @@
 #include <cublasXt.h>
 #include <cuda_awbarrier.h>
 #include <cusolverDn.h>
-#include <mma.h>
 #include <nccl.h>
 
 using namespace nvcuda;
@@ -20,14 +19,8 @@ __global__ void child(float *out) {
 }
 
 __global__ void parent(float *out, int which) {
-    wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> a;
-    wmma::fragment<wmma::accumulator, 16, 16, 16, float> sum;
-    static_assert(a.num_elements == 16 && sum.num_elements == 8, "");
     __shared__ experimental::awbarrier barrier;
     switch (which) {
-    case 1:
-        wmma::load_matrix_sync(a, (half *)out, 16); // 1: tensor cores (load_matrix_sync)
-        break;
     case 2:
         cooperative_groups::this_cluster().sync(); // 2: thread block clusters (this_cluster)
         break;

@@ -17,6 +17,9 @@ class Rows(unittest.TestCase):
         table = (support.ROOT / "src/abi/calls.def").read_text()
         self.rows = re.findall(r"^ABI_CALL\((\w+),([^)]*)\)", table, re.MULTILINE)
         self.declared = declarations("include/cusim/abi.h")
+        for name, parameters in declarations("src/abi/matrix_abi.h").items():
+            if not name.startswith("gang_"):
+                self.declared[name] = parameters
         self.declared["gang_yield"] = declarations("src/abi/gang_abi.h")["gang_yield"]
 
     def test_each_function_has_one_row(self):

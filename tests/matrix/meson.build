@@ -1,0 +1,4 @@
+foreach name : ['instructions', 'mistakes']
+  test('matrix-' + name, python, args: [files('test_@0@.py'.format(name)), '-v'],
+       env: end_to_end_env, depends: end_to_end_depends, suite: 'kernels', timeout: 900)
+endforeach
