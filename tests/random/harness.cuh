@@ -67,6 +67,10 @@ template <class T> HELPER void note(unsigned &hash, T x) {
     hash = hash * 0x01000193 + (hash >> 15) + (unsigned)bits(x) + (unsigned)(bits(x) >> 32);
 }
 
+HELPER unsigned descend(unsigned x, unsigned depth) {
+    return depth ? descend(x * 3, depth - 1) ^ descend(x + threadIdx.x, depth / 2) : x;
+}
+
 struct Launch {
     void (*kernel)(PARAMETERS);
     dim3 grid, block;

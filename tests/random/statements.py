@@ -106,6 +106,10 @@ class Writer(Frame):
         writer = self.rng.randrange(self.kernel.threads)
         return f"if (tid == {writer}) {cell} = {self.values(scope).value('int', 1)};"
 
+    def recursion(self, scope: Scope) -> str:
+        call = self.values(scope).fill("descend(N, N%4)", depth=0)
+        return self.deliver(scope, call, "unsigned")
+
     def jump(self, scope: Scope) -> str | None:
         jumps = [text for text, team in scope.jumps if team in (scope.team, ALONE)]
         if not jumps:
@@ -142,7 +146,7 @@ class Writer(Frame):
         return f"atomicAdd(&{drawn}[{draw} % 64], 1);"
 
     def private_atomic(self, scope: Scope) -> str | None:
-        """A loop that keeps asking one cell would be taken to spin, and be left to fibers."""
+        """A loop that keeps asking one cell would be taken for a lock, and be left to fibers."""
         arrays = [array for array in scope.owned if array.type in ("int", "unsigned", "float")]
         if not arrays or scope.repeats:
             return None
@@ -210,6 +214,18 @@ class Writer(Frame):
             *("} else {", second, self.body(inner, 2), "}"),
         )
 
+    def wait_for_lane(self, scope: Scope) -> str | None:
+        """Some of the lanes that are here spin until the first has passed them."""
+        if not scope.team.mask:
+            return None
+        flags = self.output("unsigned", self.kernel.blocks * self.kernel.threads)
+        return (
+            f"{{ unsigned first = __ffs(__ballot_sync({scope.team.mask}, 1)) - 1; "
+            f"if (lane != first && {self.values(scope).condition()}) "
+            f"while (atomicOr(&{flags}[gid - lane + first], 0)) {{}} "
+            f"if (lane == first) atomicAnd(&{flags}[gid], 0); }}"
+        )
+
     def gathered_count(self, scope: Scope) -> str | None:
         """The total is the same whichever lanes happen to be together."""
         add = f"atomicAdd({self.output('int', 1)}, __popc(active));"
@@ -221,7 +237,8 @@ class Writer(Frame):
             return None
         array = self.rng.choice(scope.owned)
         if scope.team == WHOLE_BLOCK and (self.rng.random() < 0.6 or not self.knows_warps):
-            wait = "__syncthreads();"
+            numbered = self.knows_warps and self.rng.random() < 0.3
+            wait = 'asm volatile("bar.sync 5;" ::: "memory");' if numbered else "__syncthreads();"
             peers = ["(N%threads)", "(threads-1-tid)", "((tid+1)%threads)", "(tid/2)"]
             peers = [*((peer, LANE) for peer in peers), ("(U%threads)", BLOCK)]
         elif not self.knows_warps:
@@ -395,8 +412,9 @@ class Writer(Frame):
         | {jump: 4, early_exit: 1, barrier: 3, shuffle: 3, vote: 3, gathered_count: 0.2}
         | {atomic: 1.5, ticket: 0.4, private_atomic: 0.7, lone_store: 0.6}
         | {indirect_assignment: 1, index_step: 3, bytes_move: 0.7}
+        | {wait_for_lane: 0.7, recursion: 0.4}
     )
-    OF_WARPS = (shuffle, vote, subgroup, meeting_apart, gathered_count)
+    OF_WARPS = (shuffle, vote, subgroup, meeting_apart, gathered_count, wait_for_lane)
 
 
 def kernel_draw(seed: int, number: int) -> Kernel:
