@@ -175,7 +175,6 @@ static void run_crew(Crew *crew) {
     for (crew->rest = REST_NONE; !crew->rest && !crew->has_ended;)
         fiber_transfer(crew->home, prepare_fiber(crew));
     current_thread = NULL;
-    current_crew = NULL;
 }
 
 static Crew *allocate_crew(void) {
@@ -276,6 +275,7 @@ static void run(Launch *launch) {
             previous = crew;
             continue;
         }
+        current_crew = NULL; // until now, a sample of this worker tells where the crew rests
         previous->next = crew->next;
         team.count--;
         team.idle_rests = 0;

@@ -74,7 +74,7 @@ __attribute__((noinline)) static void withdraw_threads(const Crew *crew) {
 }
 
 // The thread that stands for the current gang.
-__attribute__((noinline)) static Thread *call_witness(Crew *crew, const CusimSite *site) {
+__attribute__((noinline)) static Thread *call_witness(Crew *crew) {
     Gang *gang = crew->current;
     if (!crew->witnesses)
         crew->witnesses =
@@ -83,21 +83,20 @@ __attribute__((noinline)) static Thread *call_witness(Crew *crew, const CusimSit
     thread->carrier = &crew->witnesses[gang - crew->gangs].carrier;
     thread->carrier->stack_high = gang->carrier->stack_high;
     thread->carrier->polls = gang->carrier->polls;
-    thread->carrier->polls.site = thread->site = gang->site = site;
+    thread->carrier->polls.site = thread->site = gang->site;
     return thread;
 }
 
 // The probe compares this frame and its caller's, so neither may hold anything that counts.
 __attribute__((cold, noinline)) static void attend(Crew *crew, uint32_t active, uint32_t others,
-                                                   const CusimSite *site, uint32_t lap,
-                                                   uint32_t laps_to_prove) {
+                                                   uint32_t lap, uint32_t laps_to_prove) {
     if (launch_attention(crew->launch) & ATTENTION_FAILED)
         crew_abandon(crew);
     // A wait that ends at once may be part of a larger circle, which a poll is to show.
     if (others || crew->launch->disturbed || (laps_to_prove && lap < IDLE_LAPS))
         return;
     crew_note_exits(crew, crew->current, active);
-    Thread *thread = call_witness(crew, site);
+    Thread *thread = call_witness(crew);
     const Recurrence *record = &thread->carrier->recurrence;
     bool may_prove = laps_to_prove ? record->probe != crew->launch->probe || !record->proved
                                    : probe_needs_sample(thread);
@@ -147,8 +146,9 @@ __attribute__((noinline)) static uint32_t count_poll(Crew *crew, uint32_t active
 
 uint32_t cusim_abi_gang_poll(CusimGangDesk *desk, uint32_t active, uint32_t others,
                              const CusimSite *site) {
+    crew_of(desk)->current->site = site;
     if (UNLIKELY(launch_attention(crew_of(desk)->launch)))
-        attend(crew_of(desk), active, others, site, 0, 0);
+        attend(crew_of(desk), active, others, 0, 0);
     return count_poll(crew_of(desk), active, others);
 }
 
@@ -180,8 +180,9 @@ __attribute__((noinline)) static uint32_t count_lap(Crew *crew, uint32_t active,
 
 uint32_t cusim_abi_gang_spin(CusimGangDesk *desk, uint32_t active, uint32_t others,
                              const CusimSite *site, uint32_t lap, uint32_t laps_to_prove) {
+    crew_of(desk)->current->site = site;
     if (UNLIKELY(launch_attention(crew_of(desk)->launch)))
-        attend(crew_of(desk), active, others, site, lap, laps_to_prove);
+        attend(crew_of(desk), active, others, lap, laps_to_prove);
     return count_lap(crew_of(desk), active, others, lap);
 }
 

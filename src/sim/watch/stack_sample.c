@@ -47,6 +47,8 @@ static void identify(const Thread *self) {
     if (current_crew) {
         sample.block = cusim_blockIdx;
         sample.has_block = true;
+        if ((current_crew->form->flags & CUSIM_LOOPS_POLLS) && current_crew->current)
+            sample.latest_call = current_crew->current->site;
         return;
     }
     const char *frame = __builtin_frame_address(0);
