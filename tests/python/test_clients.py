@@ -185,6 +185,12 @@ class CuPy(Client):
         self.passes("check", program)
         self.finds(program)
 
+    def test_stream_capture(self):
+        program = self.copy("cupy_graphs.py")
+        self.passes("run", program)
+        self.passes("check", program)
+        self.assertIn("no edge of the graph", self.finds(program))
+
     def test_curand(self):
         self.passes("check", self.copy("cupy_random.py"))
 

@@ -19,11 +19,28 @@ def do_without_pools(module: Any) -> None:
     if not is_checked():
         return
 
+    # A graph goes on using the temporary arrays of its capture, which a pool would keep.
+    kept: list[Any] = []
+    current_stream = module.get_current_stream
+
+    class Memory(module.MemoryAsync):  # type: ignore[misc]
+        def __del__(self) -> None:
+            if any(s and s.is_capturing() for s in (current_stream(), self.stream_ref())):
+                kept.append(self)
+
+    def allocate(size: int) -> Any:
+        stream = current_stream()
+        if not stream.is_capturing():
+            return module.MemoryPointer(Memory(size, stream), 0)
+        # In the captured stream it would be an allocation node.
+        kept.append(module.MemoryAsync(size, module.Stream(non_blocking=True)))
+        return module.MemoryPointer(kept[-1], 0)
+
     class MemoryPool(module.MemoryPool):  # type: ignore[misc]
         def __init__(self, allocator: Any = None) -> None:
             super().__init__(allocator)
             # cudaFree would order the streams as a pool does not, and so hide races.
-            self._allocate = allocator or module.malloc_async
+            self._allocate = allocator or allocate
 
         def malloc(self, size: int) -> Any:
             return self._allocate(size)

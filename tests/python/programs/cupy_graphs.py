@@ -1,0 +1,29 @@
+"""CuPy's stream capture. With the argument `bugs`, a fork comes before the work that it needs."""
+
+import sys
+
+import cupy as cp
+
+BUGS = sys.argv[1:] == ["bugs"]
+
+values = cp.arange(4, dtype=cp.int32)
+stream, side = cp.cuda.Stream(), cp.cuda.Stream()
+with stream:
+    tripled = values * 3  # the capture drops this one
+    total = cp.zeros_like(values)
+    stream.begin_capture()
+    early = stream.record()
+    tripled = values * 3 + 0  # BUG: race
+    side.wait_event(early if BUGS else stream.record())
+    with side:
+        total += tripled  # BUG: uninitialized
+    stream.wait_event(side.record())
+    graph = stream.end_capture()
+    assert total.tolist() == [0] * 4
+    graph.launch()
+    values += 1
+    graph.launch()
+    if not BUGS:
+        assert total.tolist() == [3, 9, 15, 21]
+        print("PASS")
+    stream.synchronize()
