@@ -110,6 +110,20 @@ static Value move_run(Widener *widener, const Access *access, Value stored) {
     return loaded ? slice(widener, loaded, last, -1, count) : NULL;
 }
 
+// The next block's data usually follows this one's. A block that reads, then computes, then writes
+// would leave the CPU's own prefetcher idle for much of the time.
+static void prefetch_ahead(Widener *widener, const Access *access) {
+    enum { LINE = 64, DISTANCE = 2048, DISTANCE_IN_ROWS = 1024, READ = 0, KEEP = 3, DATA = 1 };
+    Lowering *lowering = widener->lowering;
+    if (access->step <= 0 || !follows_block_index(&widener->shapes, access->address))
+        return;
+    int64_t start = widener->candidate->tells_rows ? DISTANCE_IN_ROWS : DISTANCE;
+    for (int64_t done = 0; done < access->step * widener->width; done += LINE)
+        IR_CALL(lowering, "llvm.prefetch.p0", lowering->void_type,
+                pointer_at(widener, access, start + done), ir_i32(lowering, READ),
+                ir_i32(lowering, KEEP), ir_i32(lowering, DATA));
+}
+
 // AVX-512's masks cost nothing, so there a whole gang needs no way of its own.
 static void try_regular(Widener *widener, const Access *access, Value stored, Ways *ways) {
     CusimVectors vectors = widener->candidate->vectors;
@@ -194,8 +208,10 @@ static Value move_active_lanes(Widener *widener, const Access *access, Value sto
 
 static Value move_pieces(Widener *widener, const Access *access, Value stored) {
     Ways ways = {0};
-    if (access->is_regular)
+    if (access->is_regular) {
+        prefetch_ahead(widener, access);
         try_regular(widener, access, stored, &ways);
+    }
     if (!stored && access->pitch == 1 && access->size == 4 &&
         LLVMGetAlignment(access->group->leader) >= 4 &&
         shape_of(&widener->shapes, access->address).kind >= SHAPE_LIKELY &&

@@ -57,7 +57,7 @@ static Value spill(Widener *widener, Value old) {
     Value cells = take_cells(widener, type);
     Value vector =
         BUILD(widener, ZExtOrBitCast, vector_of(widener, old), LLVMGetAllocatedType(cells));
-    LLVMSetAlignment(LLVMBuildStore(widener->builder, vector, cells), LLVMGetAlignment(cells));
+    put_on_desk(widener, vector, cells);
     return cells;
 }
 

@@ -35,6 +35,7 @@ typedef struct Candidate {
     unsigned width, flags, joined_row;
     uint64_t saved_bytes, local_bytes;
     CusimVectors vectors;
+    bool tells_rows; // it reads threadIdx.y or z
     bool has_votes;
     bool needs_fibers; // a gang may have to wait other than at a barrier with all its lanes
 } Candidate;
@@ -111,6 +112,13 @@ void split_accesses(Candidate *candidate);
 // Whether a memset, memcpy or memmove can become a few accesses of `unit` bytes, and doing it.
 bool block_move_can_split(Value call, unsigned unit);
 void block_move_split(Lowering *lowering, Value call, unsigned unit);
+
+// halves.c
+bool converts_half_natively(Value function);
+void inline_half_conversions(const Lowering *copy);
+
+// offsets.c
+void separate_offsets(Candidate *candidate);
 
 // lane_loops.c
 void offer_lane_loops(Candidate *candidate);

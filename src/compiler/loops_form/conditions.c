@@ -145,6 +145,72 @@ static Value find_lanes(Widener *widener, Value condition, unsigned depth) {
                  BUILD(widener, And, BUILD(widener, Not, first), third));
 }
 
+// ---- Conditions that come out the same in all lanes ----
+
+// LLVM's builder folds only where both are constants.
+static Value both(Widener *widener, Value a, Value b) {
+    return LLVMIsNull(a) ? a : LLVMIsNull(b) ? b : BUILD(widener, And, a, b);
+}
+
+static Value either(Widener *widener, Value a, Value b) {
+    return LLVMIsNull(a) ? b : LLVMIsNull(b) ? a : BUILD(widener, Or, a, b);
+}
+
+static Value ends_agree(Widener *widener, const Comparison *comparison, bool outcome) {
+    LLVMIntPredicate predicate = comparison->predicate;
+    int64_t span = shape_of(&widener->shapes, comparison->index).step * (widener->width - 1);
+    Value first = lane_zero_of(widener, comparison->index),
+          bound = lane_zero_of(widener, comparison->bound);
+    Value extent = LLVMConstInt(LLVMTypeOf(first), (uint64_t)span, false), holds;
+    if (span && predicate <= LLVMIntNE) {
+        if (outcome == (predicate == LLVMIntEQ))
+            return LLVMConstNull(widener->lowering->i1);
+        holds = BUILD(widener, ICmp, LLVMIntUGT, BUILD(widener, Sub, bound, first), extent);
+    } else {
+        bool is_below = predicate == LLVMIntULT || predicate == LLVMIntULE ||
+                        predicate == LLVMIntSLT || predicate == LLVMIntSLE;
+        Value end = is_below == outcome ? BUILD(widener, Add, first, extent) : first;
+        holds = BUILD(widener, ICmp, predicate, end, bound);
+        holds = outcome ? holds : BUILD(widener, Not, holds);
+    }
+    return BUILD(widener, Freeze, BUILD(widener, And, is_in_order(widener, comparison), holds));
+}
+
+static Value find_agreement(Widener *widener, Value condition, bool outcome, unsigned depth) {
+    Comparison comparison;
+    if (is_uniform(&widener->shapes, condition)) {
+        Value flag = scalar_of(widener, condition);
+        flag = LLVMIsAConstantInt(flag) ? flag : BUILD(widener, Freeze, flag);
+        return outcome ? flag : BUILD(widener, Not, flag);
+    }
+    if (!has_comparison(widener, condition, depth))
+        return LLVMConstNull(widener->lowering->i1);
+    if (match_comparison(widener, condition, &comparison))
+        return ends_agree(widener, &comparison, outcome);
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(condition);
+    Value left = LLVMGetOperand(condition, 0), right = LLVMGetOperand(condition, 1);
+    if (opcode == LLVMXor)
+        return LLVMIsAConstantInt(right)
+                   ? find_agreement(widener, left, outcome == (bool)LLVMIsNull(right), depth + 1)
+                   : LLVMConstNull(widener->lowering->i1);
+    // A select of a constant is a logical `and` or `or`.
+    if (opcode == LLVMSelect) {
+        Value otherwise = LLVMGetOperand(condition, 2);
+        opcode = LLVMIsNull(otherwise) ? LLVMAnd : LLVMOr;
+        if (opcode == LLVMOr && right != LLVMConstAllOnes(widener->lowering->i1))
+            return LLVMConstNull(widener->lowering->i1);
+        right = opcode == LLVMOr ? otherwise : right;
+    }
+    left = find_agreement(widener, left, outcome, depth + 1);
+    right = find_agreement(widener, right, outcome, depth + 1);
+    return outcome == (opcode == LLVMAnd) ? both(widener, left, right)
+                                          : either(widener, left, right);
+}
+
+Value surely_all(Widener *widener, Value condition, bool outcome) {
+    return find_agreement(widener, condition, outcome, 0);
+}
+
 Value lanes_where(Widener *widener, Value condition) {
     Value lanes = find_lanes(widener, condition, 0);
     return BUILD(widener, And, widener->active, lanes);

@@ -168,6 +168,38 @@ static void find_invariants(const Candidate *candidate, Cuts *cuts) {
     loop_nest_free(&nest);
 }
 
+// These cost nothing within an address, where keeping each would cost a load.
+static bool is_displacement(Value value) {
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+    if (opcode == LLVMAdd || (opcode == LLVMGetElementPtr && LLVMGetNumOperands(value) == 2))
+        return LLVMIsAConstantInt(LLVMGetOperand(value, 1));
+    return opcode == LLVMPtrToInt || opcode == LLVMIntToPtr || opcode == LLVMAddrSpaceCast;
+}
+
+static void repeat_at_uses(const Lowering *lowering, Value value) {
+    List users = {0};
+    FOR_EACH_USE(use, value)
+        if (!LLVMIsAPHINode(LLVMGetUser(use)) &&
+            LLVMGetInstructionParent(LLVMGetUser(use)) != LLVMGetInstructionParent(value))
+            list_add(&users, LLVMGetUser(use));
+    FOR_EACH_ITEM(Value, user, users) {
+        Value copy = LLVMInstructionClone(value);
+        ir_build_before(lowering, user);
+        LLVMInsertIntoBuilder(lowering->builder, copy);
+        ir_replace_operand(user, value, copy);
+    }
+    list_free(&users);
+}
+
+static void sink_displacements(const Candidate *candidate, const Cuts *cuts) {
+    LoopNest nest = loop_nest_find(candidate->function);
+    for (size_t i = nest.order.count; i-- > 0;)
+        FOR_EACH_(value, LLVMGetLastInstruction(nest.order.items[i]), LLVMGetPreviousInstruction)
+            if (is_displacement(value) && !is_invariant(cuts, value))
+                repeat_at_uses(candidate->lowering, value);
+    loop_nest_free(&nest);
+}
+
 // Walks back from where it is needed to where it is made.
 static uint64_t cuts_before(Cutter *cutter, Value value, BasicBlock block) {
     Spot *spot = spot_of(cutter, block);
@@ -267,6 +299,7 @@ void cuts_find(Candidate *candidate, Cuts *cuts) {
     if (cuts->count > 1) {
         cut_at_joins(&cutter);
         cuts->all[0].start = LLVMGetEntryBasicBlock(candidate->function);
+        sink_displacements(candidate, cuts);
         find_slots(&cutter);
     }
     map_free_with_values(&cutter.spots);

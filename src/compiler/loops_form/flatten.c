@@ -67,7 +67,7 @@ static bool is_kept_apart(Value intrinsic) {
     FOR_EACH_INSTRUCTION(instruction, intrinsic)
         if (++size > MOST_INSTRUCTIONS || !type_can_widen(LLVMTypeOf(instruction)))
             return true;
-    return ir_has_attribute(intrinsic, "noinline");
+    return ir_has_attribute(intrinsic, "noinline") || converts_half_natively(intrinsic);
 }
 
 static void mark_for_inlining(const Lowering *copy, Value function) {

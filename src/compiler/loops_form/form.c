@@ -98,7 +98,8 @@ static void call_runtime_directly(const Lowering *copy) {
 
 static const char finishing[] =
     "always-inline,globaldce,function(mem2reg,simplifycfg,early-cse<memssa>,"
-    "instcombine<no-verify-fixpoint>,loop-mssa(licm),adce,simplifycfg)";
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm),loop(loop-rotate,indvars),loop-vectorize,adce,"
+    "simplifycfg)";
 
 static void build_forms(Lowering *copy, const List *candidates) {
     flatten_candidates(copy, candidates);
@@ -117,6 +118,7 @@ static void build_forms(Lowering *copy, const List *candidates) {
     run_step(candidates, keep_accesses_whole);
     run_step(candidates, split_accesses);
     run_step(candidates, spread_locals);
+    run_step(candidates, separate_offsets);
     ir_run_passes(copy, copy->device,
                   "function(scalarizer,early-cse,loop-mssa(licm),adce,loop-simplify,lcssa)");
     run_step(candidates, survey_types);
@@ -129,6 +131,7 @@ static void build_forms(Lowering *copy, const List *candidates) {
     ir_run_passes(copy, copy->device, "function(mem2reg,instsimplify,simplifycfg,adce)");
     run_step(candidates, make_entry);
     ir_verify(copy->device, "cutting into regions");
+    inline_half_conversions(copy);
     ir_run_passes(copy, copy->device, finishing);
     call_runtime_directly(copy);
     run_step(candidates, hold);

@@ -178,6 +178,7 @@ static bool has_barrier(const Candidate *candidate) {
 void choose_gangs(Candidate *candidate) {
     bool tells_rows = LLVMGetFirstUse(LLVMGetParam(candidate->function, PARAMETER_Y)) ||
                       LLVMGetFirstUse(LLVMGetParam(candidate->function, PARAMETER_Z));
+    candidate->tells_rows = tells_rows;
     candidate->width = CUSIM_GANG_LANES;
     if (candidate->flags & CUSIM_LOOPS_KNOWS_LANES) {
         candidate->flags |= tells_rows ? CUSIM_LOOPS_SPANS_ROWS : 0;

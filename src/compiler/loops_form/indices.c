@@ -122,3 +122,22 @@ Value index_in(const Shapes *shapes, Value address, Value index) {
                ? LLVMGetOperand(index, 0)
                : index;
 }
+
+static bool follows_within(const Shapes *shapes, Value value, Map *seen) {
+    enum { MOST_VALUES = 64 };
+    if (!LLVMIsAInstruction(value) || seen->count > MOST_VALUES || !map_mark(seen, value))
+        return false;
+    if (LLVMIsALoadInst(value) || LLVMIsACallInst(value))
+        return built_in_axis(shapes->candidate->lowering, value, "cusim_blockIdx") >= 0;
+    for (int i = 0; i < LLVMGetNumOperands(value); i++)
+        if (follows_within(shapes, LLVMGetOperand(value, i), seen))
+            return true;
+    return false;
+}
+
+bool follows_block_index(const Shapes *shapes, Value address) {
+    Map seen = {0};
+    bool follows = !is_on_chip(shapes, address) && follows_within(shapes, address, &seen);
+    map_free(&seen);
+    return follows;
+}

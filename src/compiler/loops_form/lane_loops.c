@@ -48,6 +48,7 @@ typedef struct Survey {
     Plan *plan;
     unsigned instructions, vector_cost; // in cycles for a lap
     bool is_ruled_out;
+    bool walks, gathers, carries_real;
 } Survey;
 
 static bool is_inside(const Survey *survey, Value value) {
@@ -75,10 +76,15 @@ static bool advances(const Survey *survey, Value value, unsigned depth) {
 
 // A gather costs a cycle for each lane. Lanes that each walk on through a cache line may also evict
 // each other's.
-static unsigned vector_cost(const Survey *survey, Value instruction) {
+static unsigned vector_cost(Survey *survey, Value instruction) {
     enum { WALK = 3, REGULAR_ELEMENTS = 8 };
     const Candidate *candidate = survey->shapes->candidate;
     unsigned registers = candidate->width / (4U << candidate->vectors) ?: 1;
+    // Lanes that retry a swap together spoil each other's, so the laps grow with the lanes.
+    if (LLVMIsACallInst(instruction) && callee_role(instruction) == ROLE_ATOMIC &&
+        LLVMGetFirstUse(instruction) &&
+        !is_inside(survey, LLVMGetOperand(instruction, ATOMIC_ADDRESS)))
+        return candidate->width * candidate->width;
     if (!LLVMIsALoadInst(instruction) && !LLVMIsAStoreInst(instruction))
         return is_uniform(survey->shapes, instruction) ? 0 : (registers + 1) / 2;
     Value address = access_address(instruction);
@@ -88,6 +94,7 @@ static unsigned vector_cost(const Survey *survey, Value instruction) {
         return registers;
     bool walks = is_inside(survey, address) && !is_on_chip(survey->shapes, address) &&
                  advances(survey, address, 0);
+    *(walks ? &survey->walks : &survey->gathers) = true;
     return candidate->width * (walks ? WALK : 1);
 }
 
@@ -104,6 +111,9 @@ static void survey_instruction(Survey *survey, Value instruction) {
         survey->instructions++;
         survey->vector_cost += vector_cost(survey, instruction);
     }
+    survey->carries_real |= LLVMIsAPHINode(instruction) &&
+                            LLVMGetTypeKind(LLVMTypeOf(instruction)) != LLVMIntegerTypeKind &&
+                            !ir_is_pointer(LLVMTypeOf(instruction));
     for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
         Value operand = LLVMGetOperand(instruction, i);
         if (LLVMIsAArgument(operand) ||
@@ -148,7 +158,7 @@ static bool survey_exits(Survey *survey) {
 static Plan *plan_loop(const Shapes *shapes, const LoopNest *nest, const Loop *loop) {
     enum { INSTRUCTIONS_PER_CYCLE = 3, LEAST_CYCLES = 4 };
     Plan *plan = allocate(1, sizeof *plan);
-    Survey survey = {shapes, nest, loop, plan, 0, 0, loop->has_inner_loops};
+    Survey survey = {shapes, nest, loop, plan, .is_ruled_out = loop->has_inner_loops};
     plan->header = loop->header;
     for (size_t i = loop->first; i < loop->end && !survey.is_ruled_out; i++) {
         list_add(&plan->blocks, nest->order.items[i]);
@@ -157,7 +167,9 @@ static Plan *plan_loop(const Shapes *shapes, const LoopNest *nest, const Loop *l
                 survey_instruction(&survey, next);
     }
     unsigned cycles = survey.instructions / INSTRUCTIONS_PER_CYCLE;
-    plan->lanes = survey.vector_cost / (cycles < LEAST_CYCLES ? LEAST_CYCLES : cycles) ?: 1;
+    // LLVM can vectorise a walk along its own length, unless that would reorder a sum of reals.
+    unsigned least = survey.walks && !survey.gathers && !survey.carries_real ? 1 : LEAST_CYCLES;
+    plan->lanes = survey.vector_cost / (cycles < least ? least : cycles) ?: 1;
     if (survey.is_ruled_out || !survey.vector_cost || !survey_exits(&survey)) {
         plan_free(plan);
         return NULL;

@@ -155,6 +155,8 @@ static Value of_two(Widener *widener, Value old, Value left, Value right) {
 Value vector_operation(Widener *widener, Value old, Value (*vector)(void *context, Value old),
                        void *context) {
     Operands operands = {widener, vector, context, NULL};
+    if (converts_half_natively(ir_callee(old)))
+        return convert_halves(widener, old, operand(&operands, old, 0));
     if (LLVMIsACallInst(old))
         return call_elementwise(&operands, old);
     if (LLVMIsAGetElementPtrInst(old))

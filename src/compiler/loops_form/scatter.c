@@ -148,12 +148,8 @@ static Value address_at(Widener *widener, const Scatter *scatter, Value index) {
     return BUILD(widener, GEP2, unit, base_pointer(widener, scatter), &index, 1);
 }
 
-static void put_indices(Widener *widener, const Scatter *scatter) {
-    LLVMSetVolatile(put_on_desk(widener, scatter->indices, DESK(widener, addresses)), true);
-}
-
 void scatter_note(Widener *widener, const Scatter *scatter) {
-    put_indices(widener, scatter);
+    put_on_desk(widener, scatter->indices, DESK(widener, addresses));
     if (scatter->is_on_chip)
         return;
     note_access(widener, scatter->base, CUSIM_GANG_SCATTERED);
@@ -178,7 +174,7 @@ Value scatter_lane_address(Widener *widener, const Scatter *scatter, unsigned la
 void scatter_call(Widener *widener, const char *name, const Scatter *scatter, Value detail,
                   Value last) {
     Lowering *lowering = widener->lowering;
-    put_indices(widener, scatter);
+    put_on_desk(widener, scatter->indices, DESK(widener, addresses));
     IR_CALL(lowering, name, lowering->void_type, desk_of(widener), widener->active,
             base_pointer(widener, scatter), ir_i64(lowering, (uint64_t)scatter->scale), detail,
             last);

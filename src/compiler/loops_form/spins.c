@@ -110,10 +110,42 @@ typedef enum Polling {
     POLLS_TO_LOCK
 } Polling;
 
+// Through what changes none of the bits that an atomic of its size has.
+static Value without_casts(Value value) {
+    while (LLVMIsAZExtInst(value) || LLVMIsATruncInst(value) || LLVMIsABitCastInst(value))
+        value = LLVMGetOperand(value, 0);
+    return value;
+}
+
+// Whether the loop goes round only if this swap fails, and then expects what it found. Each lap
+// then shows that another thread has got on, so it never waits.
+static bool is_lock_free(const LoopNest *nest, const Loop *loop, Value swap) {
+    Value expected = without_casts(LLVMGetOperand(swap, ATOMIC_EXPECTED));
+    BasicBlock latch = nest->order.items[loop->end - 1];
+    Value branch = LLVMGetBasicBlockTerminator(latch),
+          address = LLVMGetOperand(swap, ATOMIC_ADDRESS);
+    if (!LLVMIsAPHINode(expected) || LLVMGetInstructionParent(expected) != loop->header ||
+        LLVMCountIncoming(expected) != 2 || !ir_branches_to(latch, loop->header) ||
+        LLVMGetNumSuccessors(branch) != 2 || !LLVMIsAICmpInst(LLVMGetCondition(branch)) ||
+        depends_on(nest, loop, address, is_carried))
+        return false;
+    Value test = LLVMGetCondition(branch);
+    Value left = without_casts(LLVMGetOperand(test, 0)),
+          right = without_casts(LLVMGetOperand(test, 1));
+    Value next = LLVMGetIncomingValue(expected, LLVMGetIncomingBlock(expected, 1) == latch);
+    return without_casts(next) == swap &&
+           ((left == swap && right == expected) || (left == expected && right == swap)) &&
+           LLVMGetICmpPredicate(test) ==
+               (LLVMGetSuccessor(branch, 0) == loop->header ? LLVMIntNE : LLVMIntEQ);
+}
+
 static Polling polling_of_atomic(const LoopNest *nest, const Loop *loop, Value atomic) {
     if (!LLVMGetFirstUse(atomic))
         return POLLS_NOT;
     CusimAtomicOp op = (CusimAtomicOp)(constant_operand(atomic, ATOMIC_HOW) & 0xff);
+    if (op == CUSIM_ATOMIC_COMPARE_SWAP && !loop->has_inner_loops &&
+        is_lock_free(nest, loop, atomic))
+        return POLLS_NOT;
     Value expected = LLVMGetOperand(atomic, ATOMIC_EXPECTED);
     bool retries =
         op == CUSIM_ATOMIC_COMPARE_SWAP && depends_on(nest, loop, expected, may_tell_of_memory);

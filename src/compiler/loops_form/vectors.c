@@ -153,8 +153,22 @@ Value desk_field(Widener *widener, size_t offset) {
 
 enum { DESK_ALIGNMENT = _Alignof(CusimGangDesk) };
 
-Value put_on_desk(Widener *widener, Value vector, Value field) {
-    return ir_aligned(LLVMBuildStore(widener->builder, vector, field), DESK_ALIGNMENT);
+// Intel's CPUs cannot hand the upper half of a 64-byte store straight to a narrow load. Being
+// volatile keeps the halves from being joined again.
+void put_on_desk(Widener *widener, Value value, Value field) {
+    enum { PART_BYTES = 32 };
+    Type type = LLVMTypeOf(value);
+    uint64_t bytes = ir_bits_of(widener->lowering, type) / 8;
+    for (uint64_t done = 0; done < bytes; done += PART_BYTES) {
+        Value part = value;
+        if (bytes > PART_BYTES) {
+            uint64_t size = bytes / LLVMGetVectorSize(type);
+            part = slice(widener, value, (unsigned)(done / size), 1, (unsigned)(PART_BYTES / size));
+        }
+        Value store =
+            LLVMBuildStore(widener->builder, part, ir_at_offset(widener->lowering, field, done));
+        LLVMSetVolatile(ir_aligned(store, PART_BYTES), true);
+    }
 }
 
 Value take_values(Widener *widener, Type type) {

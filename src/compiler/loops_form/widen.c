@@ -225,6 +225,19 @@ static void take_edge(Widener *widener, unsigned edge) {
     LLVMBuildBr(widener->builder, widener->stations[target < waiting ? target : waiting].arrival);
 }
 
+// Most gangs are wholly on one side of a bound. The CPU can predict that, where a mask would have
+// to be worked out before anything else could go on.
+static void try_edge_together(Widener *widener, Value condition, unsigned edge) {
+    Value together = surely_all(widener, condition, edge == 0);
+    if (LLVMIsNull(together))
+        return;
+    BasicBlock taken = new_block(widener), otherwise = new_block(widener);
+    branch(widener, together, ODDS_EVEN, taken, otherwise);
+    build_at(widener, taken);
+    take_edge(widener, edge);
+    build_at(widener, otherwise);
+}
+
 static void leave_node(Widener *widener, const Node *node) {
     Value old = LLVMGetBasicBlockTerminator(node->block);
     LLVMSetCurrentDebugLocation2(widener->builder, LLVMInstructionGetDebugLoc(old));
@@ -233,6 +246,10 @@ static void leave_node(Widener *widener, const Node *node) {
     } else if (node->target_count == 1) {
         take_edge(widener, 0);
     } else if (node->diverges) {
+        // The side that is nearer in the flow is a loop's next lap, or the body of a test.
+        unsigned nearer = node->targets[1] < node->targets[0];
+        try_edge_together(widener, LLVMGetCondition(old), nearer);
+        try_edge_together(widener, LLVMGetCondition(old), !nearer);
         Value taken = lanes_where(widener, LLVMGetCondition(old));
         send_lanes(widener, 0, taken);
         send_lanes(widener, 1, BUILD(widener, Xor, widener->active, taken));

@@ -103,7 +103,8 @@ Value call_intrinsic(Widener *widener, const char *name, Type *types, Value *arg
 
 Value desk_of(const Widener *widener);
 Value desk_field(Widener *widener, size_t offset);
-Value put_on_desk(Widener *widener, Value vector, Value field);
+// For lanes to be read from it one by one.
+void put_on_desk(Widener *widener, Value value, Value field);
 Value take_values(Widener *widener, Type type);
 
 // ---- widen.c ----
@@ -144,8 +145,13 @@ Value vector_operation(Widener *widener, Value old, Value (*vector)(void *contex
                        void *context);
 void widen_operation(Widener *widener, Value old);
 
+// halves.c
+Value convert_halves(Widener *widener, Value call, Value operand);
+
 // conditions.c. Of the active lanes, those for which an old i1 is true.
 Value lanes_where(Widener *widener, Value condition);
+// A quick test that it comes out so in every lane. It may say no even then, or always.
+Value surely_all(Widener *widener, Value condition, bool outcome);
 
 // linear.c
 void widen_linear(Widener *widener, Value old);

@@ -26,8 +26,12 @@ static void replace_intrinsic(Lowering *lowering, const char *name, char *instru
     Value function = LLVMAddFunction(lowering->device, "cusim.fma", type), operands[3];
     ir_add_attribute(lowering, function, "alwaysinline", 0);
     LLVMGetParams(function, operands);
+    // A loops form knows its CPU.
+    static const char cpu[] = "target-cpu";
     FOR_EACH_USE(use, intrinsic)
-        LLVMSetOperand(LLVMGetUser(use), COUNT_OF(operands), function);
+        if (!LLVMGetStringAttributeAtIndex(ir_function_of(LLVMGetUser(use)),
+                                           LLVMAttributeFunctionIndex, cpu, sizeof cpu - 1))
+            LLVMSetOperand(LLVMGetUser(use), COUNT_OF(operands), function);
 
     LLVMBuilderRef builder = lowering->builder;
     ir_build_body(lowering, function);

@@ -95,6 +95,40 @@ static void count_in_cell(Crew *crew, uint32_t lanes, uint32_t *cell) {
     }
 }
 
+enum { QUAD = 4, QUAD_LANES = (1 << QUAD) - 1 };
+
+#ifdef __x86_64__
+// Four lanes that add to an aligned run of words need only one locked instruction.
+__attribute__((target("cx16"))) static bool add_to_quad(Crew *crew, uint32_t lane, const char *base,
+                                                        int64_t scale, uint32_t how) {
+    CusimGangDesk *desk = &crew->desk;
+    char *cell = address_of(desk, base, scale, lane);
+    for (uint32_t i = 1; i < QUAD; i++)
+        if (address_of(desk, base, scale, lane + i) != cell + i * sizeof(uint32_t))
+            return false;
+    union {
+        __extension__ unsigned __int128 whole;
+        uint32_t words[QUAD];
+    } old, sum;
+    do {
+        for (uint32_t i = 0; i < QUAD; i++) {
+            old.words[i] = __atomic_load_n((uint32_t *)cell + i, __ATOMIC_RELAXED);
+            sum.words[i] =
+                (uint32_t)(is_word(how) ? old.words[i] + desk->values[lane + i]
+                                        : atomic_combine(CUSIM_ATOMIC_ADD, CUSIM_TYPE_F32, false,
+                                                         old.words[i], desk->values[lane + i], 0));
+        }
+    } while (!__sync_bool_compare_and_swap((__typeof__(old.whole) *)cell, old.whole, sum.whole));
+    for (uint32_t i = 0; i < QUAD; i++)
+        desk->values[lane + i] = old.words[i];
+    if (sum.whole != old.whole)
+        probe_disturb(crew->launch);
+    return true;
+}
+#else
+#define add_to_quad(crew, lane, base, scale, how) false
+#endif
+
 // For x86's baseline, the compiler would only prefetch to read.
 ALWAYS_INLINE void prefetch_to_write(const char *cell) {
 #ifdef __x86_64__
@@ -130,10 +164,18 @@ void cusim_abi_gang_atomic(CusimGangDesk *desk, uint32_t active, char *base, int
             prefetch_to_write(address_of(desk, base, scale, (uint32_t)__builtin_ctz(rest)));
     unsigned size = atomic_type_size((CusimAtomicType)(how >> 8 & 0xff));
     bool adds = counts(how), is_common = adds || swaps(how);
+    bool may_join =
+        (how & 0xff) == CUSIM_ATOMIC_ADD && (adds || (how >> 8 & 0xff) == CUSIM_TYPE_F32);
     while (active) {
         uint32_t lane = (uint32_t)__builtin_ctz(active);
         char *cell = address_of(desk, base, scale, lane);
         validate(crew, lane, site, how, cell, size);
+        if (may_join && (uintptr_t)cell % (QUAD * sizeof(uint32_t)) == 0 &&
+            (active >> lane & QUAD_LANES) == QUAD_LANES && !shared_holds(crew->block, cell) &&
+            add_to_quad(crew, lane, base, scale, how)) {
+            active &= ~((uint32_t)QUAD_LANES << lane);
+            continue;
+        }
         uint32_t lanes = lanes_at_cell(desk, active, base, scale, cell);
         if (is_common && !(lanes & (lanes - 1)))
             desk->values[lane] =

@@ -46,11 +46,11 @@ uint32_t crew_take_blocks(Crew *crew, uint32_t most) {
     bool follows = crew->next_block < crew->end_block;
     if (!follows && !claim_blocks(crew))
         return 0;
+    // Reading the whole back just after storing a part would wait for all earlier stores.
     if (follows && index->x + 1 < grid.x)
-        index->x++;
+        cusim_blockIdx.x = ++index->x;
     else
-        *index = block_index_of(crew->next_block, grid);
-    cusim_blockIdx = *index;
+        cusim_blockIdx = *index = block_index_of(crew->next_block, grid);
     if (!(crew->form->flags & CUSIM_LOOPS_MIXES_BLOCKS))
         shared_start_block(crew->block);
     uint64_t count = crew->end_block - crew->next_block;
