@@ -1,23 +1,6 @@
 // Kernels that reach the corners of the loops engine. Each prints a hash of what it wrote, which
 // must be the same on every engine. A mark says why one is to run on fibers.
-#include <cstdint>
-#include <cstdio>
-#include <initializer_list>
-
-constexpr unsigned ALL = 0xffffffffu;
-constexpr int CELLS = 1 << 14, BLOCKS = 3, MOST_THREADS = 256;
-
-__device__ int rank() {
-    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-}
-
-__device__ int threads() {
-    return blockDim.x * blockDim.y * blockDim.z;
-}
-
-__device__ unsigned &own(unsigned *out) {
-    return out[blockIdx.x * threads() + rank()];
-}
+#include "hashes.cuh"
 
 // ---- Lanes that must go on while others of their gang wait ----
 
@@ -355,37 +338,8 @@ __global__ void large_locals(unsigned *out, const unsigned *in, int) { // on fib
     own(out) = table[in[rank()] % 8192];
 }
 
-typedef void (*Kernel)(unsigned *out, const unsigned *in, int n);
-
-static unsigned *in, *out;
-
-static void report(const char *name, dim3 block) {
-    cudaError_t status = cudaDeviceSynchronize();
-    uint64_t hash = 0;
-    for (int i = 0; i < CELLS; i++)
-        hash = hash * 1099511628211 + out[i];
-    printf("%s (%u,%u,%u): status %d, hash %llx\n", name, block.x, block.y, block.z, status,
-           (unsigned long long)hash);
-    cudaMemset(out, 0, CELLS * sizeof *out);
-}
-
-static void run(const char *name, Kernel kernel, dim3 block) {
-    kernel<<<BLOCKS, block>>>(out, in, 7);
-    report(name, block);
-}
-
-#define RUN(kernel, ...)             \
-    for (dim3 block : {__VA_ARGS__}) \
-    run(#kernel, kernel, block)
-#define ANY_SHAPE dim3(128), dim3(45), dim3(16, 6), dim3(5, 7, 3), dim3(1, 40)
-
 int main() {
-    cudaMallocManaged(&in, CELLS * sizeof *in);
-    cudaMallocManaged(&out, CELLS * sizeof *out);
-    cudaMemset(out, 0, CELLS * sizeof *out);
-    for (unsigned i = 0; i < CELLS; i++)
-        in[i] = (i * 2654435761u >> 7) ^ i * 40503u;
-
+    set_up();
     RUN(store_and_leave, ANY_SHAPE);
     RUN(barrier_in_different_laps, ANY_SHAPE);
     RUN(shuffle_at_two_places, ANY_SHAPE);

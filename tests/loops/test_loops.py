@@ -14,7 +14,8 @@ import support
 HERE = Path(__file__).resolve().parent
 GANGS = HERE / "gangs.cu"
 WAITS = HERE / "waits.cu"
-BASELINE, AVX512 = 0, 2
+PATTERNS = HERE / "patterns.cu"
+BASELINE, AVX2, AVX512 = range(3)
 
 
 def fallbacks(done):
@@ -29,10 +30,12 @@ def run(program, *arguments, **env):
     return support.run(program, *arguments, env={**usual, **env})
 
 
-class Gangs(unittest.TestCase):
+class SameResults:
+    source = None
+
     @classmethod
     def setUpClass(cls):
-        cls.program = builds.built(GANGS, "-O2")
+        cls.program = builds.built(cls.source, "-O2", "--all-forms")
         cls.expected = run(cls.program, CUSIM_ENGINE="threads").stdout.splitlines()
 
     def assert_right(self, done):
@@ -41,9 +44,9 @@ class Gangs(unittest.TestCase):
 
     def run_built_for(self, vectors):
         with tempfile.TemporaryDirectory() as directory:
-            program = Path(directory) / "gangs"
+            program = Path(directory) / "program"
             env = {"CUSIM_TEST_VECTORS": vectors}
-            arguments = ["--all-forms", GANGS, "-o", program]
+            arguments = ["--all-forms", self.source, "-o", program]
             built = support.cusim("cc", *builds.COMMON_FLAGS, *arguments, env=env)
             self.assertEqual(built.returncode, 0, built.stderr)
             return run(program)
@@ -58,6 +61,37 @@ class Gangs(unittest.TestCase):
             with self.subTest(workers=workers):
                 self.assert_right(run(self.program, CUSIM_ENGINE="loops", CUSIM_WORKERS=workers))
 
+    def test_a_build_for_any_cpu(self):
+        done = self.run_built_for(BASELINE)
+        self.assert_right(done)
+        self.assertIn("runs on loops", done.stderr)
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "other CPUs have one set of vectors")
+    def test_a_build_for_the_other_wide_vectors(self):
+        has_avx512 = "avx512vl" in Path("/proc/cpuinfo").read_text()
+        done = self.run_built_for(AVX2 if has_avx512 else AVX512)
+        self.assert_right(done)
+        self.assertEqual("runs on loops" in done.stderr, has_avx512)
+        self.assertEqual("this CPU lacks the vector instructions" in done.stderr, not has_avx512)
+
+
+class Patterns(SameResults, unittest.TestCase):
+    source = PATTERNS
+
+    def test_all_stay_on_loops(self):
+        self.assertEqual(fallbacks(run(self.program)), {})
+
+    def test_a_fault_names_its_thread(self):
+        for kernel in ("gathers", "walks"):
+            with self.subTest(kernel):
+                stderr = run(self.program, kernel, CUSIM_WORKERS=1).stderr
+                self.assertIn("by block (1,0,0) thread (5,2,0)", stderr)
+                self.assertNotIn("or by a later thread", stderr)
+
+
+class Gangs(SameResults, unittest.TestCase):
+    source = GANGS
+
     def test_it_says_what_it_leaves(self):
         marks = dict(re.findall(r"void (\w+)\(.*// on fibers: (.*)", GANGS.read_text()))
         reasons = fallbacks(run(self.program))
@@ -71,17 +105,6 @@ class Gangs(unittest.TestCase):
             with self.subTest(reason):
                 reasons = fallbacks(run(program, CUSIM_ENGINE="loops", **env))
                 self.assertEqual(set(reasons.values()), {f"the run is {reason}"})
-
-    def test_a_build_for_any_cpu(self):
-        done = self.run_built_for(BASELINE)
-        self.assert_right(done)
-        self.assertIn("runs on loops", done.stderr)
-
-    @unittest.skipUnless(platform.machine() == "x86_64", "other CPUs have one set of vectors")
-    def test_a_build_for_the_widest_vectors(self):
-        done = self.run_built_for(AVX512)
-        self.assert_right(done)
-        self.assertIn("runs on loops", done.stderr)
 
 
 class Waits(unittest.TestCase):
