@@ -142,6 +142,10 @@ class Waits(unittest.TestCase):
         done = self.run_on_loops("slow_but_sure")
         self.assertRegex(done.stdout, "status 0, hash [1-9a-f]", done.stderr)
 
+    def test_a_failure_ends_blocks_that_only_meet_at_numbered_barriers(self):
+        done = self.run_on_loops("fails_beside_a_slow_block", CUSIM_WORKERS=2)
+        self.assertIn("status 719", done.stdout, done.stderr)
+
 
 class Calls(unittest.TestCase):
     def compare(self, *flags):

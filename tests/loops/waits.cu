@@ -313,6 +313,17 @@ KERNEL(slow_but_sure) {
     own(out) = 1;
 }
 
+// One block fails while the other goes round for ever.
+KERNEL(fails_beside_a_slow_block) {
+    if (blockIdx.x) {
+        await(flags);
+        __trap();
+    }
+    atomicExch(flags, 1);
+    for (unsigned lap = 0;; own(out) = lap++)
+        meet(1, 64);
+}
+
 static const struct Case {
     const char *name;
     void (*kernel)(unsigned *, unsigned *);
@@ -333,6 +344,7 @@ static const struct Case {
     CASE(grid_rounds, 13, 100),
     CASE(grid_rounds, 1, 1),
     CASE(slow_but_sure, 1, 64),
+    CASE(fails_beside_a_slow_block, 2, 64),
     CASE(stuck_in_one_lane, 3, 64),
     CASE(stuck_with_state, 3, 64),
     CASE(stuck_round_a_barrier, 3, 64),

@@ -208,6 +208,8 @@ uint32_t cusim_abi_gang_numbered_barrier(CusimGangDesk *desk, uint32_t active, u
                                          const CusimSite *site, uint32_t how) {
     Crew *crew = crew_of(desk);
     const Warp *warp = gang_warp(crew, crew->current);
+    if (UNLIKELY(launch_attention(crew->launch) & ATTENTION_FAILED))
+        crew_abandon(crew);
     crew_note_exits(crew, crew->current, active | others);
     FOR_EACH_LANE(thread, warp, active) {
         uint32_t lane = lane_of(thread);
