@@ -2,8 +2,8 @@
 #include "compiler/loops_form/callees.h"
 
 // Widened code is many times the size, and takes as much longer to build. Several of LLVM's passes
-// take time as the square of its blocks, of which NVIDIA's samples were seen to have up to 900.
-enum { MOST_INSTRUCTIONS = 8000, MOST_WIDENED_BLOCKS = 2500 };
+// take time as the square of its blocks. These admit CUB's radix sort and NVIDIA's interval sample.
+enum { MOST_INSTRUCTIONS = 40000, MOST_WIDENED_BLOCKS = 12000 };
 
 // Only the program's own functions have one address in all forms.
 static bool names_function(Value constant) {
