@@ -37,6 +37,32 @@ CASE(variables) {
     CHECK(read_cell(addresses[2]) == 1 && read_cell(addresses[1]) == 11);
 }
 
+CASE(graph_on_two) {
+    cudaStream_t streams[2];
+    cudaEvent_t events[2];
+    for (int device = 0; device < 2; device++) {
+        OK(cudaSetDevice(device));
+        OK(cudaStreamCreate(&streams[device]));
+        OK(cudaEventCreate(&events[device]));
+    }
+    int ten = 10;
+    OK(cudaMemcpyToSymbol(factor, &ten, sizeof ten));
+    OK(cudaStreamBeginCapture(streams[0], cudaStreamCaptureModeGlobal));
+    for (int device = 0; device < 2; device++) {
+        OK(cudaSetDevice(device));
+        multiply<<<1, 1, 0, streams[device]>>>();
+        OK(cudaEventRecord(events[device], streams[device]));
+        OK(cudaStreamWaitEvent(streams[!device], events[device]));
+    }
+    cudaGraph_t graph;
+    cudaGraphExec_t exec;
+    OK(cudaStreamEndCapture(streams[0], &graph));
+    OK(cudaGraphInstantiate(&exec, graph));
+    OK(cudaGraphLaunch(exec, streams[0]));
+    OK(cudaStreamSynchronize(streams[0]));
+    CHECK(total == 12);
+}
+
 __global__ void stage() {}
 
 CASE(settings) {

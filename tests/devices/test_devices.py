@@ -125,9 +125,10 @@ class Processes(support.TestCase):
             self.assert_passes(case, {"CUSIM_DEVICES": 1, "CUSIM_TEST_NO_PROTECTION_KEYS": 1})
 
     def test_memory_that_is_freed_too_soon_is_kept(self):
-        done = self.run_case("freed_too_soon", {})
-        self.assertEqual((done.returncode, done.stdout), (0, "done\n"))
-        self.assertRegex(done.stderr, "warning: use-after-free: .* another process has it open")
+        for check in ("none", "all"):
+            done = self.run_case("freed_too_soon", {"CUSIM_CHECK": check})
+            self.assertEqual((done.returncode, done.stdout), (0, "done\n"))
+            self.assertRegex(done.stderr, "warning: use-after-free: .* another process has it open")
 
     def test_an_event_whose_process_died_is_a_deadlock(self):
         done = self.run_case("abandoned_event", {})
