@@ -75,9 +75,10 @@ cudaError_t cudaIpcCloseMemHandle(void *pointer) {
     Allocation found;
     cudaError_t error =
         ipc_check(memory_find(pointer, &found) && found.is_imported && found.flags == NO_POOL);
-    return api_return(error
-                          ?: (cudaError_t)(stream_synchronize_devices(memory_viewers(pointer))
-                                               ?: memory_release(pointer, 1u << MEMORY_DEVICE)));
+    if (error)
+        return api_return(error);
+    Status waited = stream_synchronize_devices(memory_viewers(pointer));
+    return api_return(waited ?: memory_release(pointer, 1u << MEMORY_DEVICE));
 }
 
 // ---- Pools. A shareable handle is an empty file, labelled with the pool's token and device. ----

@@ -44,10 +44,10 @@ void objects_add(const Allocation *allocation) {
         history->made = backtrace_capture();
     MemoryKind memory = allocation->kind;
     bool writes_go_unseen =
-        allocation->is_imported ? true
-        : memory == MEMORY_MAPPED
+        memory == MEMORY_MAPPED
             ? !(allocation->flags & MAPPED_AFRESH)
-            : memory != MEMORY_DEVICE && memory != MEMORY_HEAP && memory != MEMORY_VARIABLE;
+            : allocation->is_imported ||
+                  (memory != MEMORY_DEVICE && memory != MEMORY_HEAP && memory != MEMORY_VARIABLE);
 
     pthread_mutex_lock(&lock);
     Object *object = take_record();
