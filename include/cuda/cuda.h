@@ -21,6 +21,7 @@ typedef enum cudaError_enum {
 #define __CUSIM_VERSIONED(name, version) name##_v##version, name
 
 #include "cusim_host/driver_structs.h"
+#include "cusim_host/driver_tensor_maps.h"
 #include "cusim_host/driver_unsupported_structs.h"
 
 #include "cusim_host/driver_graphs.h"

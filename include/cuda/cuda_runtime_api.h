@@ -297,6 +297,10 @@ cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *__blocks, const void
                                                        unsigned __flags) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *__sharedBytes, const void *__kernel,
                                                       int __blocks, int __blockSize);
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int *__blocks, const void *__kernel,
+                                                 const cudaLaunchConfig_t *__config);
+cudaError_t cudaOccupancyMaxActiveClusters(int *__clusters, const void *__kernel,
+                                           const cudaLaunchConfig_t *__config);
 
 /* Behind cudaOccupancyMaxPotentialBlockSize and its kin: finds the largest of the block sizes that
  * keep the most threads resident. `sharedBytes` gives the dynamic shared memory that a size needs.

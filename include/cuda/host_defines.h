@@ -14,6 +14,7 @@
 #define __shared__ __CUSIM_SPACE(shared)
 #define __constant__ __CUSIM_SPACE(constant)
 #define __launch_bounds__(...) __CUSIM_SPACE(launch_bounds(__VA_ARGS__))
+#define __cluster_dims__(...) __CUSIM_SPACE(annotate("cusim.cluster", ##__VA_ARGS__))
 /* clang ignores its own `managed` attribute in CUDA; an annotation survives both passes. */
 #define __managed__ __device__ __CUSIM_SPACE(annotate("cusim.managed")) __CUSIM_NO_RED_ZONE
 

@@ -104,9 +104,13 @@ typedef struct CusimKernel {
     uint32_t max_threads; /* from __launch_bounds__, or 0 */
     uint32_t local_bytes; /* of the kernel's own local variables, or 0 when unknown */
     uint32_t flags;
-    uint32_t shared_alignment; /* enough for any of its shared memory, or 0 when unknown */
-    uint32_t required_block;   /* the CUSIM_BLOCK_SHAPE of PTX's .reqntid, or 0 */
+    uint32_t shared_alignment;   /* enough for any of its shared memory, or 0 when unknown */
+    uint32_t required_block;     /* the CUSIM_BLOCK_SHAPE of PTX's .reqntid, or 0 */
+    uint32_t required_cluster;   /* the same of __cluster_dims__, or CUSIM_ANY_CLUSTER, or 0 */
+    uint32_t max_cluster_blocks; /* from __launch_bounds__, or 0 */
 } CusimKernel;
+
+#define CUSIM_ANY_CLUSTER 0xffffffffu /* the launch must give one */
 
 #define CUSIM_BLOCK_SHAPE(x, y, z) ((x) | (y) << 11 | (z) << 22)
 
@@ -202,14 +206,17 @@ typedef struct CusimSharedView {
 
 CUSIM_IN_KERNEL void cusim_debug_show_shared(CusimSharedView *view, void *address);
 
-/* A 32-bit shared address is an offset from this. */
+/* A 32-bit shared address is an offset from this, which is the same for a whole cluster. The bits
+ * from CUSIM_CLUSTER_RANK_SHIFT up are the rank of the block whose memory it is. */
+#define CUSIM_CLUSTER_RANK_SHIFT 24
 CUSIM_IN_KERNEL char *cusim_abi_shared_origin(void);
 
 typedef enum CusimSpace {
     CUSIM_SPACE_GLOBAL,
     CUSIM_SPACE_SHARED,
     CUSIM_SPACE_CONSTANT,
-    CUSIM_SPACE_LOCAL
+    CUSIM_SPACE_LOCAL,
+    CUSIM_SPACE_CLUSTER /* the shared memory of any of its blocks */
 } CusimSpace;
 
 /* Whether a generic address lies in that space. */
@@ -250,6 +257,26 @@ CUSIM_IN_KERNEL int cusim_abi_numbered_barrier(const CusimSite *site, CusimBarri
 CUSIM_IN_KERNEL void cusim_abi_grid_barrier(const CusimSite *site);
 CUSIM_IN_KERNEL int cusim_abi_grid_is_cooperative(void);
 
+/* Where a block stands in its cluster, and that in the grid. The first four have an axis. */
+typedef enum CusimClusterFact {
+    CUSIM_CLUSTER_BLOCK_INDEX,
+    CUSIM_CLUSTER_SIZE,
+    CUSIM_CLUSTER_INDEX,
+    CUSIM_CLUSTER_COUNT,
+    CUSIM_CLUSTER_BLOCK_RANK,
+    CUSIM_CLUSTER_BLOCKS,
+    CUSIM_CLUSTER_IS_EXPLICIT
+} CusimClusterFact;
+
+CUSIM_IN_KERNEL uint32_t cusim_abi_cluster(CusimClusterFact fact, uint32_t axis);
+/* The same place in the shared memory of the block of that rank. */
+CUSIM_IN_KERNEL void *cusim_abi_cluster_map(const void *address, uint32_t rank);
+CUSIM_IN_KERNEL void cusim_abi_cluster_arrive(const CusimSite *site, int releases);
+CUSIM_IN_KERNEL void cusim_abi_cluster_wait(const CusimSite *site);
+
+/* griddepcontrol: waits for the launch before this one, or else lets the next one start. */
+CUSIM_IN_KERNEL void cusim_abi_grid_dependency(const CusimSite *site, int waits);
+
 typedef enum CusimWarpOp {
     CUSIM_WARP_SYNC,
     CUSIM_WARP_ALL, /* votes take 0 or 1, and the first three give 0 or 1 */
@@ -285,7 +312,12 @@ CUSIM_IN_KERNEL uint64_t cusim_abi_shuffle(const CusimSite *site, CusimWarpOp op
 CUSIM_IN_KERNEL int cusim_abi_shuffle_in_range(CusimWarpOp op, uint32_t offset, uint32_t control);
 CUSIM_IN_KERNEL uint32_t cusim_abi_active_mask(const CusimSite *site);
 
-typedef enum CusimScope { CUSIM_SCOPE_BLOCK, CUSIM_SCOPE_DEVICE, CUSIM_SCOPE_SYSTEM } CusimScope;
+typedef enum CusimScope {
+    CUSIM_SCOPE_BLOCK,
+    CUSIM_SCOPE_DEVICE,
+    CUSIM_SCOPE_SYSTEM,
+    CUSIM_SCOPE_CLUSTER
+} CusimScope;
 
 typedef enum CusimOrder {
     CUSIM_ORDER_RELAXED,
@@ -378,6 +410,26 @@ typedef enum CusimCopyKind {
 CUSIM_IN_KERNEL void cusim_abi_copy_start(const CusimSite *site, CusimCopyKind kind, void *to,
                                           const void *from, uint64_t size, uint64_t read_size,
                                           void *mbarrier);
+
+/* The `how` of the next two is any of these, and for a reduction its CUSIM_ATOMIC. A tensor map
+ * has a type of its own. */
+#define CUSIM_COPY_MULTICASTS 0x10000000u /* to each block in `blocks`, which is otherwise 1 */
+#define CUSIM_COPY_READS_NOW 0x20000000u  /* st.async and red.async, whose source is a value */
+#define CUSIM_COPY_IM2COL 0x40000000u
+
+/* The bulk copies that do more than move bytes to one place. */
+CUSIM_IN_KERNEL void cusim_abi_copy_bulk(const CusimSite *site, uint32_t how, void *to,
+                                         const void *from, uint32_t size, void *mbarrier,
+                                         uint32_t blocks);
+/* Loads the box at those coordinates into `shared`, or with no `mbarrier` stores it from there.
+ * `offsets` has 16 bits for each of im2col's. */
+CUSIM_IN_KERNEL void cusim_abi_copy_tensor(const CusimSite *site, uint32_t how, void *shared,
+                                           const void *map, uint32_t rank, void *mbarrier,
+                                           uint32_t blocks, int32_t x0, int32_t x1, int32_t x2,
+                                           int32_t x3, int32_t x4, uint64_t offsets);
+/* fence.proxy.tensormap::generic.acquire. */
+CUSIM_IN_KERNEL void cusim_abi_tensor_map_fence(const CusimSite *site, const void *map);
+
 /* Counts one arrival off once the thread's element copies so far are complete. */
 CUSIM_IN_KERNEL void cusim_abi_copy_arrive(const CusimSite *site, void *mbarrier);
 /* Makes a group of the copies that are in none. */

@@ -33,7 +33,8 @@ enum {
     CUSIM_ACCESS_BULK = 512,           /* and that is a bulk copy */
     CUSIM_ACCESS_NEVER_AWAITED = 1024, /* the runtime's: that copy's block ended with no wait */
     CUSIM_ACCESS_DISCARDED = 2048,     /* the value has no effect, so the load cannot race */
-    CUSIM_ACCESS_WGMMA = 4096          /* the bulk copy is really an operand of wgmma */
+    CUSIM_ACCESS_WGMMA = 4096,         /* the bulk copy is really an operand of wgmma */
+    CUSIM_ACCESS_CLUSTER = 16384 /* the runtime's: an atomic whose narrow scope is a cluster */
 };
 
 /* A place where the checker looks. The last three fields start as zero, and are the runtime's. */
@@ -63,6 +64,14 @@ void cusim_check_copy(CusimAccess *write, uint64_t to_base, void *to, CusimAcces
 void cusim_check_copy_start(CusimAccess *write, uint64_t to_base, void *to, CusimAccess *read,
                             uint64_t from_base, void *from, uint64_t size, uint64_t read_size,
                             void *mbarrier);
+/* As in abi.h. `own` is the place of what the thread itself touches: the map and the mbarrier. */
+void cusim_check_copy_bulk(CusimAccess *write, CusimAccess *read, CusimAccess *own, uint32_t how,
+                           void *to, const void *from, uint32_t size, void *mbarrier,
+                           uint32_t blocks);
+void cusim_check_copy_tensor(CusimAccess *write, CusimAccess *read, CusimAccess *own, uint32_t how,
+                             void *shared, const void *map, uint32_t rank, void *mbarrier,
+                             uint32_t blocks, int32_t x0, int32_t x1, int32_t x2, int32_t x3,
+                             int32_t x4, uint64_t offsets);
 void cusim_check_fill(CusimAccess *access, uint64_t base, void *address, uint32_t byte,
                       uint64_t size);
 

@@ -123,6 +123,7 @@ enum {
 // There must be no other lanes. A null site is a barrier that matches any.
 void cusim_abi_gang_barrier(CusimGangDesk *desk, uint32_t active, const CusimSite *site);
 void cusim_abi_gang_grid_barrier(CusimGangDesk *desk, uint32_t active, const CusimSite *site);
+void cusim_abi_gang_cluster_wait(CusimGangDesk *desk, uint32_t active, const CusimSite *site);
 
 // These may split the gang, and the first does if there are others.
 uint32_t cusim_abi_gang_part(CusimGangDesk *desk, uint32_t active, uint32_t others);

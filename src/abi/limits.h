@@ -9,6 +9,9 @@ enum {
     MAX_BLOCK_Z = 64,
     MAX_GRID_X = 0x7fffffff,
     MAX_GRID_YZ = 65535,
+    PORTABLE_CLUSTER_BLOCKS = 8, // the limit without opting in
+    MAX_CLUSTER_BLOCKS = 16,
+    SWIZZLE_PERIOD = 1024,        // the bytes of shared memory after which every swizzle repeats
     MAX_STATIC_SHARED = 48 << 10, // also the limit on static plus dynamic, without opting in
     MAX_CONSTANT_BYTES = 64 << 10,
     MAX_LOCAL_BYTES = 512 << 10,

@@ -18,7 +18,7 @@ typedef struct SharedPlace {
 } SharedPlace;
 
 static inline SharedPlace shared_layout_add(SharedLayout *layout, size_t size, size_t alignment) {
-    enum { GAP = 64, MOST_GAP_BYTES = MAX_STATIC_SHARED / 2 };
+    enum { GAP = 64, MOST_GAP_BYTES = MAX_STATIC_SHARED / 2, TENSOR_ALIGNMENT = 128 };
     size_t gap = layout->has_gaps && layout->bytes - layout->gpu_bytes < MOST_GAP_BYTES ? GAP : 0;
     // ptxas may order and align an array so that a wider type can read it. Only the checker
     // objects.
@@ -27,6 +27,9 @@ static inline SharedPlace shared_layout_add(SharedLayout *layout, size_t size, s
         lenient *= 2;
     SharedPlace place = {round_up(layout->gpu_bytes, alignment),
                          round_up(layout->bytes + gap, lenient)};
+    // A swizzle depends on the address, and programs count on the one that they happen to get.
+    if (layout->has_gaps && alignment >= TENSOR_ALIGNMENT)
+        place.offset += (place.gpu_offset - place.offset) % SWIZZLE_PERIOD;
     layout->gpu_bytes = place.gpu_offset + size;
     layout->bytes = place.offset + size;
     return place;

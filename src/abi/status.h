@@ -38,6 +38,7 @@ typedef enum Status {
     STATUS_CAPTURE_IMPLICIT = 906,
     STATUS_CAPTURED_EVENT = 907,
     STATUS_CAPTURE_WRONG_THREAD = 908,
+    STATUS_INVALID_CLUSTER_SIZE = 912,
 } Status;
 
 typedef enum ExitStatus {

@@ -68,9 +68,9 @@ void access_watch(const Attempt *attempt) {
     watch(attempt);
 }
 
-// Shared memory belongs to one block, and its addresses later to another.
+// Shared memory belongs to one cluster, and its addresses later to another.
 static CusimScope scope_within(const Object *object, CusimScope scope) {
-    return object_is_global(object) ? scope : CUSIM_SCOPE_BLOCK;
+    return object_is_global(object) || scope == CUSIM_SCOPE_BLOCK ? scope : CUSIM_SCOPE_CLUSTER;
 }
 
 // Other threads run meanwhile, and may free the object; then the caller finds that out.
@@ -149,7 +149,7 @@ __attribute__((always_inline)) static inline bool is_routine(const CusimAccess *
     const Thread *self = current_thread;
     const CheckedBlock *block = checked_block(self);
     Cell *cell = cell_at(object, address);
-    bool shared = object->kind == OBJECT_SHARED;
+    bool shared = object->is_private;
     return !object->transfer_count && !object->claim_count && access->number &&
            block->launch->watches_races &&
            (writes
@@ -194,7 +194,11 @@ static inline uint64_t judge_atomic(Thread *self, CusimAccess *access, Object *o
     size_t size = atomic_type_size((CusimAtomicType)(how >> 8 & 0xff));
     bool reads = op != CUSIM_ATOMIC_STORE;
     CusimScope scope = (CusimScope)(how >> 16 & 0xff);
-    bool narrow = scope == CUSIM_SCOPE_BLOCK, both = order >= CUSIM_ORDER_ACQUIRE_RELEASE;
+    if (UNLIKELY(scope == CUSIM_SCOPE_CLUSTER))
+        access->flags |= CUSIM_ACCESS_CLUSTER;
+    bool narrow =
+        scope == CUSIM_SCOPE_BLOCK || (scope == CUSIM_SCOPE_CLUSTER && object_is_global(object));
+    bool both = order >= CUSIM_ORDER_ACQUIRE_RELEASE;
     Touch touch = writes ? (narrow ? TOUCH_BLOCK_ATOMIC_WRITE : TOUCH_ATOMIC_WRITE)
                          : (narrow ? TOUCH_BLOCK_ATOMIC_READ : TOUCH_ATOMIC_READ);
     // A thread that throws the old value away learns nothing from it.
@@ -257,19 +261,6 @@ void cusim_check_atomic_wide(CusimAccess *access, uint64_t base, void *address, 
     atomics_conclude(self, address, word_read(expected, HALF), outcome);
 }
 
-// Word by word, in the direction that is safe if the two overlap. Either may be null.
-static void copy_taints(const Thread *self, const CusimAccess *write, Object *target, uintptr_t to,
-                        CusimAccess *read, const Object *source, uintptr_t from, size_t size) {
-    if (!target || (!target->taints && (!source || !source->taints)))
-        return;
-    for (size_t done = 0; done < size; done += 8) {
-        size_t part = size - done < 8 ? size - done : 8,
-               offset = to > from ? size - done - part : done;
-        uint64_t taint = source ? undefined_load(self, read, source, from + offset, part) : 0;
-        undefined_store(self, write, target, to + offset, part, taint);
-    }
-}
-
 static void write_block(Thread *self, CusimAccess *access, Object *object, char *address,
                         uint8_t byte, size_t size) {
     char pattern[64];
@@ -278,7 +269,7 @@ static void write_block(Thread *self, CusimAccess *access, Object *object, char 
         watch(&(Attempt){self, access, object, (uintptr_t)address + done,
                          size - done < sizeof pattern ? size - done : sizeof pattern, TOUCH_WRITE,
                          .value = pattern});
-    copy_taints(self, access, object, (uintptr_t)address, NULL, NULL, 0, size);
+    undefined_copy(self, access, object, (uintptr_t)address, NULL, NULL, 0, size);
     memset(bytes_at(object, address), byte, size);
 }
 
@@ -303,7 +294,7 @@ void cusim_check_copy(CusimAccess *write, uint64_t to_base, void *to, CusimAcces
     const char *bytes = source ? bytes_at(source, from) : from;
     if (target)
         watch(&(Attempt){self, write, target, (uintptr_t)to, size, TOUCH_WRITE, .value = bytes});
-    copy_taints(self, write, target, (uintptr_t)to, read, source, (uintptr_t)from, size);
+    undefined_copy(self, write, target, (uintptr_t)to, read, source, (uintptr_t)from, size);
     memmove(target ? bytes_at(target, to) : to, bytes, size);
 }
 
@@ -319,14 +310,14 @@ void cusim_check_copy_start(CusimAccess *write, uint64_t to_base, void *to, Cusi
     Object *source = read_size ? admit(self, read, from_base, from, read_size, false) : NULL;
     Object *target = size ? admit(self, write, to_base, to, size, true) : NULL;
     read_size = source ? read_size : 0;
-    copy_taints(self, write, target, (uintptr_t)to, read, source, (uintptr_t)from, read_size);
-    copy_taints(self, write, target, (uintptr_t)to + read_size, NULL, NULL, 0, size - read_size);
+    undefined_copy(self, write, target, (uintptr_t)to, read, source, (uintptr_t)from, read_size);
+    undefined_copy(self, write, target, (uintptr_t)to + read_size, NULL, NULL, 0, size - read_size);
     copies_start(self,
                  (CopyRequest){kind, target ? bytes_at(target, to) : NULL,
                                source ? bytes_at(source, from) : NULL, size, read_size, mbarrier,
-                               NULL},
-                 (Attempt){self, read, source, (uintptr_t)from, read_size, .touch = TOUCH_READ},
-                 (Attempt){self, write, target, (uintptr_t)to, size, .touch = TOUCH_WRITE});
+                               NULL, NULL},
+                 &(CopySides){{self, read, source, (uintptr_t)from, read_size, .touch = TOUCH_READ},
+                              {self, write, target, (uintptr_t)to, size, .touch = TOUCH_WRITE}});
 }
 
 void cusim_check_fill(CusimAccess *access, uint64_t base, void *address, uint32_t byte,

@@ -1,5 +1,6 @@
 // Routes the simulator's events to the parts that need them.
 #include "check/matrices.h"
+#include "check/race/absent_blocks.h"
 #include "check/race/copies.h"
 #include "check/race/families.h"
 #include "check/race/order.h"
@@ -131,6 +132,12 @@ static Listener checker = {
     .barrier_filled = order_fill_barrier,
     .grid_reached = order_reach_grid,
     .grid_passed = order_pass_grid,
+    .cluster_reached = order_reach_cluster,
+    .cluster_met = order_meet_cluster,
+    .cluster_passed = order_pass_cluster,
+    .block_exited = absent_note_exit,
+    .grid_dependency = order_grid_dependency,
+    .tensor_map_fenced = order_acquire_map,
     .lanes_met = lanes_met,
     .fenced = order_fence,
     .proxy_fenced = order_proxy_fence,

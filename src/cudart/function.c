@@ -4,7 +4,7 @@
 #include "cudart/nvcc_binaries.h"
 #include "sim/host/launch.h"
 #include "sim/host/module.h"
-#include "sim/report/report.h"
+#include "sim/kernel/cluster.h"
 
 #include <pthread.h>
 
@@ -86,6 +86,10 @@ cudaError_t function_describe(const void *stub, Function *function) {
         static_shared < MAX_STATIC_SHARED ? MAX_STATIC_SHARED - (int)static_shared : 0;
     bool bounded = kernel->max_threads && kernel->max_threads < MAX_BLOCK_THREADS;
     int cache_config = override_get(kernel, CACHE_CONFIG, cudaFuncCachePreferNone);
+    CusimDim3 set_cluster = {
+        (unsigned)override_get(kernel, cudaFuncAttributeRequiredClusterWidth, 0),
+        (unsigned)override_get(kernel, cudaFuncAttributeRequiredClusterHeight, 0),
+        (unsigned)override_get(kernel, cudaFuncAttributeRequiredClusterDepth, 0)};
     *function = (Function){
         .kernel = kernel,
         .architecture = (int)architecture,
@@ -95,6 +99,9 @@ cudaError_t function_describe(const void *stub, Function *function) {
         .max_threads = bounded ? (int)kernel->max_threads : MAX_BLOCK_THREADS,
         .carveout = override_get(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
                                  cudaSharedmemCarveoutDefault),
+        .cluster = cluster_shape(kernel, set_cluster),
+        .allows_large_cluster =
+            override_get(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 0),
         .cache_config =
             cache_config ? cache_config : (int)device_current()->settings[SETTING_CACHE_CONFIG],
     };
@@ -122,6 +129,18 @@ bool function_unpack(const CusimKernel *kernel, void *const *extra, void **argum
     return true;
 }
 
+bool function_choose_cluster(const Function *function, const cudaLaunchConfig_t *config,
+                             CusimDim3 *cluster) {
+    *cluster = function->cluster;
+    for (unsigned i = 0; i < config->numAttrs; i++) {
+        const cudaLaunchAttributeValue *value = &config->attrs[i].val;
+        if (config->attrs[i].id == cudaLaunchAttributeClusterDimension &&
+            (value->clusterDim.x || value->clusterDim.y || value->clusterDim.z))
+            *cluster = (CusimDim3){value->clusterDim.x, value->clusterDim.y, value->clusterDim.z};
+    }
+    return !function->cluster.x || memcmp(cluster, &function->cluster, sizeof *cluster) == 0;
+}
+
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel) {
     Function function;
     cudaError_t error = function_find(kernel, attributes, &function);
@@ -138,6 +157,13 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
         .binaryVersion = version,
         .maxDynamicSharedSizeBytes = (int)function.max_dynamic_shared,
         .preferredShmemCarveout = function.carveout,
+        .clusterDimMustBeSet = function.kernel->required_cluster != 0,
+        .requiredClusterWidth = (int)function.cluster.x,
+        .requiredClusterHeight = (int)function.cluster.y,
+        .requiredClusterDepth = (int)function.cluster.z,
+        .clusterSchedulingPolicyPreference =
+            override_get(function.kernel, cudaFuncAttributeClusterSchedulingPolicyPreference, 0),
+        .nonPortableClusterSizeAllowed = function.allows_large_cluster,
     };
     return cudaSuccess;
 }
@@ -154,8 +180,14 @@ cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attr
                                   device_architecture(device_current()).shared_per_block_opt_in;
     else if (attr == cudaFuncAttributePreferredSharedMemoryCarveout)
         valid = value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared;
+    else if (attr == cudaFuncAttributeNonPortableClusterSizeAllowed)
+        valid = value == 0 || value == 1;
+    else if (attr == cudaFuncAttributeClusterSchedulingPolicyPreference)
+        valid = value >= 0 && value <= cudaClusterSchedulingPolicyLoadBalancing;
+    else if (cluster_shape(function.kernel, (CusimDim3){0}).x)
+        return api_return(cudaErrorNotPermitted);
     else
-        report_unsupported(CALLER, "thread block clusters (cudaFuncSetAttribute)");
+        valid = value >= 0 && attr != cudaFuncAttributeClusterDimMustBeSet;
     return api_return(valid ? override_set(function.kernel, attr, value) : cudaErrorInvalidValue);
 }
 

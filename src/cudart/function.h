@@ -13,6 +13,8 @@ typedef struct Function {
     size_t static_shared, max_dynamic_shared;
     int max_threads;
     int carveout;
+    CusimDim3 cluster; // that it needs, or all zeros
+    bool allows_large_cluster;
     enum cudaFuncCache cache_config; // its own, or else the device's
 } Function;
 
@@ -27,6 +29,10 @@ static inline cudaError_t function_find(const void *stub, bool arguments_are_val
 
 // Points at each parameter in the buffer that a launch's `extra` describes, if that holds them all.
 bool function_unpack(const CusimKernel *kernel, void *const *extra, void **arguments);
+
+// The cluster that a launch asks for, or else that which the kernel needs. False if they differ.
+bool function_choose_cluster(const Function *function, const cudaLaunchConfig_t *config,
+                             CusimDim3 *cluster);
 
 // Forgets the attributes of one kernel, or with null of all.
 void function_forget(const CusimKernel *kernel);

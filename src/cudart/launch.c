@@ -85,15 +85,13 @@ static cudaError_t attribute_apply(const cudaLaunchAttribute *attribute, LaunchR
     case cudaLaunchAttributeCooperative:
         request->cooperative = value->cooperative;
         return cudaSuccess;
-    case cudaLaunchAttributeClusterDimension:
-        if (value->clusterDim.x > 1 || value->clusterDim.y > 1 || value->clusterDim.z > 1)
-            report_unsupported(request->caller,
-                               "thread block clusters (cudaLaunchAttributeClusterDimension)");
+    case cudaLaunchAttributeProgrammaticStreamSerialization:
+        request->is_dependent = value->programmaticStreamSerializationAllowed;
         return cudaSuccess;
-    case cudaLaunchAttributeProgrammaticEvent:
+    case cudaLaunchAttributeClusterDimension:  // see function_choose_cluster
+    case cudaLaunchAttributeProgrammaticEvent: // and record_events
     case cudaLaunchAttributeLaunchCompletionEvent:
-        report_unsupported(request->caller,
-                           "events that a running kernel triggers (cudaLaunchKernelEx)");
+        return cudaSuccess;
     case cudaLaunchAttributeDeviceUpdatableKernelNode:
         if (!stream_is_captured(request->stream))
             return cudaErrorInvalidValue;
@@ -105,7 +103,6 @@ static cudaError_t attribute_apply(const cudaLaunchAttribute *attribute, LaunchR
     case cudaLaunchAttributeIgnore:
     case cudaLaunchAttributeAccessPolicyWindow:
     case cudaLaunchAttributeClusterSchedulingPolicyPreference:
-    case cudaLaunchAttributeProgrammaticStreamSerialization:
     case cudaLaunchAttributePriority:
     case cudaLaunchAttributeMemSyncDomainMap:
     case cudaLaunchAttributeMemSyncDomain:
@@ -116,6 +113,19 @@ static cudaError_t attribute_apply(const cudaLaunchAttribute *attribute, LaunchR
     default:
         return cudaErrorInvalidValue;
     }
+}
+
+// An event that a running kernel triggers may fire as late as the kernel's end.
+static cudaError_t record_events(const cudaLaunchConfig_t *config, Stream stream) {
+    Status status = STATUS_OK;
+    for (unsigned i = 0; !status && i < config->numAttrs; i++) {
+        const cudaLaunchAttribute *attribute = &config->attrs[i];
+        if (attribute->id == cudaLaunchAttributeProgrammaticEvent)
+            status = event_record((Event)attribute->val.programmaticEvent.event, stream);
+        else if (attribute->id == cudaLaunchAttributeLaunchCompletionEvent)
+            status = event_record((Event)attribute->val.launchCompletionEvent.event, stream);
+    }
+    return (cudaError_t)status;
 }
 
 cudaError_t launch_configured(const cudaLaunchConfig_t *config, const void *stub, void **arguments,
@@ -136,15 +146,20 @@ cudaError_t launch_configured(const cudaLaunchConfig_t *config, const void *stub
         .block = {config->blockDim.x, config->blockDim.y, config->blockDim.z},
         .dynamic_shared = config->dynamicSmemBytes,
         .dynamic_shared_limit = function.max_dynamic_shared,
+        .allows_large_cluster = function.allows_large_cluster,
         .arguments = arguments,
         .caller = caller,
     };
+    if (!function_choose_cluster(&function, config, &request.cluster))
+        return cudaErrorInvalidClusterSize;
     error = api_find_own_stream(config->stream, &request.stream);
     for (unsigned i = 0; !error && i < config->numAttrs; i++)
         error = attribute_apply(&config->attrs[i], &request);
     if (!error)
         error = stream_is_captured(request.stream) ? graph_capture_launch(&request, config, stub)
                                                    : (cudaError_t)launch_submit(&request);
+    if (!error)
+        error = record_events(config, request.stream);
     // As reported of CUDA 13 on GPUs, though its header still describes the older code.
     if (error == cudaErrorInvalidConfiguration)
         error = cudaErrorInvalidValue;

@@ -1,5 +1,6 @@
 // How many blocks of a kernel a multiprocessor holds.
 #include "cudart/function.h"
+#include "sim/kernel/cluster.h"
 
 // As in cuda_occupancy.h, a cache configuration stands for a carveout if the kernel names none.
 static unsigned carveout_of(const Function *function) {
@@ -82,5 +83,48 @@ cudaError_t __cudaOccupancyBestBlockSize(int *gridSize, int *blockSize, const vo
     }
     *gridSize = best_blocks * (int)device_options()->multiprocessors;
     *blockSize = best_size;
+    return cudaSuccess;
+}
+
+static cudaError_t count_device_blocks(const void *kernel, const cudaLaunchConfig_t *config,
+                                       bool has_result, Function *function, unsigned *blocks) {
+    cudaError_t error = function_find(
+        kernel, has_result && config && (config->attrs || !config->numAttrs), function);
+    if (error)
+        return error;
+    uint64_t threads = (uint64_t)config->blockDim.x * config->blockDim.y * config->blockDim.z;
+    if (!threads || threads > MAX_BLOCK_THREADS)
+        return cudaErrorInvalidValue;
+    *blocks = device_options()->multiprocessors *
+              (unsigned)resident_blocks(function, (int)threads, config->dynamicSmemBytes);
+    return cudaSuccess;
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int *size, const void *kernel,
+                                                 const cudaLaunchConfig_t *config) {
+    Function function;
+    unsigned blocks;
+    cudaError_t error = count_device_blocks(kernel, config, size, &function, &blocks);
+    if (!error)
+        *size = (int)(!blocks              ? 0
+                      : function.cluster.x ? cluster_blocks(function.cluster)
+                                           : cluster_most_blocks(device_current(), function.kernel,
+                                                                 function.allows_large_cluster));
+    return api_return(error);
+}
+
+cudaError_t cudaOccupancyMaxActiveClusters(int *clusters, const void *kernel,
+                                           const cudaLaunchConfig_t *config) {
+    Function function;
+    unsigned blocks;
+    CusimDim3 cluster;
+    cudaError_t error = count_device_blocks(kernel, config, clusters, &function, &blocks);
+    if (error)
+        return api_return(error);
+    if (!function_choose_cluster(&function, config, &cluster) || !cluster.x ||
+        !cluster_is_valid(device_current(), function.kernel, cluster,
+                          function.allows_large_cluster))
+        return api_return(cudaErrorInvalidClusterSize);
+    *clusters = (int)(cluster_capacity(blocks, cluster_blocks(cluster)) / cluster_blocks(cluster));
     return cudaSuccess;
 }

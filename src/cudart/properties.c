@@ -53,6 +53,7 @@ struct cudaDeviceProp device_describe(void) {
 
         .canMapHostMemory = 1,
         .canUseHostPointerForRegisteredMem = 1,
+        .clusterLaunch = architecture.version >= 90,
         .computePreemptionSupported = 1,
         .concurrentKernels = 1,
         .concurrentManagedAccess = 1,

@@ -53,6 +53,8 @@ Outcome on_cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevi
     Outcome outcome = runtime.cudaDeviceGetAttribute(value, (enum cudaDeviceAttr)attribute, device);
     if (outcome != CUDA_ERROR_INVALID_VALUE)
         return outcome;
+    if (attribute == CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED)
+        return runtime.cudaDeviceGetAttribute(value, cudaDevAttrClusterLaunch, device);
     // Compression changes no result, so memory may as well claim to have it.
     return ANSWER(value, attribute == CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED ||
                              attribute ==

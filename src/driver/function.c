@@ -7,7 +7,6 @@ Outcome on_cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunc
     Outcome outcome = runtime.cudaFuncGetAttributes(&all, function);
     if (outcome || (unsigned)attribute >= CU_FUNC_ATTRIBUTE_MAX)
         return outcome ?: CUDA_ERROR_INVALID_VALUE;
-    // Those of clusters are 0.
     const int values[CU_FUNC_ATTRIBUTE_MAX] = {
         [CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = all.maxThreadsPerBlock,
         [CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = (int)all.sharedSizeBytes,
@@ -19,6 +18,13 @@ Outcome on_cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunc
         [CU_FUNC_ATTRIBUTE_CACHE_MODE_CA] = all.cacheModeCA,
         [CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] = all.maxDynamicSharedSizeBytes,
         [CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT] = all.preferredShmemCarveout,
+        [CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET] = all.clusterDimMustBeSet,
+        [CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH] = all.requiredClusterWidth,
+        [CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT] = all.requiredClusterHeight,
+        [CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH] = all.requiredClusterDepth,
+        [CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED] = all.nonPortableClusterSizeAllowed,
+        [CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE] =
+            all.clusterSchedulingPolicyPreference,
     };
     return ANSWER(value, values[attribute]);
 }
@@ -132,6 +138,31 @@ Outcome on_cuOccupancyMaxPotentialBlockSize(int *grid_size, int *block_size, CUf
                                                         shared, limit, CU_OCCUPANCY_DEFAULT);
 }
 
+static cudaLaunchConfig_t runtime_config(const CUlaunchConfig *given) {
+    return (cudaLaunchConfig_t){{given->gridDimX, given->gridDimY, given->gridDimZ},
+                                {given->blockDimX, given->blockDimY, given->blockDimZ},
+                                given->sharedMemBytes,
+                                call_name_stream(given->hStream),
+                                (cudaLaunchAttribute *)given->attrs,
+                                given->numAttrs};
+}
+
+Outcome on_cuOccupancyMaxActiveClusters(int *clusters, CUfunction function,
+                                        const CUlaunchConfig *given) {
+    if (!given)
+        return CUDA_ERROR_INVALID_VALUE;
+    cudaLaunchConfig_t config = runtime_config(given);
+    return runtime.cudaOccupancyMaxActiveClusters(clusters, function, &config);
+}
+
+Outcome on_cuOccupancyMaxPotentialClusterSize(int *blocks, CUfunction function,
+                                              const CUlaunchConfig *given) {
+    if (!given)
+        return CUDA_ERROR_INVALID_VALUE;
+    cudaLaunchConfig_t config = runtime_config(given);
+    return runtime.cudaOccupancyMaxPotentialClusterSize(blocks, function, &config);
+}
+
 // ---- Launches ----
 
 Outcome on_cuLaunchKernelEx(const CUlaunchConfig *given, CUfunction handle, void **arguments,
@@ -147,12 +178,7 @@ Outcome on_cuLaunchKernelEx(const CUlaunchConfig *given, CUfunction handle, void
     void *unpacked[function.kernel->parameter_count + 1];
     if (extra && !runtime.function_unpack(function.kernel, extra, unpacked))
         return CUDA_ERROR_INVALID_VALUE;
-    cudaLaunchConfig_t config = {{given->gridDimX, given->gridDimY, given->gridDimZ},
-                                 {given->blockDimX, given->blockDimY, given->blockDimZ},
-                                 given->sharedMemBytes,
-                                 call_name_stream(given->hStream),
-                                 (cudaLaunchAttribute *)given->attrs,
-                                 given->numAttrs};
+    cudaLaunchConfig_t config = runtime_config(given);
     // The stream says where it runs. A library's kernel can run anywhere, but not a module's.
     unsigned device = runtime.api_device_of_stream(config.stream)->number;
     ContextId owner = runtime.api_device_count() > 1

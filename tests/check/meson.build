@@ -1,4 +1,4 @@
-foreach name : ['copies', 'endings', 'kinds', 'oracle', 'reports', 'schedules']
+foreach name : ['copies', 'endings', 'hopper', 'kinds', 'oracle', 'reports', 'schedules']
   test('check-' + name, python, args: [files('test_@0@.py'.format(name)), '-v'],
        env: end_to_end_env, depends: end_to_end_depends, suite: 'check', timeout: 1800)
 endforeach

@@ -26,7 +26,7 @@ EXPLANATIONS = {
     "relies_on_anothers_wait": "copy that block .* waited for, with no barrier in between",
     "changes_source": "write of .* read by an asynchronous copy",
     "follows_read_by_luck": "write of .* by an asynchronous copy that block .* starts",
-    "too_few_bytes": "a bulk copy that block .* no wait at its mbarrier",
+    "too_few_bytes": "a bulk copy that block .* was for the phase before",
     "waits_only_for_reads": r"wait_group\.read waits only until the source is read",
     "publishes_too_soon": r"no wait saw it complete; wait_group\.read",
     "no_proxy_fence": r"with no fence\.proxy\.async in between",
@@ -42,7 +42,8 @@ class Plain(support.TestCase):
         # With two workers, one that has polled for long could land a copy of the other in time.
         env = {"CUSIM_ENGINE": engine, "CUSIM_VERBOSE": 1, "CUSIM_WORKERS": 1}
         done = support.run(builds.built(SOURCE, level), *arguments, env=env)
-        self.assertEqual(done.returncode, 0, done.stderr)
+        # Only too_few_bytes is reported without the checker.
+        self.assertEqual(done.returncode, 0 if arguments else 66, done.stderr)
         return done
 
     def test_mistakes_give_wrong_data(self):
@@ -123,7 +124,7 @@ class Plain(support.TestCase):
             }""",
         )
         done = support.run(self.build("-arch=sm_90", source))
-        self.assertIn("error: deadlock: ", done.stderr)
+        self.assertIn("error: mbarrier: deadlock: ", done.stderr)
         self.assertEqual(done.returncode, 66)
 
 

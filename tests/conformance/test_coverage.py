@@ -24,9 +24,18 @@ HEADERS = """
 """
 
 # Why each cannot be swept.
+CLUSTERS = "a sweep has no clusters and no tensor maps; nvcc builds their programs in features"
+UNSWEPT_INSTRUCTIONS = re.compile(
+    "tensor|reduce async|multicast|mapa|getctarank|setmaxnreg|async::generic"
+    "|sync_restrict.* acquire|^barrier cluster|^(st|red) async"
+)  # as CLUSTERS
 UNSWEPT_FUNCTIONS = {
     "__brkpt __assert_fail": "they end the process's use of a GPU, as __trap does",
-    "__isClusterShared": "the ptx reference lacks the instruction that nvcc makes of it",
+    """__isClusterShared __clusterDim __clusterDimIsSpecified __clusterGridDimInClusters
+    __clusterIdx __clusterRelativeBlockIdx __clusterRelativeBlockRank __clusterSizeInBlocks
+    __cluster_barrier_arrive __cluster_barrier_arrive_relaxed __cluster_barrier_wait
+    __cluster_map_shared_multicast __cluster_map_shared_rank __cluster_query_shared_rank
+    __threadfence_cluster""": CLUSTERS,
     "memset __prof_trigger": "they compute nothing",
     "__cvta_generic_to_grid_constant __cvta_grid_constant_to_generic": "they need a parameter",
 }
@@ -38,7 +47,11 @@ UNSWEPT_ROWS = {
     "f16_from_double_rz f16_from_double_ru f16_from_double_rd": "swept as cvt",
     "bf16_from_double_rz bf16_from_double_ru bf16_from_double_rd": "swept as cvt",
 }
-UNSWEPT_REGISTERS = {"%envreg1 %envreg2 %reserved_smem_offset_1": "their values are the driver's"}
+UNSWEPT_REGISTERS = {
+    "%envreg1 %envreg2 %reserved_smem_offset_1": "their values are the driver's",
+    """%cluster_ctaid %cluster_nctaid %clusterid %nclusterid %cluster_ctarank %cluster_nctarank
+    %is_explicit_cluster""": CLUSTERS,
+}
 
 
 def words(reasons):
@@ -106,7 +119,9 @@ class Coverage(unittest.TestCase):
         missing = [
             row
             for row in ptx_cases.ROWS
-            if row not in swept and (row.opcodes not in ("vote", "shfl") or "sync" in row.modifiers)
+            if row not in swept
+            and not UNSWEPT_INSTRUCTIONS.search(f"{row.opcodes} {row.modifiers}")
+            and (row.opcodes not in ("vote", "shfl") or "sync" in row.modifiers)
         ]
         self.assertEqual(missing, [])
 

@@ -79,11 +79,13 @@ static void graph(void) {
     cuGraphAddBatchMemOpNode(NULL, NULL, NULL, 0, NULL); // graph
 }
 
-static void cluster(void) {
-    CUlaunchAttribute size = {CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, .value.clusterDim = {2, 1, 1}};
-    CUlaunchConfig config = {2, 1, 1, 1, 1, 1, 0, NULL, &size, 1};
+static void tensor_map(void) {
+    CUtensorMap map;
     start();
-    cuLaunchKernelEx(&config, load("count"), NULL, NULL); // cluster
+    for (cuuint32_t width = 4; width <= 6; width += 2)
+        printf("%d\n", cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 1, NULL,
+                                              (cuuint64_t[]){8}, NULL, &width, (cuuint32_t[]){1}, 0,
+                                              0, 0, 0));
 }
 
 static void private_table(void) {
@@ -109,7 +111,7 @@ int main(int argc, char **argv) {
     CASE(host_touches)
     CASE(fault)
     CASE(graph)
-    CASE(cluster)
+    CASE(tensor_map)
     CASE(private_table)
     CASE(bad_ptx)
     return 2;

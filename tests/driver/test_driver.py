@@ -106,11 +106,14 @@ class Programs(Case):
         self.assertEqual(self.cusim("run", "./mistakes", "--", "fault").stdout, "done\n")
 
     def test_what_is_lacking_is_named(self):
-        for case, text in (("graph", "stream memory operations"), ("cluster", "thread block")):
-            with self.subTest(case):
-                message = f"{place('mistakes.c', case)}: error: unsupported: cusim does not support"
-                self.fails(69, f"{message} {text}", "run", "./mistakes", "--", case)
+        message = f"{place('mistakes.c', 'graph')}: error: unsupported: cusim does not support"
+        self.fails(69, f"{message} stream memory operations", "run", "./mistakes", "--", "graph")
         self.fails(69, "CUDA runtime in ./mistakes", "run", "./mistakes", "--", "private_table")
+
+    def test_a_bad_tensor_map_comes_with_the_rule_that_it_breaks(self):
+        done = self.cusim("run", "./mistakes", "--", "tensor_map")
+        self.assertEqual(done.stdout, "0\n1\ndone\n")
+        self.assertIn("needs a box whose inner dimension is a multiple of 16 bytes", done.stderr)
 
     def test_an_error_code_alone_comes_with_its_reason(self):
         self.assertRegex(self.fails(0, ":4", "run", "./mistakes", "--", "bad_ptx"), r"error.*\n\Z")

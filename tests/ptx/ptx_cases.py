@@ -15,7 +15,7 @@ THREADS = 64
 SLOT = 32
 SLOTS = 8
 CONSTANT_CELL = bytes(range(0x70, 0x90))
-SHARED = {"shared", "shared::cta"}
+SHARED = {"shared", "shared::cta", "shared::cluster"}
 
 
 def bits_of(type_name):
@@ -173,7 +173,8 @@ def choices_of(groups, rng, most):
 
 
 def is_asynchronous(row):
-    return bool(re.search("mbarrier|bulk|proxy|griddepcontrol", row.opcodes + row.modifiers))
+    words = "mbarrier|bulk|proxy|griddepcontrol|tensormap|mapa|getctarank|setmaxnreg|sync_restrict"
+    return bool(re.search(words + "|^barriercluster", row.opcodes + row.modifiers))
 
 
 def is_matrix(row):

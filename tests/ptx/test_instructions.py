@@ -34,6 +34,14 @@ def first_mismatch(case, records, outcomes, output):
     return None
 
 
+def hopper_text():
+    """The programs for clusters and tensor copies, with the pieces of their strings joined."""
+    names = ("hopper.cuh", "clusters.cu", "tensor_copies.cu")
+    text = "".join(LANGUAGE_PROGRAM.with_name(name).read_text() for name in names)
+    text = text.replace("REPORTS", '"mbarrier::complete_tx::bytes"').replace("#rank", '"1"')
+    return re.sub(r'"[\s\\]*"', "", text)
+
+
 class Instructions(support.TestCase):
     maxDiff = None
 
@@ -62,12 +70,14 @@ class Instructions(support.TestCase):
         spellings += re.findall(r"\b(?:bra|exit)\b", LANGUAGE_PROGRAM.read_text())
         asynchronous = LANGUAGE_PROGRAM.with_name("async_barriers.cu").read_text()
         spellings += re.findall(r'"(\w+\.[\w.:]+)', asynchronous)
+        spellings += re.findall(r"\b[a-z]+\.[\w.:]+", hopper_text())
         tested = set(map(ptx_cases.row_of, spellings))
         tested |= set(filter(ptx_cases.is_matrix, ROWS))
         self.assertEqual([row for row in ROWS if row not in tested], [])
 
     def test_every_special_register_is_tested(self):
         tested = set(re.findall(r"%(%\w+)", LANGUAGE_PROGRAM.read_text()))
+        tested |= {f"%{name}" for name in re.findall(r'(?:SPECIAL\("|%%)(\w+)', hopper_text())}
         rows = support_list.read_table(support_list.REGISTERS, "PTX_SPECIAL")
         self.assertEqual({row[1].split(".")[0] for row in rows} - tested, set())
 

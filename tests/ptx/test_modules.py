@@ -44,7 +44,7 @@ REFUSED_WHEN_REACHED = {
         "cudaDeviceSynchronize in a kernel, which CUDA 12 removed; launch what must follow into "
         "cudaStreamTailLaunch",
     ),
-    "cluster": (18, "thread block clusters: the PTX directive .explicitcluster"),
+    "cluster": (18, "the PTX directive .blocksareclusters"),
     "no_argument": (19, f"the wrong number of arguments or results for takes_word{IN}call"),
     "wide_argument": (20, f"the 8 bytes of wide in place of 4{IN}call"),
     "in_register": (21, f"an argument or a result other than a .param variable{IN}call"),

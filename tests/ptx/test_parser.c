@@ -178,7 +178,7 @@ static const struct {
     {"add.rn.rz.f32",
      "this combination of modifiers and types in the PTX instruction add.rn.rz.f32"},
     {"add.u32.u32", "this combination of modifiers and types in the PTX instruction add.u32.u32"},
-    {"fence.sc.cluster", "thread block clusters: the PTX instruction fence.sc.cluster"},
+    {"fence.proxy.alias", "memory proxies: the PTX instruction fence.proxy.alias"},
 };
 
 START_TEST(spelling_is_matched) {

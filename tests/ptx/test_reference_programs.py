@@ -11,6 +11,7 @@ PROGRAMS = {
     "clean/device_arithmetic": [],
     "clean/spin_lock_in_warp": [],
     "features/async_barriers": ["-arch=sm_90"],
+    "features/clusters": ["-arch=sm_90a"],
     "features/cxx_language": ["--extended-lambda"],
     "features/cxx_variables": [],
     "features/fast_math": [],
@@ -20,6 +21,7 @@ PROGRAMS = {
     "features/reconvergence": ["-G"],
     "features/scoped_atomics": [],
     "features/small_floats": [],
+    "features/tensor_copies": ["-arch=sm_90a"],
     "features/thread_builtins": [],
 }
 

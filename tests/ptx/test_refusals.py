@@ -39,16 +39,17 @@ REFUSALS = [
         "textures and surfaces: the PTX instruction tex.1d.v4.f32.s32",
     ),
     (
-        '"cp.async.bulk.prefetch.tensor.1d.L2.global [%0, {0}];" :: "l"(l)',
-        "tensor copies: the PTX instruction cp.async.bulk.prefetch.tensor.1d.L2.global",
+        '"cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4 [%0, {0}];" :: "l"(l)',
+        "Blackwell's bulk copies: the PTX instruction "
+        "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4",
     ),
     (
-        '"barrier.cluster.arrive;"',
-        "thread block clusters: the PTX instruction barrier.cluster.arrive",
+        '"setmaxnreg.inc.sync.aligned.u32 20;"',
+        f"a count other than a multiple of 8 from 24 to 256{IN}setmaxnreg.inc.sync.aligned.u32",
     ),
     (
-        '"mov.u32 %0, %%clusterid.x;" : "=r"(r)',
-        f"thread block clusters: the special register %clusterid{IN}mov.u32",
+        '"mov.u32 %0, %%pm0;" : "=r"(r)',
+        f"performance counters: the special register %pm0{IN}mov.u32",
     ),
     ('"mov.u32 %0, %%lane;" : "=r"(r)', f"the undeclared name %lane{IN}mov.u32"),
     ('"{ .reg .u32 a; } mov.u32 a, 1;"', f"the undeclared name a{IN}mov.u32"),

@@ -20,11 +20,11 @@ enum {
     __NV_THREAD_SCOPE_SYSTEM
 };
 
-/* Every cluster here is one block. */
 static __CUSIM_DEVICE CusimScope __cusim_scope(int scope) {
-    return scope == __NV_THREAD_SCOPE_SYSTEM   ? CUSIM_SCOPE_SYSTEM
-           : scope == __NV_THREAD_SCOPE_DEVICE ? CUSIM_SCOPE_DEVICE
-                                               : CUSIM_SCOPE_BLOCK;
+    return scope == __NV_THREAD_SCOPE_SYSTEM    ? CUSIM_SCOPE_SYSTEM
+           : scope == __NV_THREAD_SCOPE_DEVICE  ? CUSIM_SCOPE_DEVICE
+           : scope == __NV_THREAD_SCOPE_CLUSTER ? CUSIM_SCOPE_CLUSTER
+                                                : CUSIM_SCOPE_BLOCK;
 }
 /* The two lists agree, but that consume is acquire. */
 static __CUSIM_DEVICE CusimOrder __cusim_order(int order) {

@@ -22,9 +22,12 @@ static __CUSIM_DEVICE void __barrier_sync(unsigned number) {
     __barrier_sync_count(number, 0);
 }
 
-/* A kernel never starts before the one ahead of it in its stream has ended. */
-static __CUSIM_DEVICE void cudaGridDependencySynchronize() {}
-static __CUSIM_DEVICE void cudaTriggerProgrammaticLaunchCompletion() {}
+static __CUSIM_DEVICE void cudaGridDependencySynchronize() {
+    cusim_abi_grid_dependency(__CUSIM_SITE, 1);
+}
+static __CUSIM_DEVICE void cudaTriggerProgrammaticLaunchCompletion() {
+    cusim_abi_grid_dependency(__CUSIM_SITE, 0);
+}
 
 static __CUSIM_DEVICE void __threadfence_block() {
     cusim_abi_fence(__CUSIM_SITE, CUSIM_SCOPE_BLOCK);

@@ -34,6 +34,7 @@
 #include "barriers.h"
 #include "builtins.h"
 #include "cache_hints.h"
+#include "clusters.h"
 #include "math.h"
 #include "spaces.h"
 #include "warp.h"

@@ -15,7 +15,7 @@
 __CUSIM_IS_IN(__isGlobal, GLOBAL)
 __CUSIM_IS_IN(__isShared, SHARED)
 __CUSIM_IS_IN(__isCtaShared, SHARED)
-__CUSIM_IS_IN(__isClusterShared, SHARED) /* a block is a cluster of its own */
+__CUSIM_IS_IN(__isClusterShared, CLUSTER)
 __CUSIM_IS_IN(__isConstant, CONSTANT)
 __CUSIM_IS_IN(__isLocal, LOCAL)
 

@@ -29,7 +29,7 @@ typedef struct CUmulticastObjectProp_st {
     unsigned long long handleTypes, flags;
 } __CUSIM_VERSIONED(CUmulticastObjectProp, 1);
 
-/* ---- Textures, surfaces and tensor maps ---- */
+/* ---- Textures and surfaces ---- */
 
 typedef struct CUmipmappedArray_st *CUmipmappedArray;
 typedef struct CUtexref_st *CUtexref;
@@ -107,12 +107,6 @@ typedef struct CUDA_RESOURCE_VIEW_DESC_st {
     size_t width, height, depth;
     unsigned firstMipmapLevel, lastMipmapLevel, firstLayer, lastLayer, reserved[16];
 } __CUSIM_VERSIONED(CUDA_RESOURCE_VIEW_DESC, 1);
-
-#define CU_TENSOR_MAP_NUM_QWORDS 16
-
-typedef struct __attribute__((aligned(128))) CUtensorMap_st {
-    cuuint64_t opaque[CU_TENSOR_MAP_NUM_QWORDS];
-} CUtensorMap;
 
 /* ---- The rest ---- */
 

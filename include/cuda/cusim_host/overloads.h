@@ -215,6 +215,18 @@ __CUSIM_OVERLOAD cudaOccupancyAvailableDynamicSMemPerBlock(size_t *__sharedBytes
                                                        __blocks, __blockSize);
 }
 
+template <class __T>
+__CUSIM_OVERLOAD cudaOccupancyMaxPotentialClusterSize(int *__blocks, __T *__kernel,
+                                                      const cudaLaunchConfig_t *__config) {
+    return ::cudaOccupancyMaxPotentialClusterSize(__blocks, (const void *)__kernel, __config);
+}
+
+template <class __T>
+__CUSIM_OVERLOAD cudaOccupancyMaxActiveClusters(int *__clusters, __T *__kernel,
+                                                const cudaLaunchConfig_t *__config) {
+    return ::cudaOccupancyMaxActiveClusters(__clusters, (const void *)__kernel, __config);
+}
+
 template <class __Function> size_t __cusim_call_with_size(void *__function, int __blockSize) {
     return (*static_cast<__Function *>(__function))(__blockSize);
 }

@@ -23,7 +23,6 @@
     static __CUSIM_DEVICE Result name(const __Arguments &...) { \
         cusim_abi_unsupported(nullptr, feature " (" #name ")"); \
     }
-#define __CUSIM_NO_CLUSTER(Result, name) __CUSIM_REFUSED(Result, name, "thread block clusters")
 #define __CUSIM_NO_DEVICE_CALL(Result, name, feature) \
     extern "C++" __CUSIM_REFUSED(Result, name, feature)
 #define __CUSIM_NO_FETCH(name, feature)                                \
@@ -45,8 +44,6 @@ extern "C++" template <class __Result> struct __cusim_from_kernel {
 #define cudaStreamGraphFireAndForget ((cudaStream_t)(2ULL << 56))
 #define cudaStreamGraphFireAndForgetAsSibling ((cudaStream_t)(3ULL << 56))
 #endif
-
-#define __cluster_dims__(...) __CUSIM_SPACE(annotate("cusim.cluster"))
 
 #ifdef __cplusplus
 extern "C" {

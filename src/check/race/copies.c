@@ -1,5 +1,6 @@
 #include "check/race/copies.h"
 
+#include "check/race/absent_blocks.h"
 #include "check/race/race_report.h"
 #include "check/race/transfers.h"
 
@@ -22,11 +23,16 @@ typedef struct Claim {
     Link *links;           // null unless it stands
 } Claim;
 
-struct CheckedCopy {
+typedef struct Part {
     Claim read, write;
+} Part;
+
+struct CheckedCopy {
     char element[LARGEST_ELEMENT]; // what it writes, if that ends in zeros
     uint32_t group;                // of wgmma, or 0
     LIST_ENTRY(CheckedCopy) link;
+    size_t count;
+    Part parts[];
 };
 
 static LIST_HEAD(Bucket, Link) read_claims[BUCKETS], write_claims[BUCKETS];
@@ -47,6 +53,13 @@ static bool stores_alike(const Attempt *one, const Attempt *other, uintptr_t sta
                   end - start) == 0;
 }
 
+// A reduction is made of atomics.
+static bool are_both_atomic(Touch one, Touch other) {
+    return (one == TOUCH_ATOMIC_WRITE || one == TOUCH_ATOMIC_READ) &&
+           (other == TOUCH_ATOMIC_WRITE || other == TOUCH_ATOMIC_READ ||
+            other == TOUCH_OBSERVED_WRITE);
+}
+
 static bool conflicts_with(const Attempt *attempt, const struct Bucket *buckets) {
     for (size_t i = 0; i < granule_count(attempt); i++) {
         uintptr_t granule = first_granule(attempt) + i;
@@ -58,7 +71,8 @@ static bool conflicts_with(const Attempt *attempt, const struct Bucket *buckets)
             uintptr_t start = side->address > attempt->address ? side->address : attempt->address;
             uintptr_t end = side->address + side->size;
             end = end < attempt->address + attempt->size ? end : attempt->address + attempt->size;
-            if (start < end && !stores_alike(attempt, side, start, end)) {
+            if (start < end && !stores_alike(attempt, side, start, end) &&
+                !are_both_atomic(attempt->touch, side->touch)) {
                 const AsyncCopy *copy = link->claim->copy;
                 race_report_copy_in_flight(
                     attempt, side, copy ? async_copy_need(copy) : COPY_NEEDS_GROUP_WAIT, start);
@@ -108,15 +122,15 @@ static Conflict judge_byte(const Attempt *attempt, const Record *record, uintptr
             ? earlier == TOUCH_ECHO
             : (earlier == TOUCH_WRITE || earlier == TOUCH_ECHO) && attempt->value &&
                   attempt->value[byte - attempt->address] == object->bytes[byte - object->base];
-    return is_harmless               ? CONFLICT_NONE
-           : order == ORDER_UNFENCED ? CONFLICT_UNFENCED
-                                     : CONFLICT_RACE;
+    return is_harmless || are_both_atomic(attempt->touch, earlier) ? CONFLICT_NONE
+           : order == ORDER_UNFENCED                               ? CONFLICT_UNFENCED
+                                                                   : CONFLICT_RACE;
 }
 
 static bool compare_with_record(const Record *record, uintptr_t byte, void *context) {
     const Attempt *attempt = context;
     if ((attempt->touch == TOUCH_READ && !touch_writes(record_touch(*record))) ||
-        (!object_is_global(attempt->object) &&
+        (attempt->object->is_private &&
          record_block(*record) != checked_block(attempt->thread)->id))
         return true;
     for (uint32_t rest = record_bytes(*record) >> byte % WORD_SIZE;
@@ -130,9 +144,27 @@ static bool compare_with_record(const Record *record, uintptr_t byte, void *cont
     return true;
 }
 
+static bool compare_with_map_write(const Record *record, uintptr_t byte, void *context) {
+    const Attempt *attempt = context;
+    const CheckedBlock *block = checked_block(attempt->thread);
+    uint32_t id = record_block(*record), rank = record_rank(*record), time = record_time(*record);
+    bool is_stale = touch_writes(record_touch(*record)) && id >= block->launch->first_id &&
+                    order_of(block, rank_of(attempt->thread), id, rank, time) == ORDER_BEFORE &&
+                    !order_is_map_acquired(attempt->thread, attempt->address, id, rank, time);
+    if (is_stale)
+        race_report(attempt, CONFLICT_MAP_PROXY, record, rank, byte);
+    return !is_stale;
+}
+
 static bool is_watched(const Attempt *side) {
     return side->object && side->object->cells &&
            checked_block(side->thread)->launch->watches_races;
+}
+
+void copies_check_map(const Attempt *attempt) {
+    if (is_watched(attempt))
+        race_visit(attempt->object, attempt->address, attempt->size, compare_with_map_write,
+                   (void *)attempt);
 }
 
 static void judge_side(Attempt *side) {
@@ -160,26 +192,42 @@ static void stake(Claim *claim, const Attempt *side, const AsyncCopy *copy) {
     side->object->claim_count++;
 }
 
-void copies_start(Thread *thread, CopyRequest request, Attempt read, Attempt write) {
-    CheckedCopy *checked = report_unless_allocated(calloc(1, sizeof *checked));
-    if (request.read_size == request.size) {
-        write.value = request.from;
-    } else if (request.size <= LARGEST_ELEMENT) {
-        write.value = checked->element;
-        if (request.read_size)
-            memcpy(checked->element, request.from, request.read_size);
+static void find_value(CheckedCopy *checked, const CopyRequest *request, size_t part,
+                       CopySides *sides) {
+    Attempt *write = &sides->write;
+    if (request->plan) {
+        write->value =
+            request->plan->combine || !sides->read.object ? NULL : request->plan->runs[part].from;
+    } else if (request->read_size == request->size) {
+        write->value = request->from;
+    } else if (request->size <= LARGEST_ELEMENT) {
+        write->value = checked->element;
+        if (request->read_size)
+            memcpy(checked->element, request->from, request->read_size);
     }
-    judge_side(&read);
-    judge_side(&write);
+}
+
+void copies_start(Thread *thread, CopyRequest request, CopySides *sides) {
+    size_t count = request.plan ? request.plan->count : 1;
+    CheckedCopy *checked =
+        report_unless_allocated(calloc(1, sizeof *checked + count * sizeof(Part)));
+    checked->count = count;
+    for (size_t i = 0; i < count; i++) {
+        find_value(checked, &request, i, &sides[i]);
+        judge_side(&sides[i].read);
+        judge_side(&sides[i].write);
+    }
     request.note = checked;
     LIST_INSERT_HEAD(&checked_block(thread)->copies, checked, link);
     const AsyncCopy *copy = async_copy_start(thread, request);
-    stake(&checked->read, &read, copy);
-    stake(&checked->write, &write, copy);
+    for (size_t i = 0; i < count; i++) {
+        stake(&checked->parts[i].read, &sides[i].read, copy);
+        stake(&checked->parts[i].write, &sides[i].write, copy);
+    }
 }
 
-// `waiter` is null if the block has ended without one.
-static void settle(Claim *claim, const Thread *waiter) {
+// `waiter` is null if the block has ended without one. `other` is the copy's other side.
+static void settle(Claim *claim, const Claim *other, const Thread *waiter) {
     if (!claim->links)
         return;
     Attempt *side = &claim->attempt;
@@ -189,6 +237,13 @@ static void settle(Claim *claim, const Thread *waiter) {
     claim->links = NULL;
     Object *object = side->object;
     object->claim_count--;
+    const Object *far = other->attempt.object;
+    const CheckedBlock *starter = checked_block(side->thread);
+    if (object->owner && !object->owner->block->live &&
+        (object->owner != starter || (far && far->owner && far->owner != starter))) {
+        absent_report_copy(side);
+        return;
+    }
     bool was_freed = !object_size(object);
     if (was_freed || !is_watched(side) || (!waiter && !object_is_global(object)))
         return;
@@ -202,8 +257,10 @@ static void settle(Claim *claim, const Thread *waiter) {
 }
 
 static void finish(CheckedCopy *checked, const Thread *waiter) {
-    settle(&checked->read, waiter);
-    settle(&checked->write, waiter);
+    for (Part *part = checked->parts; part < checked->parts + checked->count; part++) {
+        settle(&part->read, &part->write, waiter);
+        settle(&part->write, &part->read, waiter);
+    }
     LIST_REMOVE(checked, link);
     free(checked);
 }
@@ -215,8 +272,10 @@ void copies_awaited(const CopyWait *wait) {
     for (AsyncCopy *copy = TAILQ_FIRST(&wait->copies); copy; copy = TAILQ_NEXT(copy, link)) {
         CheckedCopy *checked = copy->request.note;
         if (checked && wait->only_reads) {
-            settle(&checked->read, wait->thread);
-            checked->write.attempt.value = NULL;
+            for (Part *part = checked->parts; part < checked->parts + checked->count; part++) {
+                settle(&part->read, &part->write, wait->thread);
+                part->write.attempt.value = NULL;
+            }
         } else if (checked) {
             finish(checked, wait->thread);
         }
@@ -226,11 +285,12 @@ void copies_awaited(const CopyWait *wait) {
 }
 
 void copies_start_product(Thread *thread, uint32_t group, Attempt read) {
-    CheckedCopy *checked = report_unless_allocated(calloc(1, sizeof *checked));
+    CheckedCopy *checked = report_unless_allocated(calloc(1, sizeof *checked + sizeof(Part)));
+    checked->count = 1;
     checked->group = group;
     judge_side(&read);
     LIST_INSERT_HEAD(&checked_block(thread)->copies, checked, link);
-    stake(&checked->read, &read, NULL);
+    stake(&checked->parts->read, &read, NULL);
 }
 
 void copies_await_products(Thread *threads, uint32_t count, uint32_t done) {
@@ -238,9 +298,8 @@ void copies_await_products(Thread *threads, uint32_t count, uint32_t done) {
     for (CheckedCopy *checked = LIST_FIRST(&checked_block(threads)->copies), *next; checked;
          checked = next) {
         next = LIST_NEXT(checked, link);
-        const Thread *starter = checked->read.attempt.thread;
-        if (checked->group && checked->group <= done && starter >= threads &&
-            starter < threads + count)
+        const Thread *starter = checked->group ? checked->parts->read.attempt.thread : NULL;
+        if (checked->group <= done && starter >= threads && starter < threads + count)
             finish(checked, threads);
     }
     order_share_moment(threads, count);

@@ -10,8 +10,16 @@
 #include "check/race/race.h"
 #include "sim/kernel/async_copy.h"
 
-// Judges the sides and starts the copy. A side with no object is not touched.
-void copies_start(Thread *thread, CopyRequest request, Attempt read, Attempt write);
+// A side with no object is not touched.
+typedef struct CopySides {
+    Attempt read, write;
+} CopySides;
+
+// Judges the sides and starts the copy. If that has a plan, there are sides for each run.
+void copies_start(Thread *thread, CopyRequest request, CopySides *sides);
+
+// For a tensor map that a copy has read.
+void copies_check_map(const Attempt *attempt);
 
 // For an object with claims. True if the access conflicts with one, which has been reported.
 bool copies_check_access(const Attempt *attempt);

@@ -1,1 +1,2 @@
-check_sources += files('copies.c', 'families.c', 'order.c', 'race.c', 'race_report.c', 'transfers.c')
+check_sources += files(
+  'absent_blocks.c', 'copies.c', 'families.c', 'order.c', 'race.c', 'race_report.c', 'transfers.c')

@@ -30,6 +30,11 @@ static uint64_t key_of_moment(uint32_t block, uint32_t time) {
     return (uint64_t)1 << 62 | (uint64_t)block << TIME_BITS | time;
 }
 
+// That a launch's wait for the one before it has ended is passed on like any other knowledge.
+static uint64_t key_of_dependency(const CheckedLaunch *launch) {
+    return key_of(launch->first_id, EVERYBODY_KEY - 1);
+}
+
 static bool covers(const VectorClock *clock, uint32_t block, uint32_t rank, uint32_t time) {
     return clock &&
            (time < vector_clock_time(clock, key_of(block, EVERYBODY_KEY)) ||
@@ -44,10 +49,9 @@ Order order_by_clocks(const CheckedBlock *block, uint32_t rank, uint32_t earlier
     if (covers(own->known, earlier_block, earlier_rank, time) ||
         covers(common->known, earlier_block, earlier_rank, time))
         return ORDER_BEFORE;
-    const VectorClock *pending[] = {own->pending.block, own->pending.device, common->pending.block,
-                                    common->pending.device};
-    for (size_t i = 0; i < sizeof pending / sizeof(VectorClock *); i++)
-        if (covers(pending[i], earlier_block, earlier_rank, time))
+    for (Level level = 0; level < LEVEL_COUNT; level++)
+        if (covers(own->pending[level], earlier_block, earlier_rank, time) ||
+            covers(common->pending[level], earlier_block, earlier_rank, time))
             return ORDER_UNFENCED;
     return ORDER_NONE;
 }
@@ -66,18 +70,18 @@ static ThreadClocks *clocks_of(const Thread *thread) {
 
 static void clocks_join(ThreadClocks *clocks, const ThreadClocks *other) {
     vector_clock_join(&clocks->known, other->known);
-    vector_clock_join(&clocks->pending.block, other->pending.block);
-    vector_clock_join(&clocks->pending.device, other->pending.device);
-    vector_clock_join(&clocks->released.block, other->released.block);
-    vector_clock_join(&clocks->released.device, other->released.device);
+    for (Level level = 0; level < LEVEL_COUNT; level++) {
+        vector_clock_join(&clocks->pending[level], other->pending[level]);
+        vector_clock_join(&clocks->released[level], other->released[level]);
+    }
 }
 
 static void clocks_clear(ThreadClocks *clocks) {
     vector_clock_clear(&clocks->known);
-    vector_clock_clear(&clocks->pending.block);
-    vector_clock_clear(&clocks->pending.device);
-    vector_clock_clear(&clocks->released.block);
-    vector_clock_clear(&clocks->released.device);
+    for (Level level = 0; level < LEVEL_COUNT; level++) {
+        vector_clock_clear(&clocks->pending[level]);
+        vector_clock_clear(&clocks->released[level]);
+    }
 }
 
 static void add_what_block_knows(VectorClock **into, const CheckedBlock *block) {
@@ -105,21 +109,39 @@ void order_hand_down(Thread *thread, VectorClock **into) {
     add_snapshot(into, thread);
 }
 
+static CheckedBlock *first_of_cluster(const CheckedBlock *block) {
+    return block->block->cluster[0]->note;
+}
+
+// A cluster of one block adds nothing to that block's scope.
+static bool reaches(const CheckedBlock *block, CusimScope scope, Level level) {
+    if (level == LEVEL_CLUSTER)
+        return scope != CUSIM_SCOPE_BLOCK && block->block->cluster[1];
+    return level == LEVEL_BLOCK || (scope != CUSIM_SCOPE_BLOCK && scope != CUSIM_SCOPE_CLUSTER);
+}
+
+#define FOR_EACH_LEVEL(level, block, scope)                 \
+    for (Level level = 0; (level) < LEVEL_COUNT; (level)++) \
+        if (reaches(block, scope, level))
+
+static void **mailboxes_of(CheckedBlock *block, Level level) {
+    return level == LEVEL_BLOCK     ? &block->mailboxes
+           : level == LEVEL_CLUSTER ? &first_of_cluster(block)->cluster_mailboxes
+                                    : &device_mailboxes;
+}
+
 void order_fence(Thread *thread, CusimScope scope) {
     ThreadClocks *own = clocks_of(thread);
-    const ThreadClocks *common = &checked_block(thread)->clocks;
-    vector_clock_join(&own->known, own->pending.block);
-    vector_clock_join(&own->known, common->pending.block);
-    vector_clock_clear(&own->pending.block);
-    if (scope != CUSIM_SCOPE_BLOCK) {
-        vector_clock_join(&own->known, own->pending.device);
-        vector_clock_join(&own->known, common->pending.device);
-        vector_clock_clear(&own->pending.device);
+    const CheckedBlock *block = checked_block(thread);
+    FOR_EACH_LEVEL(level, block, scope) {
+        vector_clock_join(&own->known, own->pending[level]);
+        vector_clock_join(&own->known, block->clocks.pending[level]);
+        vector_clock_clear(&own->pending[level]);
     }
-    vector_clock_clear(&own->released.block);
-    add_snapshot(&own->released.block, thread);
-    if (scope != CUSIM_SCOPE_BLOCK)
-        vector_clock_join(&own->released.device, own->released.block);
+    vector_clock_clear(&own->released[LEVEL_BLOCK]);
+    add_snapshot(&own->released[LEVEL_BLOCK], thread);
+    FOR_EACH_LEVEL(level, block, scope)
+        vector_clock_join(&own->released[level], own->released[LEVEL_BLOCK]);
 }
 
 static VectorClock *collect(void *const *mailboxes, uintptr_t address) {
@@ -146,33 +168,29 @@ static void free_mailbox(void *mailbox) {
 
 void order_observe(Thread *thread, uintptr_t address, CusimScope scope, bool acquires) {
     CheckedBlock *block = checked_block(thread);
-    if (!device_mailboxes && !block->mailboxes)
-        return;
-    VectorClock *near = collect(&block->mailboxes, address);
-    VectorClock *far = scope == CUSIM_SCOPE_BLOCK ? NULL : collect(&device_mailboxes, address);
-    if (!near && !far)
-        return;
-    ThreadClocks *own = clocks_of(thread);
-    vector_clock_join(acquires ? &own->known : &own->pending.block, near);
-    vector_clock_join(acquires ? &own->known : &own->pending.device, far);
+    FOR_EACH_LEVEL(level, block, scope) {
+        void **mailboxes = mailboxes_of(block, level);
+        VectorClock *found = *mailboxes ? collect(mailboxes, address) : NULL;
+        if (found)
+            vector_clock_join(
+                acquires ? &clocks_of(thread)->known : &clocks_of(thread)->pending[level], found);
+    }
 }
 
 void order_publish(Thread *thread, uintptr_t address, CusimScope scope, bool releases) {
     CheckedBlock *block = checked_block(thread);
     if (!block->launch->may_fence)
         return;
-    Scoped own = checked_thread(thread)->clocks.released, common = block->clocks.released;
     VectorClock *snapshot = NULL;
     if (releases)
         add_snapshot(&snapshot, thread);
-    leave(&block->mailboxes, address, own.block);
-    leave(&block->mailboxes, address, common.block);
-    leave(&block->mailboxes, address, snapshot);
-    if (scope != CUSIM_SCOPE_BLOCK) {
-        leave(&device_mailboxes, address, own.device);
-        leave(&device_mailboxes, address, common.device);
-        leave(&device_mailboxes, address, snapshot);
-        block->has_released |= own.device || common.device || snapshot;
+    FOR_EACH_LEVEL(level, block, scope) {
+        VectorClock *own = checked_thread(thread)->clocks.released[level];
+        VectorClock *common = block->clocks.released[level];
+        leave(mailboxes_of(block, level), address, own);
+        leave(mailboxes_of(block, level), address, common);
+        leave(mailboxes_of(block, level), address, snapshot);
+        block->has_released |= level != LEVEL_BLOCK && (own || common || snapshot);
     }
     vector_clock_clear(&snapshot);
 }
@@ -214,7 +232,7 @@ static void forget_proxy_fences(ProxyFence **list, int kept) {
 void order_proxy_fence(Thread *thread, uint32_t spaces) {
     CheckedBlock *block = checked_block(thread);
     block->threads_have_proxy_fences = true;
-    block->launch->has_global_proxy_fence |= spaces >> CUSIM_SPACE_GLOBAL & 1;
+    block->launch->proxy_fenced_spaces |= spaces;
     for (int space = 0; space <= CUSIM_SPACE_SHARED; space++) {
         if (!(spaces >> space & 1))
             continue;
@@ -246,7 +264,7 @@ bool order_is_proxy_fenced(const Thread *thread, CusimSpace space, uint32_t earl
     const CheckedLaunch *launch = block->launch;
     if (earlier_block != block->id)
         return earlier_block - launch->first_id >= launch->block_count ||
-               launch->has_global_proxy_fence;
+               launch->proxy_fenced_spaces >> space & 1;
     uint32_t rank = rank_of(thread), threads = launch->launch->block_threads;
     // Usually it is the copy's thread that fences, or the writer.
     for (uint32_t i = 0; block->threads_have_proxy_fences && i <= threads; i++) {
@@ -255,6 +273,36 @@ bool order_is_proxy_fenced(const Thread *thread, CusimSpace space, uint32_t earl
             return true;
     }
     return false;
+}
+
+void order_acquire_map(Thread *thread, const void *map) {
+    VectorClock *snapshot = NULL;
+    add_snapshot(&snapshot, thread);
+    leave(&checked_block(thread)->acquired_maps, (uintptr_t)map, snapshot);
+    vector_clock_clear(&snapshot);
+}
+
+bool order_is_map_acquired(const Thread *thread, uintptr_t map, uint32_t earlier_block,
+                           uint32_t earlier_rank, uint32_t time) {
+    return covers(collect(&checked_block(thread)->acquired_maps, map), earlier_block, earlier_rank,
+                  time);
+}
+
+bool order_has_met_dependency(const CheckedBlock *block, uint32_t rank) {
+    uint64_t key = key_of_dependency(block->launch);
+    return vector_clock_time(block->threads[rank].clocks.known, key) ||
+           vector_clock_time(block->clocks.known, key);
+}
+
+void order_grid_dependency(Thread *thread, bool waits) {
+    CheckedBlock *block = checked_block(thread);
+    CheckedLaunch *launch = block->launch;
+    if (!waits) {
+        launch->has_triggered = true;
+        launch->has_triggered_after_wait |= order_has_met_dependency(block, rank_of(thread));
+    } else if (launch->first_overlapped) {
+        vector_clock_raise(&clocks_of(thread)->known, key_of_dependency(launch), 1);
+    }
 }
 
 static void merge_clocks(CheckedBlock *block, ThreadClocks *pool) {
@@ -321,6 +369,30 @@ void order_pass_grid(Block *block, uint64_t round) {
     vector_clock_join(&checked->clocks.known, checked->launch->at_grid_barrier[round % 2]);
 }
 
+// A relaxed arrival passes on what a fence before it has released.
+void order_reach_cluster(Thread *thread, bool releases) {
+    CheckedBlock *block = checked_block(thread);
+    VectorClock **barrier = &first_of_cluster(block)->at_cluster_barrier;
+    Level level = reaches(block, CUSIM_SCOPE_CLUSTER, LEVEL_CLUSTER) ? LEVEL_CLUSTER : LEVEL_BLOCK;
+    block->has_released |= level == LEVEL_CLUSTER;
+    if (releases)
+        add_snapshot(barrier, thread);
+    vector_clock_join(barrier, checked_thread(thread)->clocks.released[level]);
+    vector_clock_join(barrier, block->clocks.released[level]);
+}
+
+void order_meet_cluster(Block *block) {
+    CheckedBlock *first = first_of_cluster(block->note);
+    vector_clock_join(&first->past_cluster_barrier, first->at_cluster_barrier);
+    vector_clock_clear(&first->at_cluster_barrier);
+}
+
+void order_pass_cluster(Thread *thread) {
+    CheckedBlock *block = checked_block(thread);
+    block->has_passed_cluster_barrier = true;
+    vector_clock_join(&clocks_of(thread)->known, first_of_cluster(block)->past_cluster_barrier);
+}
+
 void order_end_block(CheckedBlock *block) {
     merge_clocks(block, NULL);
     clocks_clear(&block->clocks);
@@ -331,7 +403,11 @@ void order_end_block(CheckedBlock *block) {
             forget_proxy_fences(&block->threads[rank].proxy_fences[space], 0);
     block->threads_have_proxy_fences = false;
     tdestroy(block->mailboxes, free_mailbox);
-    block->mailboxes = NULL;
+    tdestroy(block->cluster_mailboxes, free_mailbox);
+    tdestroy(block->acquired_maps, free_mailbox);
+    block->mailboxes = block->cluster_mailboxes = block->acquired_maps = NULL;
+    vector_clock_clear(&block->at_cluster_barrier);
+    vector_clock_clear(&block->past_cluster_barrier);
     block->has_released = false;
     for (int barrier = 0; block->launch->may_fence && barrier < CUSIM_BARRIER_NUMBERS; barrier++)
         vector_clock_clear(&block->at_barrier[barrier]);

@@ -28,6 +28,9 @@ bool order_precedes_task(uint32_t block, uint32_t rank, uint32_t time, const Che
 // Adds all that the thread follows or has done, for work that it queues.
 void order_hand_down(Thread *thread, VectorClock **into);
 
+// Whether the thread follows a wait, by any thread, for the launches that its own may overlap.
+bool order_has_met_dependency(const CheckedBlock *block, uint32_t rank);
+
 // How an earlier access stands to what thread `rank` of `block` does now.
 static inline Order order_of(const CheckedBlock *block, uint32_t rank, uint32_t earlier_block,
                              uint32_t earlier_rank, uint32_t time) {
@@ -37,10 +40,11 @@ static inline Order order_of(const CheckedBlock *block, uint32_t rank, uint32_t 
             ((earlier_rank ^ rank) < WARP_SIZE && time < block->warp_times[rank / WARP_SIZE]))
             return ORDER_BEFORE;
     } else if (earlier_block - launch->first_id >= launch->block_count &&
-               order_precedes_task(earlier_block, earlier_rank, time, launch->task)) {
+               order_precedes_task(earlier_block, earlier_rank, time, launch->task) &&
+               (!state_overlaps(launch, earlier_block) || order_has_met_dependency(block, rank))) {
         return ORDER_BEFORE;
     }
-    return launch->may_fence || block->threads_have_clocks || block->clocks.pending.device
+    return launch->may_fence || block->threads_have_clocks || block->clocks.pending[LEVEL_DEVICE]
                ? order_by_clocks(block, rank, earlier_block, earlier_rank, time)
                : ORDER_NONE;
 }
@@ -62,7 +66,16 @@ void order_share_moment(Thread *threads, uint32_t count);
 bool order_is_proxy_fenced(const Thread *thread, CusimSpace space, uint32_t earlier_block,
                            uint32_t earlier_rank, uint32_t time);
 
+// The same for the fence with which a thread of the block acquires a tensor map.
+bool order_is_map_acquired(const Thread *thread, uintptr_t map, uint32_t earlier_block,
+                           uint32_t earlier_rank, uint32_t time);
+
 // The listener's functions.
+void order_acquire_map(Thread *thread, const void *map);
+void order_grid_dependency(Thread *thread, bool waits);
+void order_reach_cluster(Thread *thread, bool releases);
+void order_meet_cluster(Block *block);
+void order_pass_cluster(Thread *thread);
 void order_proxy_fence(Thread *thread, uint32_t spaces);
 void order_fence(Thread *thread, CusimScope scope);
 void order_meet_block(Block *block);

@@ -44,12 +44,19 @@ static bool changes(const Attempt *attempt, uintptr_t word, uint32_t bytes) {
     return false;
 }
 
+// Whether an access, whose place has these flags, leaves out another block.
+static bool is_out_of_scope(const Visit *visit, Touch touch, uint32_t flags, const Record *record) {
+    return is_block_scoped(touch) && !(flags & CUSIM_ACCESS_CLUSTER &&
+                                       state_shares_cluster(visit->block, record_block(*record)));
+}
+
 // Between two accesses that are volatile or atomic, one of them a write, in no order at all.
 static Conflict judge_strong(const Visit *visit, const Record *record, uint32_t rank,
                              uint32_t bytes) {
     Touch earlier = record_touch(*record), later = visit->attempt->touch;
     bool same_block = record_block(*record) == visit->block->id;
-    if (!same_block && (is_block_scoped(earlier) || is_block_scoped(later)))
+    if (!same_block && (is_out_of_scope(visit, earlier, race_flags_of(record), record) ||
+                        is_out_of_scope(visit, later, visit->attempt->access->flags, record)))
         return CONFLICT_SCOPE;
     if (is_volatile(earlier) && is_volatile(later)) {
         if (same_block && (rank ^ visit->rank) < WARP_SIZE)
@@ -146,7 +153,7 @@ static inline void compare(Visit *visit, Record *record, uint32_t rank, uint32_t
 }
 
 static bool is_stale(const Visit *visit, const Record *record) {
-    if (visit->attempt->object->kind == OBJECT_SHARED)
+    if (visit->attempt->object->is_private)
         return record_block(*record) != visit->block->id ||
                (record_time(*record) < visit->block->barrier_time &&
                 !visit->block->keeps_shared_records);
@@ -261,7 +268,7 @@ static uint32_t bytes_within(uintptr_t word, uintptr_t start, uintptr_t end) {
 // The first accesses to the parts of a word, as when threads go through an array of bytes.
 static bool add_untouched_part(Cell *cell, const CheckedBlock *block, uint32_t rank,
                                const Attempt *attempt, uint32_t bytes) {
-    bool shared = attempt->object->kind == OBJECT_SHARED;
+    bool shared = attempt->object->is_private;
     Record *first = &cell->records[0];
     if (record_touch(*first) == TOUCH_LIST ||
         standing_of(cell->records[1], block, rank, shared) != STANDING_GONE)
@@ -278,7 +285,7 @@ static bool add_untouched_part(Cell *cell, const CheckedBlock *block, uint32_t r
 static bool check_quickly(Cell *cell, const Attempt *attempt, uintptr_t word, uint32_t bytes) {
     const CheckedBlock *block = checked_block(attempt->thread);
     uint32_t rank = rank_of(attempt->thread), place = attempt->access->number;
-    bool shared = attempt->object->kind == OBJECT_SHARED;
+    bool shared = attempt->object->is_private;
     if (bytes != WHOLE_WORD)
         return add_untouched_part(cell, block, rank, attempt, bytes);
     if (attempt->touch == TOUCH_WRITE)

@@ -73,14 +73,22 @@ static const char *what_is_missing(const Attempt *attempt, Conflict conflict, co
         return attempt->access->flags & CUSIM_ACCESS_WGMMA
                    ? "with no fence.proxy.async in between; wgmma needs one besides a barrier"
                    : "with no fence.proxy.async in between; a bulk copy needs one besides a barrier";
+    if (conflict == CONFLICT_MAP_PROXY)
+        return "and this block has no fence.proxy.tensormap::generic.acquire of that tensor map in between";
     if (race_flags_of(record) & CUSIM_ACCESS_NEVER_AWAITED)
         return "and no wait saw it complete; wait_group.read waits only until the source is read";
     if (conflict == CONFLICT_SCOPE)
-        return "and a block's scope does not cover another block";
+        return (attempt->access->flags | race_flags_of(record)) & CUSIM_ACCESS_CLUSTER &&
+                       !state_shares_cluster(block, record_block(*record))
+                   ? "and a cluster's scope does not cover another cluster"
+                   : "and a block's scope does not cover another block";
     if (conflict == CONFLICT_UNFENCED)
         return "which then fenced and set a flag; the flag's reader needs a fence too";
     if (conflict == CONFLICT_LOCKSTEP)
         return "with no __syncwarp in between; lanes need not run in lockstep";
+    if (state_overlaps(block->launch, record_block(*record)))
+        return "in a kernel that this dependent launch may overlap until it calls "
+               "cudaGridDependencySynchronize";
     if (record_block(*record) - block->launch->first_id >= block->launch->block_count)
         return families_explain(state_launch_of(record_block(*record))->task, block->launch->task)
                    ?: (checked_task_shares_graph(state_launch_of(record_block(*record))->task,
@@ -88,7 +96,9 @@ static const char *what_is_missing(const Attempt *attempt, Conflict conflict, co
                            ? "in a kernel that no edge of the graph orders before this one"
                            : "in a kernel that no stream, event or wait orders before this one");
     if (record_block(*record) != block->id)
-        return "with nothing that orders the two blocks";
+        return state_shares_cluster(block, record_block(*record))
+                   ? "with no cluster barrier in between"
+                   : "with nothing that orders the two blocks";
     return (rank ^ rank_of(attempt->thread)) < WARP_SIZE
                ? "with no barrier or __syncwarp in between"
                : "with no barrier in between";
@@ -135,6 +145,9 @@ void race_report_copy_in_flight(const Attempt *attempt, const Attempt *side, Cop
         [COPY_NEEDS_GROUP_WAIT] = "and no wait of that thread has covered its group",
         [COPY_NEEDS_FULL_WAIT] = "and wait_group.read waits only until the source is read",
         [COPY_NEEDS_MBARRIER_WAIT] = "and no wait at its mbarrier has seen it complete",
+        [COPY_NEEDS_OWN_PHASE] =
+            "and the wait at its mbarrier since then was for the phase before, "
+            "which had already ended; its parity may be wrong",
     };
     if (is_known(attempt, SEVERITY_ERROR, &side->access->site))
         return;
@@ -154,7 +167,7 @@ void race_report(const Attempt *attempt, Conflict conflict, const Record *record
     const CheckedLaunch *launch = checked_block(attempt->thread)->launch;
     const CusimSite *other_site = race_site_of(record);
     bool is_error = conflict == CONFLICT_RACE || conflict == CONFLICT_SCOPE ||
-                    conflict == CONFLICT_SHARED_PROXY;
+                    conflict == CONFLICT_SHARED_PROXY || conflict == CONFLICT_MAP_PROXY;
     Severity severity = is_error ? SEVERITY_ERROR : SEVERITY_WARNING;
     // The read may have seen nothing only because the write was late.
     if (is_error && !touch_writes(record_touch(*record)) && other_site)

@@ -13,6 +13,7 @@ typedef enum Conflict {
     CONFLICT_LOCKSTEP,     // a warning: lanes exchange data through volatile
     CONFLICT_SHARED_PROXY, // a bulk copy follows a write, but with no proxy fence
     CONFLICT_GLOBAL_PROXY, // a warning: the same in global memory, where libcu++ has none
+    CONFLICT_MAP_PROXY, // a tensor copy follows a write to its map, with no fence to acquire that
 } Conflict;
 
 // Gives the place the number by which records know it.

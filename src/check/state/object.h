@@ -42,8 +42,10 @@ typedef struct Object {
     ObjectKind kind;
     bool read_only, shadowed, has_lists;
     bool starts_defined, always_defined;
-    uint32_t transfer_count; // of those to or from it that are not settled
-    uint32_t claim_count;    // of asynchronous copies; see race/copies.h
+    bool is_private;            // shared memory that no other block can reach
+    struct CheckedBlock *owner; // of shared memory
+    uint32_t transfer_count;    // of those to or from it that are not settled
+    uint32_t claim_count;       // of asynchronous copies; see race/copies.h
 
     MemoryKind memory;
     const char *name;

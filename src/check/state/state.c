@@ -3,7 +3,7 @@
 #include "base/pages.h"
 #include "check/state/describe.h"
 #include "sim/kernel/block.h"
-#include "sim/kernel/shared.h"
+#include "sim/kernel/cluster.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +83,28 @@ static void admit_unchecked(const Launch *launch) {
     describe_submit(launch, &finding, NULL);
 }
 
+// PTX lets a dependent launch do without its wait if the one before never triggers it. If that one
+// does so before its own wait, what it overlaps may be running too.
+static uint32_t find_first_overlapped(const CheckedTask *task) {
+    for (size_t i = launch_end; task->previous && i-- > first_launch;) {
+        const CheckedLaunch *before = launches[i];
+        if (before->task->moment.serial != task->previous)
+            continue;
+        return !before->has_triggered ? 0
+               : before->first_overlapped && !before->has_triggered_after_wait
+                   ? before->first_overlapped
+                   : before->first_id;
+    }
+    return 0;
+}
+
+bool state_shares_cluster(const CheckedBlock *block, uint32_t block_id) {
+    FOR_EACH_IN_CLUSTER(member, block->block)
+        if (((const CheckedBlock *)member->note)->id == block_id)
+            return true;
+    return false;
+}
+
 void state_begin_launch(Launch *launch) {
     const CusimKernel *kernel = launch->kernel;
     CheckedLaunch *checked = report_unless_allocated(malloc(sizeof *checked));
@@ -93,6 +115,7 @@ void state_begin_launch(Launch *launch) {
         .grid = launch->grid,
         .block = launch->block,
         .first_id = next_block_id,
+        .first_overlapped = launch->is_dependent ? find_first_overlapped(timeline_current()) : 0,
         .watches_races = true,
         .may_fence = kernel->flags & CUSIM_KERNEL_MAY_FENCE,
         .may_sync_warps = kernel->flags & CUSIM_KERNEL_MAY_SYNC_WARPS,
@@ -124,7 +147,18 @@ void state_end_launch(Launch *launch) {
     checked->launch = NULL;
 }
 
-// Cells need no clearing between blocks, because records name their block.
+// Private cells need no clearing between blocks, because records name their block.
+void state_clear_shared(Object *object) {
+    size_t size = object_size(object),
+           words = (object->base % WORD_SIZE + size + WORD_SIZE - 1) / WORD_SIZE;
+    memset(object->taints, 0, size);
+    object->shadowed = true;
+    if (object->is_private)
+        return;
+    cells_free_lists(object->cells, words);
+    memset(object->cells, 0, words * sizeof(Cell));
+}
+
 static CheckedBlock *take_block(void) {
     CheckedBlock *checked = spare_blocks;
     if (checked) {
@@ -155,8 +189,9 @@ void state_begin_block(Block *block, uint64_t number) {
     checked->keeps_shared_records = launch->kernel->flags & CUSIM_KERNEL_MAY_COPY_IN_BULK;
     checked->has_only_barriers = !launch->may_fence && !launch->may_sync_warps;
     memset(checked->warp_times, 0, sizeof checked->warp_times);
-    for (const Object *shared = checked->shared; shared; shared = shared->next)
-        memset(shared->taints, 0, object_size(shared));
+    checked->has_passed_cluster_barrier = false;
+    for (Object *shared = checked->shared; shared; shared = shared->next)
+        state_clear_shared(shared);
 }
 
 void state_end_block(Block *block) {

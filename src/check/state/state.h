@@ -7,16 +7,15 @@
 #include "check/state/vector_clock.h"
 #include "sim/kernel/thread.h"
 
-// One for the threads of a block, and one for the whole device.
-typedef struct Scoped {
-    VectorClock *block, *device;
-} Scoped;
+// The scopes that order tells apart, narrowest first.
+typedef enum Level { LEVEL_BLOCK, LEVEL_CLUSTER, LEVEL_DEVICE, LEVEL_COUNT } Level;
 
 // What some threads know of others' accesses; see order.h.
 typedef struct ThreadClocks {
     VectorClock *known;
-    Scoped pending;  // becomes known at a fence of that scope
-    Scoped released; // what was known at the last fence, and goes out with each atomic store
+    VectorClock *pending[LEVEL_COUNT];  // becomes known at a fence of that scope
+    VectorClock *released[LEVEL_COUNT]; // what was known at the last fence, and goes out with each
+                                        // atomic store
 } ThreadClocks;
 
 typedef struct CheckedCopy CheckedCopy;
@@ -43,7 +42,12 @@ typedef struct CheckedBlock {
     bool has_only_barriers;    // nothing else orders its threads
     bool keeps_shared_records; // past a barrier, which is not enough for a bulk copy
     bool threads_have_proxy_fences, threads_have_clocks, threads_have_locals, has_released;
-    void *mailboxes;
+    bool has_passed_cluster_barrier;
+    void *mailboxes, *acquired_maps;
+    // In the first block of a cluster. Its barrier has what has come in this round, and in the
+    // last.
+    void *cluster_mailboxes;
+    VectorClock *at_cluster_barrier, *past_cluster_barrier;
     VectorClock *at_barrier[CUSIM_BARRIER_NUMBERS];
     LIST_HEAD(, CheckedCopy) copies; // that no wait has covered
     VectorClock *arrival_moments;    // see order_end_moment
@@ -62,7 +66,11 @@ struct CheckedLaunch {
     const CusimKernel *kernel;
     CusimDim3 grid, block;
     uint32_t first_id, block_count;
-    bool watches_races, may_fence, may_sync_warps, has_global_proxy_fence;
+    bool watches_races, may_fence, may_sync_warps;
+    uint32_t proxy_fenced_spaces;
+    // It may overlap the launches of its stream from this block on, or if this is 0 none.
+    uint32_t first_overlapped;
+    bool has_triggered, has_triggered_after_wait; // the launch that depends on it
     // For each block: it has ended without ordering anything for another. So its accesses are
     // unordered with all the rest of the launch.
     bool *sealed;
@@ -85,16 +93,28 @@ static inline CheckedThread *checked_thread(const Thread *thread) {
     return &checked_block(thread)->threads[rank_of(thread)];
 }
 
+// Whether that block is in this one's cluster.
+bool state_shares_cluster(const CheckedBlock *block, uint32_t block_id);
+
 void state_begin_launch(Launch *launch);
 void state_end_launch(Launch *launch);
 void state_begin_block(Block *block, uint64_t number);
 void state_end_block(Block *block);
+// For a block that has yet to touch it.
+void state_clear_shared(Object *object);
 
 // True if that leaves no launch.
 bool state_forget_settled(void);
 
 // The launch that a block at or above settled_block_limit belongs to.
 const CheckedLaunch *state_launch_of(uint32_t block_id);
+
+// Whether a dependent launch may overlap that block's, until it waits.
+static inline bool state_overlaps(const CheckedLaunch *launch, uint32_t block_id) {
+    return launch->first_overlapped && block_id >= launch->first_overlapped &&
+           block_id < launch->first_id &&
+           state_launch_of(block_id)->task->moment.timeline == launch->task->moment.timeline;
+}
 
 // Whether some launch that has begun does not precede `task`.
 bool state_has_launch_unordered_with(const CheckedTask *task);

@@ -138,6 +138,11 @@ void timeline_depend(void *note, void *earlier) {
     CheckedTask *task = note;
     task_clock_join(&task->clock, &((CheckedTask *)earlier)->clock,
                     task->is_group ? task->moment.serial : UINT64_MAX);
+    Moment before = ((CheckedTask *)earlier)->moment;
+    pthread_mutex_lock(&lock);
+    if (before.timeline == task->moment.timeline && !task_clock_holds(&host, earlier))
+        task->previous = before.serial;
+    pthread_mutex_unlock(&lock);
 }
 
 void timeline_see(void *note) {

@@ -28,6 +28,8 @@ typedef struct CheckedTask CheckedTask;
 struct CheckedTask {
     Moment moment;
     TaskClock clock;
+    // The serial of the task just before it on its timeline, unless the host saw that end.
+    uint64_t previous;
     Backtrace queued;   // or where its node was made
     const char *how;    // "launched", "captured" and so on
     CheckedTask *group; // what follows that follows this too; see TaskPlace

@@ -1,8 +1,9 @@
 #include "check/validity/locate.h"
 
 #include "base/pages.h"
+#include "check/race/absent_blocks.h"
 #include "check/state/describe.h"
-#include "sim/kernel/shared.h"
+#include "sim/kernel/cluster.h"
 #include "sim/memory/host_guard.h"
 #include "sim/memory/peers.h"
 
@@ -84,8 +85,12 @@ void locate_forget_shared(CheckedBlock *block) {
 static Object *add_shared(CheckedBlock *block, size_t offset, size_t size, const CusimSite *site) {
     Object *object = take_from(&spare_shared);
     place(object, OBJECT_SHARED, block->block->shared + offset, size, site);
-    object->taints = memset(block->taints + offset, 0, size);
+    object->taints = block->taints + offset;
     object->cells = block->cells + offset / WORD_SIZE;
+    object->owner = block;
+    object->is_private = block->launch->launch->cluster_blocks == 1;
+    state_clear_shared(object);
+    object->shadowed = block->block->live; // see absent_note_exit
     object->next = block->shared;
     return block->shared = object;
 }
@@ -112,9 +117,13 @@ static bool is_on_own_stack(const Thread *thread, uintptr_t address) {
            address < (uintptr_t)thread->carrier->stack_high;
 }
 
-static bool is_in_shared_window(const Thread *thread, uintptr_t address) {
-    return address - ((uintptr_t)thread->block->shared - SHARED_GUARD_SIZE) <
-           SHARED_WINDOW_SIZE + 2 * SHARED_GUARD_SIZE;
+// The block of the thread's cluster in or near whose shared memory it lies, or null.
+static const Block *find_window(const Thread *thread, uintptr_t address) {
+    FOR_EACH_IN_CLUSTER(block, thread->block)
+        if (address - ((uintptr_t)block->shared - SHARED_GUARD_SIZE) <
+            SHARED_WINDOW_SIZE + 2 * SHARED_GUARD_SIZE)
+            return block;
+    return NULL;
 }
 
 // A kernel may pass threadIdx by reference. The address differs between pthreads.
@@ -159,8 +168,9 @@ static Object *find(const Thread *thread, uintptr_t address) {
     Object *object = find_workspace(thread, address);
     if (object)
         return object;
-    if (is_in_shared_window(thread, address))
-        return find_shared(checked_block(thread), address);
+    const Block *holder = find_window(thread, address);
+    if (holder)
+        return find_shared(holder->note, address);
     object = find_built_in(address);
     return object ? object : objects_find(address);
 }
@@ -221,8 +231,11 @@ static void report_stray(const Thread *thread, const CusimAccess *access, uintpt
     const char *target = "through a wild pointer";
     if (base < NEAR_NULL || (uintptr_t)address < NEAR_NULL) {
         target = "through a null pointer";
-    } else if (is_in_shared_window(thread, (uintptr_t)address)) {
+    } else if (find_window(thread, (uintptr_t)address)) {
         target = "in shared memory, outside every variable";
+    } else if (((uintptr_t)address - (uintptr_t)cluster_origin(thread->block)) / CLUSTER_STRIDE ==
+               launch_of(thread)->cluster_blocks) {
+        target = "in the shared memory of a block rank that the cluster does not have";
     } else if (is_on_own_stack(thread, (uintptr_t)address)) {
         target = "in local memory, outside every variable that is in scope";
     } else if (memory_is_reserved(address)) {
@@ -311,6 +324,9 @@ Object *locate_afresh(Thread *thread, CusimAccess *access, uint64_t base, uintpt
         report_against(thread, access, meant, address, size, writes);
         return NULL;
     }
+    if (meant->owner && meant->owner != checked_block(thread) &&
+        !absent_admit(thread, access, meant, address))
+        return NULL;
     object_prepare(meant);
     if (devices_are_several() && object_is_global(meant)) {
         if (is_refused_as_peer(thread, access, meant, address, size, writes))

@@ -160,3 +160,16 @@ void undefined_pool(Warp *warp, uint32_t lanes) {
     FOR_EACH_LANE(thread, warp, lanes)
         checked_thread(thread)->lane_taint = pooled;
 }
+
+// Word by word, in the direction that is safe if the two overlap.
+void undefined_copy(const Thread *self, const CusimAccess *write, Object *target, uintptr_t to,
+                    CusimAccess *read, const Object *source, uintptr_t from, size_t size) {
+    if (!target || (!target->taints && (!source || !source->taints)))
+        return;
+    for (size_t done = 0; done < size; done += 8) {
+        size_t part = size - done < 8 ? size - done : 8,
+               offset = to > from ? size - done - part : done;
+        uint64_t taint = source ? undefined_load(self, read, source, from + offset, part) : 0;
+        undefined_store(self, write, target, to + offset, part, taint);
+    }
+}

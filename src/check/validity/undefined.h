@@ -70,6 +70,10 @@ static inline void undefined_store(const Thread *thread, const CusimAccess *acce
                    taint ^ CUSIM_EACH_BYTE(CUSIM_TAINT_UNWRITTEN), size);
 }
 
+// Either object may be null.
+void undefined_copy(const Thread *self, const CusimAccess *write, Object *target, uintptr_t to,
+                    CusimAccess *read, const Object *source, uintptr_t from, size_t size);
+
 // Hands each lane of a shuffle its source's taint.
 void undefined_shuffle(Warp *warp, uint32_t lanes);
 

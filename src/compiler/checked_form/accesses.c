@@ -317,6 +317,25 @@ static void instrument_async_copy(Instrumenter *instrumenter, Value call) {
     replace_later(instrumenter, call, NULL);
 }
 
+// The checker's function takes three places instead of the site, and then the same arguments.
+static void instrument_planned_copy(Instrumenter *instrumenter, Value call, const char *name) {
+    enum { PLACES = 3, MOST_ARGUMENTS = 16 };
+    Lowering *lowering = instrumenter->lowering;
+    bool is_bulk = !(constant_operand(call, PLANNED_HOW) & CUSIM_COPY_READS_NOW);
+    AccessTraits traits = {.name = "an asynchronous copy",
+                           .flags = CUSIM_ACCESS_ASYNC | (is_bulk ? CUSIM_ACCESS_BULK : 0)};
+    Value arguments[MOST_ARGUMENTS] = {
+        access_record(lowering, call, traits), access_record(lowering, call, traits),
+        access_record(lowering, call, (AccessTraits){.name = traits.name})};
+    unsigned count = PLACES;
+    for (unsigned i = PLANNED_HOW; i < LLVMGetNumArgOperands(call); i++) {
+        check_address(instrumenter, call, LLVMGetOperand(call, i));
+        arguments[count++] = LLVMGetOperand(call, i);
+    }
+    ir_call(lowering, name, lowering->void_type, arguments, count);
+    replace_later(instrumenter, call, NULL);
+}
+
 static bool is_named(Value callee, const char *name) {
     const char *own = ir_name(callee) + (ir_name_starts(callee, "llvm.") ? strlen("llvm.") : 0);
     return strncmp(own, name, strlen(name)) == 0 && strchr(".", own[strlen(name)]);
@@ -339,6 +358,10 @@ bool instrument_access(Instrumenter *instrumenter, Value instruction) {
     } else if (abi_call_plays(instruction, ROLE_MATRIX) ||
                abi_call_plays(instruction, ROLE_MATRIX_WORD)) {
         instrument_matrix_call(instrumenter, instruction);
+    } else if (ir_calls(instruction, "cusim_abi_copy_bulk")) {
+        instrument_planned_copy(instrumenter, instruction, "cusim_check_copy_bulk");
+    } else if (ir_calls(instruction, "cusim_abi_copy_tensor")) {
+        instrument_planned_copy(instrumenter, instruction, "cusim_check_copy_tensor");
     } else if (callee && (is_named(callee, "memcpy") || is_named(callee, "memmove") ||
                           is_named(callee, "memset"))) {
         instrument_block(instrumenter, instruction, !is_named(callee, "memset"));

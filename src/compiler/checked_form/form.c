@@ -51,6 +51,8 @@ static uint32_t flags_of_call(Value call) {
     if (abi_call_plays(call, ROLE_MATRIX))
         return ir_calls(call, "cusim_abi_wgmma") ? ANY_MEANS | CUSIM_KERNEL_MAY_COPY_IN_BULK
                                                  : CUSIM_KERNEL_MAY_SYNC_WARPS;
+    if (ir_calls(call, "cusim_abi_copy_bulk") || ir_calls(call, "cusim_abi_copy_tensor"))
+        return ANY_MEANS | CUSIM_KERNEL_MAY_COPY_IN_BULK;
     if (abi_call_plays(call, ROLE_BARRIER))
         return is_partial_barrier(call) ? ANY_MEANS : 0;
     if (!abi_call_has(call, CALL_ORDERS_BY_OP | CALL_ORDERS_BY_HOW))

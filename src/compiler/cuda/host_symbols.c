@@ -1,11 +1,11 @@
 // Learns from clang's registration calls which stub or shadow stands for which kernel or variable,
 // and removes the calls; merge_into_host registers one CusimModule instead. Runs first, while the
 // device module still has its own names and its NVPTX annotations.
+#include "abi/limits.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/versions.h"
 
 #include <llvm-c/Comdat.h>
-#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,18 +51,27 @@ static void add_symbols(Lowering *lowering, const char *registrar, bool kernels)
         symbol->device_name = name_without_suffix(ir_string_at(LLVMGetOperand(call, 2)));
         symbol->device = kernels ? find_kernel(lowering, symbol->device_name)
                                  : LLVMGetNamedGlobal(lowering->device, symbol->device_name);
-        if (kernels && symbol->device)
+        if (kernels && symbol->device) {
             symbol->max_threads = version_max_threads(lowering->device, symbol->device);
+            symbol->max_cluster_blocks =
+                version_max_cluster_blocks(lowering->device, symbol->device);
+        }
     }
 }
 
-static void refuse_on_entry(Lowering *lowering, Value kernel, const char *feature) {
-    Value first = ir_first_instruction(kernel);
-    while (!LLVMInstructionGetDebugLoc(first) && LLVMGetNextInstruction(first))
-        first = LLVMGetNextInstruction(first);
-    ir_build_before(lowering, first);
-    IR_CALL(lowering, "cusim_abi_unsupported", lowering->void_type, lowering->null,
-            ir_string(lowering, feature));
+// `arguments` points to a struct of them, or is null.
+static unsigned read_cluster_dims(Value arguments) {
+    if (LLVMIsNull(arguments))
+        return CUSIM_ANY_CLUSTER;
+    Value given = LLVMGetInitializer(ir_base_object(arguments));
+    unsigned extents[] = {1, 1, 1};
+    for (unsigned i = 0; i < COUNT_OF(extents) && i < ir_member_count(LLVMTypeOf(given)); i++) {
+        Value extent = LLVMIsAConstantInt(LLVMGetAggregateElement(given, i));
+        uint64_t value = extent ? LLVMConstIntGetZExtValue(extent) : 0;
+        // The launch refuses one that no cluster can have.
+        extents[i] = value - 1 < MAX_CLUSTER_BLOCKS ? (unsigned)value : MAX_CLUSTER_BLOCKS + 1;
+    }
+    return CUSIM_BLOCK_SHAPE(extents[0], extents[1], extents[2]);
 }
 
 // cusim's headers annotate __managed__ variables, and kernels that have __cluster_dims__.
@@ -74,8 +83,10 @@ static void read_annotations(Lowering *lowering) {
     for (int row = 0; row < LLVMGetNumOperands(rows); row++) {
         Value target = ir_base_object(LLVMGetOperand(LLVMGetOperand(rows, row), 0));
         const char *text = ir_string_at(LLVMGetOperand(LLVMGetOperand(rows, row), 1));
-        if (text && strcmp(text, "cusim.cluster") == 0 && !LLVMIsDeclaration(target))
-            refuse_on_entry(lowering, target, "thread block clusters (__cluster_dims__)");
+        FOR_EACH_ITEM(HostSymbol *, symbol, lowering->host_symbols)
+            if (symbol->device == target && text && strcmp(text, "cusim.cluster") == 0)
+                symbol->required_cluster =
+                    read_cluster_dims(LLVMGetOperand(LLVMGetOperand(rows, row), 4));
         if (!text || strcmp(text, MANAGED_MARK) != 0)
             continue;
         LLVMGlobalSetMetadata(target, ir_metadata_kind(lowering, MANAGED_MARK),

@@ -15,7 +15,7 @@ typedef enum Role {
     ROLE_ACTIVE_MASK,
     ROLE_BARRIER,
     ROLE_PARTIAL_BARRIER, // no row has it: see is_partial_barrier
-    ROLE_GRID_BARRIER,
+    ROLE_GRID_BARRIER,    // or the wait at a cluster's
     ROLE_WARP_OPERATION,
     ROLE_MATRIX,      // a tensor-core instruction
     ROLE_MATRIX_WORD, // what goes into one or comes out
@@ -55,6 +55,7 @@ enum { SLOT_NUMBER, SLOT_WORD, PUT_IS_LATE, TAKE_IS_LATE = 1 };
 enum { VOLATILE_ADDRESS = 1 };
 enum { WAIT_LOOP_ITERATION = 1, WAIT_LOOP_LAPS };
 enum { COPY_KIND = 1, COPY_TO, COPY_FROM, COPY_SIZE, COPY_READ_SIZE, COPY_MBARRIER };
+enum { PLANNED_HOW = 1 }; // of cusim_abi_copy_bulk and cusim_abi_copy_tensor
 
 typedef struct AbiCall {
     const char *name; // without the prefix

@@ -45,7 +45,7 @@ typedef struct HostSymbol {
     Value host;   // the stub or the shadow
     Value device; // null if the device pass left it out
     bool is_kernel, is_managed;
-    unsigned max_threads, required_block;
+    unsigned max_threads, required_block, required_cluster, max_cluster_blocks;
     LLVMLinkage linkage; // that `device` is to end up with; until then it is external, to be kept
 } HostSymbol;
 

@@ -7,9 +7,9 @@
 #include <string.h>
 
 // Up to LLVM 20: rows of {function, name, value} in the module's metadata.
-static unsigned annotated_max_threads(LLVMModuleRef device, Value kernel) {
-    static const char table[] = "nvvm.annotations", wanted[] = "maxntidx";
-    unsigned count = LLVMGetNamedMetadataNumOperands(device, table), threads = 0;
+static unsigned annotated_bound(LLVMModuleRef device, Value kernel, const char *wanted) {
+    static const char table[] = "nvvm.annotations";
+    unsigned count = LLVMGetNamedMetadataNumOperands(device, table), bound = 0;
     Value *rows = allocate(count, sizeof(Value));
     LLVMGetNamedMetadataOperands(device, table, rows);
     for (unsigned i = 0; i < count; i++) {
@@ -18,20 +18,28 @@ static unsigned annotated_max_threads(LLVMModuleRef device, Value kernel) {
         unsigned length;
         const char *name = LLVMGetMDString(LLVMGetOperand(rows[i], 1), &length);
         if (length == strlen(wanted) && memcmp(name, wanted, length) == 0)
-            threads = (unsigned)constant_operand(rows[i], 2);
+            bound = (unsigned)constant_operand(rows[i], 2);
     }
     free(rows);
-    return threads;
+    return bound;
+}
+
+static unsigned launch_bound(LLVMModuleRef device, Value kernel, const char *key,
+                             const char *annotation) {
+    LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex,
+                                                               key, (unsigned)strlen(key));
+    if (!attribute)
+        return annotated_bound(device, kernel, annotation);
+    unsigned length;
+    return (unsigned)strtoul(LLVMGetStringAttributeValue(attribute, &length), NULL, 10);
 }
 
 unsigned version_max_threads(LLVMModuleRef device, Value kernel) {
-    static const char key[] = "nvvm.maxntid";
-    LLVMAttributeRef attribute =
-        LLVMGetStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex, key, sizeof key - 1);
-    if (!attribute)
-        return annotated_max_threads(device, kernel);
-    unsigned length;
-    return (unsigned)strtoul(LLVMGetStringAttributeValue(attribute, &length), NULL, 10);
+    return launch_bound(device, kernel, "nvvm.maxntid", "maxntidx");
+}
+
+unsigned version_max_cluster_blocks(LLVMModuleRef device, Value kernel) {
+    return launch_bound(device, kernel, "nvvm.maxclusterrank", "maxclusterrank");
 }
 
 // Each release marks definitions in its own way, but all give this to declarations too.

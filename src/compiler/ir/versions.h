@@ -4,8 +4,9 @@
 
 #include "compiler/ir/lowering.h"
 
-// The first argument of its __launch_bounds__, or 0.
+// The first and third arguments of its __launch_bounds__, or 0.
 unsigned version_max_threads(LLVMModuleRef device, Value kernel);
+unsigned version_max_cluster_blocks(LLVMModuleRef device, Value kernel);
 
 // Whether this is what clang makes of __syncthreads().
 bool version_is_block_barrier(Value call);

@@ -54,8 +54,11 @@ void widen_barrier(Widener *widener, Value call) {
 
 void widen_grid_barrier(Widener *widener, Value call) {
     part_from_others(widener);
-    IR_CALL(widener->lowering, "cusim_abi_gang_grid_barrier", widener->lowering->void_type,
-            desk_of(widener), widener->active, scalar_of(widener, LLVMGetOperand(call, CALL_SITE)));
+    IR_CALL(widener->lowering,
+            ir_calls(call, "cusim_abi_cluster_wait") ? "cusim_abi_gang_cluster_wait"
+                                                     : "cusim_abi_gang_grid_barrier",
+            widener->lowering->void_type, desk_of(widener), widener->active,
+            scalar_of(widener, LLVMGetOperand(call, CALL_SITE)));
     note_active(widener);
 }
 

@@ -33,7 +33,8 @@ static void survey_call(Candidate *candidate, Value call) {
     if (call_converges(call))
         candidate->flags |= CUSIM_LOOPS_CONVERGES | CUSIM_LOOPS_KNOWS_LANES;
     if (role == ROLE_LANE || role == ROLE_WARP_OPERATION || role == ROLE_PARTIAL_BARRIER ||
-        role == ROLE_MATRIX)
+        role == ROLE_MATRIX || ir_calls(call, "cusim_abi_cluster_arrive") ||
+        ir_calls(call, "cusim_abi_cluster_wait"))
         candidate->flags |= CUSIM_LOOPS_KNOWS_LANES;
     if (role == ROLE_PARTIAL_BARRIER || role == ROLE_GRID_BARRIER)
         candidate->flags |= CUSIM_LOOPS_POLLS;

@@ -158,7 +158,8 @@ static Value describe_kernel(Lowering *lowering, const HostSymbol *symbol, Value
                              (calls_unseen_code(lowering, &graph) ? 0 : CUSIM_KERNEL_LISTS_SHARED) |
                              (lowering->options.debug ? CUSIM_KERNEL_DEBUGGABLE : 0)),
         ir_i32(lowering, calls_unseen_code(lowering, &graph) ? 0 : shared_alignment(lowering)),
-        ir_i32(lowering, symbol->required_block));
+        ir_i32(lowering, symbol->required_block), ir_i32(lowering, symbol->required_cluster),
+        ir_i32(lowering, symbol->max_cluster_blocks));
     free(name);
     call_graph_free(&graph);
     list_free(&sites);

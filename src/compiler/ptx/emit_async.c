@@ -1,5 +1,8 @@
 // mbarrier objects, and asynchronous copies, which may report to them. An mbarrier is one word,
-// which atomics update and poll. A block is a cluster of its own.
+// which atomics update and poll.
+//
+// The default scope of an operation on one is the block, and CUTLASS leaves it at that for another
+// block's too. So each has the cluster's scope.
 #include "compiler/ptx/operation.h"
 
 enum { BULK_UNIT = 16 };
@@ -14,7 +17,7 @@ static Value in_field(const PtxOperation *op, Value value, unsigned shift) {
 
 static Value on_barrier(PtxOperation *op, CusimAtomicOp how, CusimOrder order, Value address,
                         Value operand) {
-    uint32_t atomic = CUSIM_ATOMIC(how, CUSIM_TYPE_U64, CUSIM_SCOPE_BLOCK, order);
+    uint32_t atomic = CUSIM_ATOMIC(how, CUSIM_TYPE_U64, CUSIM_SCOPE_CLUSTER, order);
     return PTX_RUNTIME(op, "cusim_abi_atomic", op->lowering->i64, ir_i32(op->lowering, atomic),
                        address, operand, ir_i64(op->lowering, 0));
 }
@@ -119,10 +122,79 @@ Value ptx_emit_copies_arrive(PtxOperation *op) {
 
 Value ptx_emit_proxy_fence(PtxOperation *op) {
     uint32_t global = 1u << CUSIM_SPACE_GLOBAL, shared = 1u << CUSIM_SPACE_SHARED;
-    uint32_t spaces = ptx_has(op, "global")                        ? global
-                      : ptx_has(op, "shared::cta|shared::cluster") ? shared
-                                                                   : global | shared;
+    uint32_t spaces = ptx_has(op, "global")                                       ? global
+                      : ptx_has(op, "shared::cta|shared::cluster|async::generic") ? shared
+                                                                                  : global | shared;
     PTX_RUNTIME(op, "cusim_abi_proxy_fence", op->lowering->void_type, ir_i32(op->lowering, spaces));
+    return NULL;
+}
+
+// The `how` of cusim_abi_copy_bulk, or of cusim_abi_copy_tensor.
+static uint32_t how_of(const PtxOperation *op) {
+    uint32_t how = (ptx_has(op, "multicast::cluster") ? CUSIM_COPY_MULTICASTS : 0) |
+                   (ptx_has(op, "im2col|im2col_no_offs") ? CUSIM_COPY_IM2COL : 0) |
+                   (ptx_is(op, "st|red") ? CUSIM_COPY_READS_NOW : 0);
+    if (!ptx_has(op, "reduce") && !ptx_is(op, "red"))
+        return how;
+    const PtxType *type = op->types[0];
+    CusimAtomicOp reduction = ptx_atomic_operation(op);
+    if (type && type->kind == PTX_REAL && reduction != CUSIM_ATOMIC_ADD)
+        reduction = ptx_has(op, "min") ? CUSIM_ATOMIC_NANMIN : CUSIM_ATOMIC_NANMAX;
+    return how | CUSIM_ATOMIC(reduction, type ? ptx_atomic_type(type) : 0, 0, 0);
+}
+
+// The mask comes just before the cache policy.
+static Value blocks_of(const PtxOperation *op) {
+    return ptx_has(op, "multicast::cluster") ? ptx_resize(op, op->in[op->in_count - 2], 32, false)
+                                             : ir_i32(op->lowering, 1);
+}
+
+static void start_planned_copy(PtxOperation *op, Value from, Value size, Value mbarrier) {
+    PTX_RUNTIME(op, "cusim_abi_copy_bulk", op->lowering->void_type,
+                ir_i32(op->lowering, how_of(op)), op->in[0], from, size, mbarrier, blocks_of(op));
+}
+
+Value ptx_emit_async_store(PtxOperation *op) {
+    Type type = LLVMTypeOf(op->in[1]);
+    uint64_t size = ir_size_of(op->lowering, type);
+    if (size > BULK_UNIT)
+        ptx_fail(op, "a vector of this size");
+    Value cell = ir_add_alloca(op->lowering, op->emitter->function, type);
+    LLVMBuildStore(op->builder, op->in[1], cell);
+    start_planned_copy(op, cell, ir_i32(op->lowering, (uint32_t)size), op->in[2]);
+    return NULL;
+}
+
+static unsigned length_of(Value list) {
+    return LLVMGetVectorSize(LLVMTypeOf(list));
+}
+
+static Value item_of(const PtxOperation *op, Value list, unsigned index) {
+    return index < length_of(list)
+               ? LLVMBuildExtractElement(op->builder, list, ir_i32(op->lowering, index), "")
+               : ir_i32(op->lowering, 0);
+}
+
+// A load's operands are its destination, map, coordinates and mbarrier, and then im2col's offsets.
+// A store's are its map, coordinates and source.
+Value ptx_emit_tensor_copy(PtxOperation *op) {
+    Lowering *lowering = op->lowering;
+    bool loads = !ptx_has(op, "bulk_group"), has_offsets = ptx_has(op, "im2col");
+    unsigned rank = (unsigned)ptx_modifier(op, "1d|2d|3d|4d|5d") + 1;
+    Value at = op->in[loads + 1], offsets = ir_i64(lowering, 0);
+    if (length_of(at) != rank || (has_offsets && length_of(op->in[4]) != rank - 2)) {
+        ptx_fail(op, "this number of coordinates or offsets");
+        return NULL;
+    }
+    for (unsigned i = 0; has_offsets && i < rank - 2; i++)
+        offsets = PTX_BUILD(op, Or, offsets, in_field(op, item_of(op, op->in[4], i), 16 * i));
+    op->emitter->called_runtime = true;
+    IR_CALL(lowering, "cusim_abi_copy_tensor", lowering->void_type,
+            ir_string(lowering, op->instruction->spelling), ir_i32(lowering, how_of(op)),
+            op->in[loads ? 0 : 2], op->in[loads], ir_i32(lowering, rank),
+            loads ? op->in[3] : lowering->null, blocks_of(op), item_of(op, at, 0),
+            item_of(op, at, 1), item_of(op, at, 2), item_of(op, at, 3), item_of(op, at, 4),
+            offsets);
     return NULL;
 }
 
@@ -132,6 +204,10 @@ Value ptx_emit_bulk_copy(PtxOperation *op) {
     Value remainder = PTX_BUILD(op, And, size, ptx_like(size, BULK_UNIT - 1));
     ptx_require(op, LLVMBuildIsNull(op->builder, remainder, ""), "a size that is a multiple of 16");
     bool reports = !ptx_has(op, "bulk_group");
+    if (how_of(op)) {
+        start_planned_copy(op, op->in[1], op->in[2], reports ? op->in[3] : lowering->null);
+        return NULL;
+    }
     if (reports)
         enlist(op, op->in[3], 0);
     start_copy(op, size, size, reports ? op->in[3] : lowering->null);

@@ -96,7 +96,7 @@ Value ptx_emit_cvta(PtxOperation *op) {
     if (op->emitter->near_locals && ptx_has(op, "local") && !ptx_has(op, "to"))
         return ptx_local_to_generic(op, op->in[0]);
     // The casts tell recover_pointers that it is an address.
-    if (!ptx_has(op, "shared|shared::cta"))
+    if (!ptx_has(op, "shared|shared::cta|shared::cluster"))
         return ir_to_word(op->lowering,
                           ir_from_word(op->lowering, op->in[0], op->lowering->pointer));
     return LLVMBuildBinOp(op->builder, ptx_has(op, "to") ? LLVMSub : LLVMAdd, op->in[0],
@@ -106,7 +106,7 @@ Value ptx_emit_cvta(PtxOperation *op) {
 Value ptx_emit_isspacep(PtxOperation *op) {
     static const CusimSpace spaces[] = {CUSIM_SPACE_GLOBAL, CUSIM_SPACE_SHARED,
                                         CUSIM_SPACE_SHARED, CUSIM_SPACE_CONSTANT,
-                                        CUSIM_SPACE_LOCAL,  CUSIM_SPACE_SHARED};
+                                        CUSIM_SPACE_LOCAL,  CUSIM_SPACE_CLUSTER};
     Lowering *lowering = op->lowering;
     CusimSpace space =
         spaces[ptx_modifier(op, "global|shared|shared::cta|const|local|shared::cluster")];

@@ -10,12 +10,13 @@ static Value as_word(const PtxOperation *op, Value value) {
 }
 
 CusimScope ptx_scope(const PtxOperation *op) {
-    return ptx_has(op, "cta")   ? CUSIM_SCOPE_BLOCK
-           : ptx_has(op, "sys") ? CUSIM_SCOPE_SYSTEM
-                                : CUSIM_SCOPE_DEVICE;
+    return ptx_has(op, "cta")       ? CUSIM_SCOPE_BLOCK
+           : ptx_has(op, "cluster") ? CUSIM_SCOPE_CLUSTER
+           : ptx_has(op, "sys")     ? CUSIM_SCOPE_SYSTEM
+                                    : CUSIM_SCOPE_DEVICE;
 }
 
-static CusimAtomicType atomic_type(const PtxType *type) {
+CusimAtomicType ptx_atomic_type(const PtxType *type) {
     static const CusimAtomicType reals[] = {CUSIM_TYPE_F16,    CUSIM_TYPE_F16X2, CUSIM_TYPE_BF16,
                                             CUSIM_TYPE_BF16X2, CUSIM_TYPE_F32,   CUSIM_TYPE_F64};
     static const CusimAtomicType integers[][2] = {[1] = {CUSIM_TYPE_U8, CUSIM_TYPE_I8},
@@ -49,22 +50,27 @@ Value ptx_atomic(PtxOperation *op, CusimAtomicOp how, const PtxType *type, Value
         return wide_atomic(op, CUSIM_ATOMIC(how, CUSIM_TYPE_U64, ptx_scope(op), order), address,
                            operand, expected);
     operand = as_word(op, operand);
-    Value old = PTX_RUNTIME(op, "cusim_abi_atomic", op->lowering->i64,
-                            number(op, CUSIM_ATOMIC(how, atomic_type(type), ptx_scope(op), order)),
-                            address, operand, as_word(op, expected));
+    Value old =
+        PTX_RUNTIME(op, "cusim_abi_atomic", op->lowering->i64,
+                    number(op, CUSIM_ATOMIC(how, ptx_atomic_type(type), ptx_scope(op), order)),
+                    address, operand, as_word(op, expected));
     return ptx_resize(op, old, type->bits, false);
 }
 
-// Each element of a vector is an atomic of its own.
-Value ptx_emit_atomic(PtxOperation *op) {
+CusimAtomicOp ptx_atomic_operation(const PtxOperation *op) {
     static const CusimAtomicOp operations[] = {
         CUSIM_ATOMIC_AND, CUSIM_ATOMIC_OR,  CUSIM_ATOMIC_XOR,
         CUSIM_ATOMIC_ADD, CUSIM_ATOMIC_INC, CUSIM_ATOMIC_DEC,
         CUSIM_ATOMIC_MIN, CUSIM_ATOMIC_MAX, CUSIM_ATOMIC_EXCHANGE};
+    return operations[ptx_modifier(op, "and|or|xor|add|inc|dec|min|max|exch")];
+}
+
+// Each element of a vector is an atomic of its own.
+Value ptx_emit_atomic(PtxOperation *op) {
     const PtxType *type = op->types[0];
     if (ptx_has(op, "cas"))
         return ptx_atomic(op, CUSIM_ATOMIC_COMPARE_SWAP, type, op->in[0], op->in[2], op->in[1]);
-    CusimAtomicOp how = operations[ptx_modifier(op, "and|or|xor|add|inc|dec|min|max|exch")];
+    CusimAtomicOp how = ptx_atomic_operation(op);
     if (ptx_vector_length(op) == 1)
         return ptx_atomic(op, how, type, op->in[0], op->in[1], NULL);
 

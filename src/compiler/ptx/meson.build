@@ -5,6 +5,6 @@ ptx_sources = ptx_parser_sources + files(
   'emitter.c', 'inline_ptx.c', 'operands.c', 'operation.c', 'special_registers.c', 'symbols.c',
   'depot.c', 'fusion.c', 'lines.c', 'module.c', 'system_calls.c', 'variables.c',
   'pointers.c', 'registers.c',
-  'emit_async.c', 'emit_calls.c',
+  'emit_async.c', 'emit_calls.c', 'emit_cluster.c',
   'emit_bits.c', 'emit_compare.c', 'emit_convert.c', 'emit_integer.c', 'emit_memory.c',
-  'emit_matrix.c', 'emit_real.c', 'emit_threads.c', 'emit_video.c')
+  'emit_matrix.c', 'emit_real.c', 'emit_tensor_map.c', 'emit_threads.c', 'emit_video.c')

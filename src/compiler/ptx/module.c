@@ -62,6 +62,8 @@ static void declare_kernel(PtxUnit *unit, const PtxFunction *kernel, Value funct
     symbol->device_name = format_text("%s", ir_name(function));
     symbol->max_threads = kernel->max_threads;
     symbol->required_block = kernel->required_block;
+    symbol->required_cluster = kernel->required_cluster;
+    symbol->max_cluster_blocks = kernel->max_cluster_blocks;
 }
 
 // The first of a name counts, so those with a body are declared first.

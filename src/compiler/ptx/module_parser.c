@@ -204,9 +204,15 @@ static void require_block(PtxLexer *lexer, PtxFunction *function, const unsigned
         function->required_block = CUSIM_BLOCK_SHAPE(extents[0], extents[1], extents[2]);
 }
 
+static void require_cluster(PtxLexer *lexer, PtxFunction *function, const unsigned extents[3]) {
+    if (extents[0] * extents[1] * extents[2] - 1 >= MAX_CLUSTER_BLOCKS)
+        ptx_lexer_fail(lexer, "a .reqnctapercluster that no cluster can have");
+    else
+        function->required_cluster = CUSIM_BLOCK_SHAPE(extents[0], extents[1], extents[2]);
+}
+
 static void parse_function_directive(PtxLexer *lexer, PtxFunction *function) {
-    static const char advice[] = "minnctapersm|maxnctapersm|maxnreg|maxclusterrank|noreturn";
-    static const char clusters[] = "explicitcluster|reqnctapercluster|blocksareclusters";
+    static const char advice[] = "minnctapersm|maxnctapersm|maxnreg|noreturn";
     PtxText word = ptx_lexer_take(lexer).text;
     unsigned extents[] = {0, 1, 1};
     if (lexer->token.kind == PTX_TOKEN_NUMBER)
@@ -217,11 +223,14 @@ static void parse_function_directive(PtxLexer *lexer, PtxFunction *function) {
         function->max_threads = extents[0] * extents[1] * extents[2];
     else if (ptx_text_is(word, "reqntid"))
         require_block(lexer, function, extents);
+    else if (ptx_text_is(word, "reqnctapercluster"))
+        require_cluster(lexer, function, extents);
+    else if (ptx_text_is(word, "explicitcluster"))
+        function->required_cluster = function->required_cluster ?: CUSIM_ANY_CLUSTER;
+    else if (ptx_text_is(word, "maxclusterrank"))
+        function->max_cluster_blocks = extents[0];
     else if (ptx_list_find(ptx_text(advice), '|', word) < 0 && !function->missing)
-        function->missing = format_text(
-            "%sthe PTX directive .%.*s",
-            ptx_list_find(ptx_text(clusters), '|', word) < 0 ? "" : "thread block clusters: ",
-            PTX_QUOTE(word));
+        function->missing = format_text("the PTX directive .%.*s", PTX_QUOTE(word));
 }
 
 static void parse_function(PtxLexer *lexer, PtxModule *module, PtxLinkage linkage, bool is_kernel) {

@@ -29,10 +29,11 @@ typedef struct PtxFunction {
     unsigned line;
     PtxLinkage linkage;
     bool is_kernel, is_defined;
-    List results, parameters; // of PtxVariable
-    unsigned max_threads;     // or 0
-    unsigned required_block;  // a CUSIM_BLOCK_SHAPE, or 0
-    char *missing;            // what it needs, to complete "cusim does not support"; or null
+    List results, parameters;                      // of PtxVariable
+    unsigned max_threads;                          // or 0
+    unsigned required_block;                       // a CUSIM_BLOCK_SHAPE, or 0
+    unsigned required_cluster, max_cluster_blocks; // as in a CusimKernel
+    char *missing; // what it needs, to complete "cusim does not support"; or null
     PtxProgram body;
 } PtxFunction;
 

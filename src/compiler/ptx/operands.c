@@ -9,7 +9,7 @@ typedef struct Form {
     PtxText name;
     const PtxType *type; // null unless the name is that of a type
     bool is_destination, is_optional, takes_predicate;
-    bool widens, is_vector, packs, selects, is_enclosed;
+    bool widens, is_vector, packs, selects, is_enclosed, is_list;
 } Form;
 
 static bool has_mark(PtxText text, char mark) {
@@ -26,14 +26,17 @@ static Form read_form(const PtxOperation *op, PtxText text) {
         .packs = has_mark(text, '{'),
         .selects = has_mark(text, '.'),
         .is_enclosed = has_mark(text, ']'),
+        .is_list = has_mark(text, ']') || has_mark(text, ','),
     };
     form.name.start = text.start + form.is_destination;
-    form.name.length = (int)strcspn(form.name.start, " ?|+*{.]");
+    form.name.length = (int)strcspn(form.name.start, " ?|+*{.],");
     int position = ptx_list_find(ptx_text("T U V"), ' ', form.name);
     if (position >= 0)
         form.type = op->types[position];
     else if (ptx_text_is(form.name, "W"))
         form.type = ptx_type_find(ptx_text(op->types[0]->bits == 16 ? "b32" : "b64"));
+    else if (ptx_text_is(form.name, "blocks"))
+        form.type = ptx_type_find(ptx_text("b16"));
     else
         form.type = ptx_type_find(ptx_text_is(form.name, "policy") ? ptx_text("b64") : form.name);
     return form;
@@ -221,7 +224,7 @@ static Value read_vector(PtxOperation *op, const Form *form, const PtxOperand *o
 
 static Value read_value(PtxOperation *op, const Form *form, const PtxOperand *written) {
     PtxOperand operand = spread(op, written);
-    if (form->is_enclosed && (operand.kind == PTX_SCALAR || operand.kind == PTX_VECTOR))
+    if (form->is_list && (operand.kind == PTX_SCALAR || operand.kind == PTX_VECTOR))
         return read_vector(op, form, &operand, form->type->bits);
     unsigned bits = term_bits(op, form, &operand);
     if (!bits)
@@ -294,13 +297,16 @@ PtxText ptx_bare_name(const PtxOperand *operand) {
 static bool is_shared_address(const PtxOperation *op) {
     PtxText words = ptx_text(op->instruction->spelling), word;
     PtxText spaces = ptx_text("global|shared|shared::cta|shared::cluster");
-    for (bool skips = op->in_count == 1; ptx_list_next(&words, '.', &word);) {
+    unsigned addresses = 0;
+    for (unsigned i = 0; i < op->in_count; i++)
+        addresses += op->in[i] && ir_is_pointer(LLVMTypeOf(op->in[i]));
+    bool is_shared = false;
+    for (int left = addresses == 1 ? 2 : 1; left && ptx_list_next(&words, '.', &word);) {
         int space = ptx_list_find(spaces, '|', word);
-        if (space >= 0 && !skips)
-            return space > 0;
-        skips &= space < 0;
+        is_shared = space < 0 ? is_shared : space > 0;
+        left -= space >= 0;
     }
-    return false;
+    return is_shared;
 }
 
 static Value read_source(PtxOperation *op, Form form, const PtxOperand *operand) {
@@ -342,7 +348,8 @@ Value ptx_read_operand(PtxOperation *op, const char *form, const PtxOperand *ope
 }
 
 static bool is_left_out(const PtxOperation *op, const Form *form) {
-    return ptx_text_is(form->name, "policy") && !ptx_has(op, "L2::cache_hint");
+    return (ptx_text_is(form->name, "policy") && !ptx_has(op, "L2::cache_hint")) ||
+           (ptx_text_is(form->name, "blocks") && !ptx_has(op, "multicast::cluster"));
 }
 
 void ptx_read_operands(PtxOperation *op, const char *forms) {

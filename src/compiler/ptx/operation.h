@@ -133,6 +133,8 @@ Value ptx_compare_integers(const PtxOperation *op, bool is_signed, Value a, Valu
 Value ptx_combine(const PtxOperation *op, Value a, Value b);
 
 CusimScope ptx_scope(const PtxOperation *op);
+CusimAtomicType ptx_atomic_type(const PtxType *type);
+CusimAtomicOp ptx_atomic_operation(const PtxOperation *op);
 // One indivisible operation on an integer or a float of `type`. Returns the old value.
 Value ptx_atomic(PtxOperation *op, CusimAtomicOp how, const PtxType *type, Value address,
                  Value operand, Value expected);

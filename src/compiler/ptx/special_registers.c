@@ -59,6 +59,13 @@ READER(warp) {
     return PTX_BUILD(op, LShr, rank, ptx_like(rank, 5));
 }
 
+READER(cluster) {
+    Lowering *lowering = op->lowering;
+    return axis > 2 ? ir_i32(lowering, 0)
+                    : IR_CALL(lowering, "cusim_abi_cluster", lowering->i32,
+                              ir_i32(lowering, (uint32_t)argument), ir_i32(lowering, axis));
+}
+
 READER(quantity) {
     Lowering *lowering = op->lowering;
     return IR_CALL(lowering, "cusim_abi_quantity", lowering->i64,

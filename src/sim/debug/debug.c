@@ -95,7 +95,7 @@ static bool is_passed_by(const Block *block, uint64_t number) {
     uint64_t distance = number < awaited ? awaited - number : number - awaited;
     return debug_control.awaiting == block->runner &&
            distance >= block->runner->launch->usual_residents &&
-           !block->runner->launch->cooperative;
+           !block->runner->launch->cooperative && !block->cluster[1];
 }
 
 static bool is_planned(const Launch *launch, uint64_t number) {

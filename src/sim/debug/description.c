@@ -59,6 +59,7 @@ const Row cusim_debug_description[] = {
     FIELD(Launch, kernel),
     FIELD(Launch, grid),
     FIELD(Launch, block),
+    FIELD(Launch, cluster),
     FIELD(Launch, serial),
     FIELD(Launch, next_block),
     FIELD(Launch, capacity),

@@ -77,6 +77,12 @@ typedef struct Listener {
     void (*barrier_filled)(Block *block, uint32_t barrier);   // before its waiters are resumed
     void (*grid_reached)(Block *block, uint64_t round);
     void (*grid_passed)(Block *block, uint64_t round);
+    void (*cluster_reached)(Thread *thread, bool releases);
+    void (*cluster_met)(Block *block); // any of its blocks, once all their threads have reached it
+    void (*cluster_passed)(Thread *thread);
+    void (*block_exited)(Block *block); // of a larger cluster, whose blocks all end together
+    void (*grid_dependency)(Thread *thread, bool waits);
+    void (*tensor_map_fenced)(Thread *thread, const void *map);
     void (*lanes_met)(Warp *warp, uint32_t lanes, CusimWarpOp op);
     void (*fenced)(Thread *thread, CusimScope scope);
     void (*proxy_fenced)(Thread *thread, uint32_t spaces);

@@ -10,6 +10,7 @@
 #include "sim/host/forms.h"
 #include "sim/host/variables.h"
 #include "sim/kernel/async_copy.h"
+#include "sim/kernel/cluster.h"
 #include "sim/kernel/lineage.h"
 #include "sim/kernel/running.h"
 #include "sim/kernel/shared.h"
@@ -92,6 +93,10 @@ static Status validate(const Device *device, const LaunchRequest *request) {
         return STATUS_INVALID_VALUE;
     if (kernel->parameter_bytes > MAX_PARAMETER_BYTES || kernel->local_bytes > MAX_LOCAL_BYTES)
         return STATUS_INVALID_VALUE;
+    CusimDim3 grid = request->grid, cluster = cluster_shape(kernel, request->cluster);
+    if (!cluster_is_valid(device, kernel, request->cluster, request->allows_large_cluster) ||
+        (cluster.x && (grid.x % cluster.x || grid.y % cluster.y || grid.z % cluster.z)))
+        return STATUS_INVALID_CLUSTER_SIZE;
     if (request->cooperative && volume(request->grid) > device_capacity(device, request))
         return STATUS_COOPERATIVE_TOO_LARGE;
     return STATUS_OK;
@@ -169,6 +174,7 @@ static void announce(const Launch *launch) {
 
 static Family *execute(Launch *launch) {
     variables_place(launch->device);
+    cluster_prepare(launch);
     choose_engine(launch);
     shared_lay_out_known(launch);
     if (!(launch->kernel->flags & CUSIM_KERNEL_GUARDS_ACCESSES))
@@ -210,6 +216,8 @@ Family *launch_run_grid(const Command *command, Device *device, const Lineage *l
                             ? device_architecture(device).shared_per_block_opt_in
                             : MAX_STATIC_SHARED,
         .cooperative = request->cooperative,
+        .cluster = cluster_shape(request->kernel, request->cluster),
+        .is_dependent = request->is_dependent,
         .seeded = device_options()->seeded,
         .caller = request->caller,
         .python_line = lineage ? lineage->ancestry.python_line : queued->python_line,

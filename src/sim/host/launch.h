@@ -14,6 +14,8 @@ typedef struct LaunchRequest {
     size_t dynamic_shared;
     size_t dynamic_shared_limit; // what the kernel has opted in to, or 0 for the default
     bool cooperative;
+    CusimDim3 cluster; // all zeros if the launch gives none
+    bool allows_large_cluster, is_dependent;
     Stream stream;
     // Copied before launch_submit returns. Give one: a pointer to each of the kernel's
     // parameters, or all `parameter_bytes` of them, already laid out.

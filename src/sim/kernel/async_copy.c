@@ -2,9 +2,10 @@
 
 #include "intrinsics/atomic.h"
 #include "sim/device/listener.h"
+#include "sim/kernel/cluster.h"
 #include "sim/kernel/fault.h"
 #include "sim/kernel/probe.h"
-#include "sim/kernel/shared.h"
+#include "sim/kernel/running.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,11 +26,12 @@ typedef struct ThreadCopies {
 } ThreadCopies;
 
 // The copies and arrivals that are yet to tell it, and those that have.
-typedef struct Mbarrier {
+struct Mbarrier {
     uint64_t *word;
     CopyList due, told;
+    uint64_t passed_at; // the block's serial, when a wait last found its phase ended
     LIST_ENTRY(Mbarrier) link;
-} Mbarrier;
+};
 
 struct BlockCopies {
     Launch *launch;
@@ -55,8 +57,12 @@ static bool is_arrival(const AsyncCopy *copy) {
 }
 
 static void land(BlockCopies *copies, AsyncCopy *copy) {
-    const CopyRequest *request = &copy->request;
-    if (!copy->has_landed && request->to) {
+    CopyRequest *request = &copy->request;
+    if (UNLIKELY(request->plan)) {
+        copy_plan_land(request->plan);
+        free(request->plan);
+        request->plan = NULL;
+    } else if (!copy->has_landed && request->to) {
         if (request->read_size)
             memmove(request->to, copy->staged ? copy->staged : request->from, request->read_size);
         if (request->read_size < request->size)
@@ -75,7 +81,11 @@ static void stage(BlockCopies *copies, AsyncCopy *copy) {
     copy->was_read = true;
     if (copy->has_landed || !size)
         return;
-    copy->staged = memcpy(report_unless_allocated(malloc(size)), copy->request.from, size);
+    copy->staged = report_unless_allocated(malloc(size));
+    if (copy->request.plan)
+        copy_plan_stage(copy->request.plan, copy->staged);
+    else
+        memcpy(copy->staged, copy->request.from, size);
     copies->staged_bytes += size;
 }
 
@@ -94,10 +104,51 @@ static uint64_t current_phase(const Mbarrier *mbarrier) {
     return phase_of(__atomic_load_n(mbarrier->word, __ATOMIC_SEQ_CST));
 }
 
+static int32_t bytes_in_phase(const CopyList *list, uint64_t phase) {
+    uint64_t bytes = 0;
+    for (const AsyncCopy *copy = TAILQ_FIRST(list); copy; copy = TAILQ_NEXT(copy, mbarrier_link))
+        bytes += copy->phase == phase ? copy->request.size : 0;
+    return (int32_t)bytes;
+}
+
+MbarrierCounts async_copy_count(const Block *block, const uint64_t *word) {
+    enum { COUNTS = 1 << CUSIM_MBARRIER_EXPECTED_SHIFT };
+    uint64_t state = __atomic_load_n(word, __ATOMIC_SEQ_CST);
+    const Mbarrier *mbarrier = block->copies ? find_mbarrier(block->copies, word) : NULL;
+    uint32_t expected = (uint32_t)(state / COUNTS % COUNTS);
+    int32_t bytes = mbarrier ? bytes_in_phase(&mbarrier->told, phase_of(state)) : 0;
+    return (MbarrierCounts){(uint32_t)phase_of(state), expected - (uint32_t)(state % COUNTS),
+                            expected, bytes,
+                            bytes + (int32_t)((int64_t)state >> CUSIM_MBARRIER_BYTES_SHIFT)};
+}
+
+__attribute__((cold, noinline)) static void report_surplus(const BlockCopies *copies,
+                                                           Mbarrier *mbarrier) {
+    AsyncCopy *first = TAILQ_FIRST(&mbarrier->due);
+    int32_t in_time = bytes_in_phase(&mbarrier->told, first->phase);
+    Finding finding = {.kind = KIND_MBARRIER};
+    finding_add(&finding, first->site,
+                "a phase of an mbarrier ended before a copy that %s started in it had landed: the "
+                "phase expected %d bytes, and its copies bring %d",
+                thread_name(first->starter).text, in_time,
+                in_time + bytes_in_phase(&mbarrier->due, first->phase));
+    running_report(copies->launch, &finding);
+    for (AsyncCopy *copy = first; copy; copy = TAILQ_NEXT(copy, mbarrier_link))
+        copy->phase = current_phase(mbarrier);
+}
+
+// A phase that expects too few bytes may end while copies that were started in it are still due.
+static void check_surplus(const BlockCopies *copies, Mbarrier *mbarrier) {
+    const AsyncCopy *first = TAILQ_FIRST(&mbarrier->due);
+    if (UNLIKELY(first && first->request.size && first->phase != current_phase(mbarrier)))
+        report_surplus(copies, mbarrier);
+}
+
 // Counts off a bulk copy's bytes, or an arrival whose copies have landed.
 static void tell_mbarrier(BlockCopies *copies, AsyncCopy *copy) {
     Mbarrier *mbarrier = find_mbarrier(copies, copy->request.mbarrier);
     uint64_t amounts = is_arrival(copy) ? 1 : copy->request.size << CUSIM_MBARRIER_BYTES_SHIFT, old;
+    check_surplus(copies, mbarrier);
     land(copies, copy);
     do
         old = __atomic_load_n(mbarrier->word, __ATOMIC_SEQ_CST);
@@ -182,61 +233,52 @@ static ThreadCopies *own_copies(const Thread *self) {
     return copies ? &copies->threads[self - self->block->threads] : NULL;
 }
 
-static void add_due(BlockCopies *copies, AsyncCopy *copy) {
+static void add_due(BlockCopies *copies, AsyncCopy *copy, const Thread *starter) {
     Mbarrier *mbarrier = find_mbarrier(copies, copy->request.mbarrier);
     if (!mbarrier) {
-        mbarrier = report_unless_allocated(malloc(sizeof *mbarrier));
+        mbarrier = report_unless_allocated(calloc(1, sizeof *mbarrier));
         mbarrier->word = copy->request.mbarrier;
         TAILQ_INIT(&mbarrier->due);
         TAILQ_INIT(&mbarrier->told);
         LIST_INSERT_HEAD(&copies->mbarriers, mbarrier, link);
     }
+    copy->mbarrier = mbarrier;
+    copy->phase = current_phase(mbarrier);
+    copy->starter = starter;
+    copy->site = starter->site;
     TAILQ_INSERT_TAIL(&mbarrier->due, copy, mbarrier_link);
 }
 
-// The copy could land at any moment, so a thread that still needs the old bytes must not get them.
-// Those that it will not change stay, as they do on a GPU.
-static void spoil(CopyRequest request) {
-    typedef signed char Word __attribute__((vector_size(4)));
-    uint64_t i = 0;
-    for (Word old, coming; i + sizeof old <= request.read_size; i += sizeof old) {
-        memcpy(&old, request.to + i, sizeof old);
-        memcpy(&coming, request.from + i, sizeof old);
-        coming ^= old != coming;
-        memcpy(request.to + i, &coming, sizeof old);
-    }
-    for (; i < request.size; i++) {
-        char coming = i < request.read_size ? request.from[i] : (char)0;
-        request.to[i] = (char)(request.to[i] == coming ? coming : ~coming);
-    }
-}
-
-// Only a bulk copy reads shared memory, and only one in a group writes global memory.
-static inline bool has_right_spaces(const Thread *self, CopyRequest request) {
+// Only a bulk copy reads shared memory, and only one in a group writes global memory. `home` is the
+// block that has its mbarrier, or else the thread's own.
+static inline bool has_right_spaces(const Thread *self, const Block *home, CopyRequest request) {
     bool is_bulk = request.kind == CUSIM_COPY_BULK, stores = is_bulk && !request.mbarrier;
     if (request.to && request.size &&
-        (thread_stack_holds(self, request.to) || shared_holds(self->block, request.to) == stores))
+        (thread_stack_holds(self, request.to) || shared_holds(home, request.to) == stores))
         return false;
-    return !request.read_size || (shared_holds(self->block, request.from)
-                                      ? is_bulk
-                                      : !stores && !thread_stack_holds(self, request.from));
+    return !request.read_size || request.plan ||
+           (shared_holds(self->block, request.from)
+                ? is_bulk
+                : !stores && !thread_stack_holds(self, request.from));
 }
 
 // Inlined, since passing the request through memory costs a small copy more than the rest does.
 __attribute__((always_inline)) static inline AsyncCopy *start(Thread *self, CopyRequest request) {
-    Block *block = self->block;
-    if (request.mbarrier && (!shared_holds(block, request.mbarrier) ||
-                             (uintptr_t)request.mbarrier % sizeof *request.mbarrier))
+    Block *block = request.mbarrier ? cluster_holder(self->block, request.mbarrier) : self->block;
+    if (!block || (uintptr_t)request.mbarrier % sizeof *request.mbarrier ||
+        (block != self->block && request.kind != CUSIM_COPY_BULK))
         cusim_abi_misuse(self->site, "an mbarrier that is an aligned word of shared memory");
-    if (UNLIKELY(!has_right_spaces(self, request)))
+    if (UNLIKELY(!has_right_spaces(self, block, request)))
         cusim_abi_misuse(self->site, "each address in the memory space that the copy names");
     lock(self);
     if (shared_holds(block, request.to))
-        spoil(request);
+        copy_spoil(request.to, request.from, request.read_size, request.size, 0);
+    else if (request.plan && request.mbarrier)
+        copy_plan_spoil(request.plan);
     if (!block->copies)
         block->copies = make_copies(launch_of(self));
     BlockCopies *copies = block->copies;
-    CopyQueue *queue = &own_copies(self)->queues[request.kind];
+    CopyQueue *queue = &copies->threads[self - self->block->threads].queues[request.kind];
     AsyncCopy *copy = TAILQ_FIRST(&copies->spare);
     if (copy)
         TAILQ_REMOVE(&copies->spare, copy, link);
@@ -249,7 +291,7 @@ __attribute__((always_inline)) static inline AsyncCopy *start(Thread *self, Copy
     copy->staged = NULL;
     copy->has_landed = copy->was_read = false;
     if (request.mbarrier)
-        add_due(copies, copy);
+        add_due(copies, copy, self);
     if (!request.mbarrier || is_arrival(copy))
         TAILQ_INSERT_TAIL(&queue->started, copy, link);
     queue->arrivals += is_arrival(copy);
@@ -263,17 +305,18 @@ const AsyncCopy *async_copy_start(Thread *self, CopyRequest request) {
     return start(self, request);
 }
 
-// For one side of a copy in a plain run, which the compiler's guard has kept out of host memory. A
-// bad address must fault now, on the copy's line.
-static void touch_range(Thread *self, char *address, uint64_t size, uint64_t alignment,
-                        bool writes) {
-    enum { SMALLEST_PAGE = 4096 };
-    if (size && (uintptr_t)address & (alignment - 1))
+void async_copy_require_alignment(Thread *self, const void *address, uint64_t alignment,
+                                  bool writes) {
+    if (UNLIKELY((uintptr_t)address & (alignment - 1)))
         fault_raise_misaligned(self, writes ? "asynchronous copy to" : "asynchronous copy from",
                                address, (unsigned)alignment);
+}
+
+void async_copy_touch(const Thread *self, const char *address, uint64_t size, bool writes) {
+    enum { SMALLEST_PAGE = 4096 };
     for (uint64_t at = 0; at < size;
          at += SMALLEST_PAGE - (uintptr_t)(address + at) % SMALLEST_PAGE) {
-        volatile char *byte = address + at;
+        volatile char *byte = (char *)address + at;
         if (writes && !shared_holds(self->block, byte))
             __atomic_fetch_or(byte, 0, __ATOMIC_RELAXED);
         else
@@ -281,13 +324,21 @@ static void touch_range(Thread *self, char *address, uint64_t size, uint64_t ali
     }
 }
 
+// The compiler's guard has kept it out of host memory.
+static void touch_range(Thread *self, const char *address, uint64_t size, uint64_t alignment,
+                        bool writes) {
+    if (size)
+        async_copy_require_alignment(self, address, alignment, writes);
+    async_copy_touch(self, address, size, writes);
+}
+
 void cusim_abi_copy_start(const CusimSite *site, CusimCopyKind kind, void *to, const void *from,
                           uint64_t size, uint64_t read_size, void *mbarrier) {
     Thread *self = thread_enter(site);
     uint64_t alignment = CUSIM_COPY_ALIGNMENT(kind, size);
-    touch_range(self, (char *)from, read_size, alignment, false);
+    touch_range(self, from, read_size, alignment, false);
     touch_range(self, to, size, alignment, true);
-    start(self, (CopyRequest){kind, to, from, size, read_size, mbarrier, NULL});
+    start(self, (CopyRequest){kind, to, from, size, read_size, mbarrier, NULL, NULL});
 }
 
 void cusim_abi_copy_arrive(const CusimSite *site, void *mbarrier) {
@@ -311,6 +362,8 @@ void cusim_abi_proxy_fence(const CusimSite *site, uint32_t spaces) {
 // ---- Waiting ----
 
 CopyNeed async_copy_need(const AsyncCopy *copy) {
+    if (copy->request.mbarrier && copy->serial <= copy->mbarrier->passed_at)
+        return COPY_NEEDS_OWN_PHASE;
     if (copy->request.mbarrier || copy->queue->arrivals)
         return COPY_NEEDS_MBARRIER_WAIT;
     if (copy->group == copy->queue->groups)
@@ -361,6 +414,8 @@ void cusim_abi_copy_wait(const CusimSite *site, CusimCopyKind kind, uint64_t pen
 // The thread has seen that the phases before the current one have ended.
 static void pass_mbarrier(Thread *self, BlockCopies *copies, Mbarrier *mbarrier, uint64_t phase) {
     CopyWait wait = {self, mbarrier->word, .copies = TAILQ_HEAD_INITIALIZER(wait.copies)};
+    check_surplus(copies, mbarrier);
+    mbarrier->passed_at = copies->serial;
     for (AsyncCopy *copy; (copy = TAILQ_FIRST(&mbarrier->told)) && copy->phase != phase;) {
         TAILQ_REMOVE(&mbarrier->told, copy, mbarrier_link);
         TAILQ_INSERT_TAIL(&wait.copies, copy, link);
@@ -396,16 +451,24 @@ void cusim_abi_copy_test(const CusimSite *site, void *word, uint64_t state) {
         else
             pass_mbarrier(self, copies, mbarrier, !awaited);
     }
+    bool fails = shared_holds(self->block, word) && (uintptr_t)word % sizeof state == 0 &&
+                 !phase_of(state ^ __atomic_load_n((uint64_t *)word, __ATOMIC_RELAXED));
+    self->carrier->polls.mbarrier = fails ? word : NULL;
     unlock(self);
 }
 
 // ---- The end of a block, and of a launch ----
 
+static void free_copy(AsyncCopy *copy) {
+    free(copy->request.plan);
+    free(copy->staged);
+    free(copy);
+}
+
 static void free_copies(CopyList *list) {
     for (AsyncCopy *copy = TAILQ_FIRST(list), *next; copy; copy = next) {
         next = TAILQ_NEXT(copy, link);
-        free(copy->staged);
-        free(copy);
+        free_copy(copy);
     }
 }
 
@@ -415,7 +478,7 @@ static void free_mbarrier(Mbarrier *mbarrier) {
     for (AsyncCopy *copy = TAILQ_FIRST(&mbarrier->told), *next; copy; copy = next) {
         next = TAILQ_NEXT(copy, mbarrier_link);
         if (copy->has_landed || !is_arrival(copy))
-            free(copy);
+            free_copy(copy);
     }
     free(mbarrier);
 }
@@ -429,7 +492,10 @@ void async_copy_land_left(Launch *launch) {
     if (!left)
         return;
     for (const AsyncCopy *copy = TAILQ_FIRST(&left->list); copy; copy = TAILQ_NEXT(copy, link))
-        memcpy(copy->request.to, copy->staged, copy->request.size);
+        if (copy->request.plan)
+            copy_plan_land(copy->request.plan);
+        else
+            memcpy(copy->request.to, copy->staged, copy->request.size);
     free_copies(&left->list);
     free(left);
     probe_disturb(launch);

@@ -1,10 +1,12 @@
 #include "sim/kernel/block.h"
 
+#include "sim/kernel/async_copy.h"
 #include "sim/kernel/barrier.h"
+#include "sim/kernel/cluster.h"
 #include "sim/kernel/runner.h"
 #include "sim/kernel/running.h"
-#include "sim/kernel/shared.h"
 #include "sim/kernel/warp.h"
+#include "sim/memory/host_guard.h"
 #include "sim/memory/memory.h"
 
 #include <stdlib.h>
@@ -12,25 +14,39 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static BlockList unused;
 
-static Block *take_storage(size_t window_size) {
+// A stride more than the blocks need is set aside, for cusim_abi_cluster_map.
+static Block *make_storage(size_t window_size, uint32_t count) {
+    size_t size = count > 1 ? (size_t)(count + 1) * CLUSTER_STRIDE : window_size;
+    char *windows = report_unless_allocated(memory_take_shared_window(size));
+    Block *blocks = report_unless_allocated(aligned_alloc(_Alignof(Block), count * sizeof(Block)));
+    for (uint32_t rank = 0; rank < count; rank++) {
+        Block *block = &blocks[rank];
+        block->window = windows + (size_t)rank * CLUSTER_STRIDE;
+        block->window_size = window_size;
+        block->matrices = NULL;
+        block->cluster_rank = rank;
+        for (uint32_t other = 0; other <= MAX_CLUSTER_BLOCKS; other++)
+            block->cluster[other] = other < count ? &blocks[other] : NULL;
+        if (count > 1)
+            host_guard_unmap(block->window + window_size,
+                             (size_t)(rank + 1 < count ? 1 : 2) * CLUSTER_STRIDE - window_size);
+    }
+    return blocks;
+}
+
+static Block *take_storage(size_t window_size, uint32_t count) {
     pthread_mutex_lock(&lock);
     Block *block = LIST_FIRST(&unused);
-    while (block && block->window_size != window_size)
+    while (block && (block->window_size != window_size || !block->cluster[count - 1] ||
+                     block->cluster[count]))
         block = LIST_NEXT(block, link);
     if (block)
         LIST_REMOVE(block, link);
     pthread_mutex_unlock(&lock);
-    if (block)
-        return block;
-    block = report_unless_allocated(aligned_alloc(_Alignof(Block), sizeof(Block)));
-    block->window = report_unless_allocated(memory_take_shared_window(window_size));
-    block->window_size = window_size;
-    block->matrices = NULL;
-    return block;
+    return block ? block : make_storage(window_size, count);
 }
 
-Block *block_take(Runner *runner) {
-    Block *block = take_storage(shared_window_size(runner->launch));
+static void prepare(Block *block, Runner *runner) {
     block->shared = block->window + block->window_size - runner->launch->shared_extent;
     block->runner = runner;
     block->copies = NULL;
@@ -48,7 +64,13 @@ Block *block_take(Runner *runner) {
             index.z += !index.y;
         }
     }
-    return block;
+}
+
+Block *block_take(Runner *runner) {
+    Block *first = take_storage(shared_window_size(runner->launch), runner->launch->cluster_blocks);
+    FOR_EACH_IN_CLUSTER(block, first)
+        prepare(block, runner);
+    return first;
 }
 
 void block_return_all(BlockList *blocks) {
@@ -130,4 +152,19 @@ void block_remove_thread(Thread *self) {
         barrier_release(block);
     if (block->live && !block->moving)
         block_fail_stuck(block);
+}
+
+bool block_end_cluster(const Block *block) {
+    FOR_EACH_IN_CLUSTER(member, block) {
+        if (!member->live)
+            continue;
+        // Those that still read its shared memory must not find what it left there.
+        if (!block->copies)
+            shared_start_block(block);
+        return false;
+    }
+    FOR_EACH_IN_CLUSTER(member, block)
+        if (UNLIKELY(member->copies))
+            async_copy_end_block(member);
+    return true;
 }

@@ -5,6 +5,7 @@
 #include "sim/kernel/converge.h"
 #include "sim/kernel/thread.h"
 
+// These take and give back whole clusters, each known by its first block.
 Block *block_take(Runner *runner);
 void block_return_all(BlockList *blocks);
 
@@ -23,6 +24,9 @@ static inline CusimDim3 block_index_of(uint64_t number, CusimDim3 grid) {
 // The rest are called under thread_lock.
 
 void block_remove_thread(Thread *self);
+
+// For a block with no live thread. If it is the last of its cluster, ends the copies of them all.
+bool block_end_cluster(const Block *block);
 
 // Fails the launch, since no thread of the block can ever move. The second also cancels them.
 void block_report_stuck(const Block *block);

@@ -61,8 +61,9 @@ typedef struct Thread {
 struct Warp {
     Thread *lanes;
     uint32_t live, moving, at_op, converging;
-    uint32_t lingering;         // lanes that were only polling when they last yielded
-    uint32_t excused, detached; // see converge.h
+    uint32_t lingering;                    // lanes that were only polling when they last yielded
+    uint32_t excused, detached;            // see converge.h
+    uint32_t at_cluster, owe_cluster_wait; // see cluster.c
     const void *contested;
     uint32_t clock, last_review; // in polls, weighted; see progress.h
     uint32_t architecture;       // 0 until it runs a tensor-core instruction
@@ -91,6 +92,8 @@ struct Block {
     char *window;        // the pages around that
     size_t window_size;
     WarpMatrices *_Atomic matrices; // by warp; see matrix.c
+    uint32_t cluster_rank;
+    Block *cluster[MAX_CLUSTER_BLOCKS + 1]; // by rank, and then null
     LIST_ENTRY(Block) link;
     Warp warps[MAX_BLOCK_THREADS / WARP_SIZE];
     _Alignas(64) Thread threads[MAX_BLOCK_THREADS];
@@ -106,6 +109,7 @@ typedef struct PollHistory {
     bool lap_is_idle;  // nothing has yielded or made progress since a wait loop's lap began
     const CusimSite *site;
     const volatile void *address; // with `site`, of the latest poll that changed nothing
+    const void *mbarrier;         // that it tested last
     const void *changed;          // by its latest atomic, since it last reconverged
     uint32_t slice_used;
     uint32_t count;
@@ -223,6 +227,10 @@ struct Launch {
     CusimDim3 grid, block;
     uint64_t block_count;
     uint32_t block_threads;
+    CusimDim3 cluster; // in blocks
+    uint32_t cluster_blocks;
+    bool has_explicit_cluster;
+    bool is_dependent; // it may start before the launch ahead of it in its stream has ended
     size_t dynamic_shared, shared_limit;
     bool cooperative, seeded;
     const DebugHooks *debugger; // null unless the launch is debugged, or built for that

@@ -37,7 +37,7 @@ static inline void progress_forget(PollHistory *polls) {
     polls->streak = polls->revisits = polls->slice_used = polls->count = 0;
     polls->lap_is_idle = false;
     polls->site = NULL;
-    polls->changed = NULL;
+    polls->changed = polls->mbarrier = NULL;
 }
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "base/hash.h"
 #include "sim/device/listener.h"
-#include "sim/kernel/async_copy.h"
 #include "sim/kernel/block.h"
+#include "sim/kernel/cluster.h"
 #include "sim/kernel/probe.h"
 
 #include <stdlib.h>
@@ -103,8 +103,8 @@ static void grow_ring(Runner *runner, uint32_t threads) {
     runner->ready_tail = count;
 }
 
-// Blocks are reversed only within runs that the device can hold at once, so one that waits for an
-// earlier block is still sure to see it start.
+// Clusters are reversed only within runs that the device can hold at once, so one that waits for an
+// earlier one is still sure to see it start.
 static uint64_t place_in_order(const Runner *runner, uint64_t number) {
     const Launch *launch = runner->launch;
     if (!runner->reverses_blocks)
@@ -113,42 +113,51 @@ static uint64_t place_in_order(const Runner *runner, uint64_t number) {
     return first + ((end < launch->block_count ? end : launch->block_count) - 1 - number);
 }
 
-static bool admit(Runner *runner) {
-    Launch *launch = runner->launch;
-    if (launch_attention(launch) & ATTENTION_FAILED)
-        return false;
-    uint64_t number = atomic_fetch_add_explicit(&launch->next_block, 1, memory_order_relaxed);
-    if (number >= launch->block_count)
-        return false;
-
-    Block *block = LIST_FIRST(&runner->spare);
-    if (block)
-        LIST_REMOVE(block, link);
-    else
-        block = block_take(runner);
-    number = place_in_order(runner, number);
-    block_start(block, number);
-    ANNOUNCE(block_began, block, number);
-    LIST_INSERT_HEAD(&runner->resident, block, link);
-    runner->resident_count++;
-    probe_disturb(launch);
-
-    grow_ring(runner, runner->resident_count * launch->block_threads);
-    for (uint32_t rank = 0; rank < launch->block_threads; rank++) {
+static void start_threads(Runner *runner, Block *block) {
+    for (uint32_t rank = 0; rank < runner->launch->block_threads; rank++) {
         if (runner->free_running)
             runner_mount(runner, &block->threads[rank]);
         runner_enqueue(runner, &block->threads[rank]);
     }
-    if (UNLIKELY(launch->debugger))
-        launch->debugger->block_began(block, number);
+}
+
+// Admits a whole cluster. Blocks are handed out cluster by cluster.
+static bool admit(Runner *runner) {
+    Launch *launch = runner->launch;
+    uint32_t count = launch->cluster_blocks;
+    if (launch_attention(launch) & ATTENTION_FAILED)
+        return false;
+    uint64_t claimed = atomic_fetch_add_explicit(&launch->next_block, count, memory_order_relaxed);
+    if (claimed >= launch->block_count)
+        return false;
+
+    Block *first = LIST_FIRST(&runner->spare);
+    if (first)
+        LIST_REMOVE(first, link);
+    else
+        first = block_take(runner);
+    runner->resident_count += count;
+    grow_ring(runner, runner->resident_count * launch->block_threads);
+    probe_disturb(launch);
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t place = place_in_order(runner, claimed + i);
+        Block *block = first->cluster[place % count];
+        uint64_t number = cluster_block_number(launch, place / count, block->cluster_rank);
+        block_start(block, number);
+        ANNOUNCE(block_began, block, number);
+        LIST_INSERT_HEAD(&runner->resident, block, link);
+        start_threads(runner, block);
+        if (UNLIKELY(launch->debugger))
+            launch->debugger->block_began(block, number);
+    }
     return true;
 }
 
 bool runner_admit_extra(Runner *runner) {
     Launch *launch = runner->launch;
-    if (launch->resident++ < launch->capacity && admit(runner))
+    if ((launch->resident += launch->cluster_blocks) <= launch->capacity && admit(runner))
         return true;
-    launch->resident--;
+    launch->resident -= launch->cluster_blocks;
     return false;
 }
 
@@ -165,15 +174,22 @@ void runner_stop(Runner *runner) {
     }
 }
 
-static void retire_block(Runner *runner, Block *block) {
-    if (UNLIKELY(block->copies))
-        async_copy_end_block(block);
-    ANNOUNCE(block_ended, block);
-    LIST_REMOVE(block, link);
-    LIST_INSERT_HEAD(&runner->spare, block, link);
-    // The next block takes over this one's place on the device.
-    if (--runner->resident_count >= runner->launch->usual_residents || !admit(runner))
-        runner->launch->resident--;
+// A block stays resident until its whole cluster has exited.
+static void retire_block(Runner *runner, Block *last) {
+    Launch *launch = runner->launch;
+    if (launch->cluster_blocks > 1)
+        ANNOUNCE(block_exited, last);
+    if (!block_end_cluster(last))
+        return;
+    FOR_EACH_IN_CLUSTER(block, last) {
+        ANNOUNCE(block_ended, block);
+        LIST_REMOVE(block, link);
+    }
+    LIST_INSERT_HEAD(&runner->spare, last->cluster[0], link);
+    // The next cluster takes over this one's place on the device.
+    runner->resident_count -= launch->cluster_blocks;
+    if (runner->resident_count >= launch->usual_residents || !admit(runner))
+        launch->resident -= launch->cluster_blocks;
 }
 
 // After the last thread has let go of the runner, it is gone, and so is `self`.

@@ -1,8 +1,8 @@
 // The scheduler.
 //
 // Runners claim blocks in order, as a GPU starts them, so a block may wait for an earlier one. A
-// runner usually holds one block. It admits more when its threads only spin (progress.c), up to
-// what the simulated device could hold.
+// runner usually holds one block, or one cluster. It admits more when its threads only spin
+// (progress.c), up to what the simulated device could hold.
 //
 // In a free-running launch every thread has a pthread of its own from the start, and the system
 // schedules them. Otherwise threads take turns: one runs until it waits, yields or exits, and
@@ -25,7 +25,7 @@ void runner_retire(Thread *self);
 
 // The rest are called under thread_lock.
 
-// Admits one more block, if there is one and the device has room.
+// Admits one more cluster, if there is one and the device has room.
 bool runner_admit_extra(Runner *runner);
 
 // After the launch has failed: cancels every thread that waits.

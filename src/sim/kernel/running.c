@@ -35,28 +35,39 @@ bool running_lacks_stacks(const Launch *launch) {
     return launch->cooperative && launch->block_count * launch->block_threads > stack_budget();
 }
 
+static uint64_t cluster_count(const Launch *launch) {
+    return launch->block_count / launch->cluster_blocks;
+}
+
+static uint64_t cluster_threads(const Launch *launch) {
+    return (uint64_t)launch->cluster_blocks * launch->block_threads;
+}
+
 static uint64_t stacks_for(const Launch *launch, uint64_t runners) {
     if (running_lacks_stacks(launch))
         return 2 * runners;
-    return (launch->cooperative ? launch->block_count : runners) * launch->block_threads;
+    return (launch->cooperative ? cluster_count(launch) : runners) * cluster_threads(launch);
 }
 
 static uint32_t choose_runner_count(const Launch *launch) {
     if (launch->seeded)
         return 1;
     uint64_t workers = device_options()->workers;
-    uint64_t count = smaller(workers - smaller(runners_reserved, workers), launch->block_count);
+    uint64_t count = smaller(workers - smaller(runners_reserved, workers), cluster_count(launch));
     count = smaller(count, (stack_budget() - smaller(*stacks_of(launch), stack_budget())) /
-                               launch->block_threads);
+                               cluster_threads(launch));
     return count ? (uint32_t)count : 1;
 }
 
 static uint32_t choose_usual_residents(const Launch *launch) {
     if (launch->cooperative)
-        return (uint32_t)((launch->block_count + launch->runner_count - 1) / launch->runner_count);
+        return (uint32_t)((cluster_count(launch) + launch->runner_count - 1) /
+                          launch->runner_count) *
+               launch->cluster_blocks;
     // So that a seed also mixes the threads of different blocks.
     bool shuffled = launch->seeded && device_options()->seed;
-    return shuffled ? (uint32_t)smaller(launch->capacity, 4) : 1;
+    uint32_t wanted = shuffled ? (uint32_t)smaller(launch->capacity, 4) : 1;
+    return wanted + (launch->cluster_blocks - 1) - (wanted - 1) % launch->cluster_blocks;
 }
 
 static uint32_t choose_most_own_stacks(const Launch *launch) {

@@ -56,10 +56,12 @@ void shared_lay_out_known(Launch *launch) {
         launch->dynamic_offset =
             round_up(launch->static_shared_end + SHARED_RESERVED,
                      alignment > SHARED_RESERVED ? alignment : SHARED_RESERVED);
-    launch->shared_extent =
-        checked ? SHARED_WINDOW_SIZE
-                : round_up(launch->dynamic_offset + launch->dynamic_shared,
-                           alignment > ALLOCATION_UNIT ? alignment : ALLOCATION_UNIT);
+    // Programs swizzle generic addresses too, so their low bits must be those of shared ones.
+    size_t unit =
+        launch->kernel->flags & CUSIM_KERNEL_MAY_COPY_IN_BULK ? SWIZZLE_PERIOD : ALLOCATION_UNIT;
+    launch->shared_extent = checked ? SHARED_WINDOW_SIZE
+                                    : round_up(launch->dynamic_offset + launch->dynamic_shared,
+                                               alignment > unit ? alignment : unit);
 }
 
 size_t shared_window_size(const Launch *launch) {

@@ -32,7 +32,7 @@ void shared_start_block(const Block *block);
 
 uint64_t shared_fingerprint(uint64_t hash, const Block *block);
 
-// What a 32-bit shared address counts from.
+// Where the block's own shared addresses start; see cluster_origin.
 static inline char *shared_origin(const Block *block) {
     return block->shared - SHARED_RESERVED;
 }

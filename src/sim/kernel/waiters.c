@@ -1,5 +1,8 @@
 #include "sim/kernel/waiters.h"
 
+#include "sim/kernel/async_copy.h"
+#include "sim/kernel/engine.h"
+#include "sim/kernel/shared.h"
 #include "sim/kernel/thread.h"
 
 #include <stdio.h>
@@ -26,6 +29,7 @@ static void add(Waiters *waiters, WaiterGroup one) {
         WaiterGroup *group = &waiters->groups[i];
         // Spinners share a place; barriers that a macro put on one line are still different.
         if (group->spinning == one.spinning &&
+            memcmp(&group->mbarrier, &one.mbarrier, sizeof one.mbarrier) == 0 &&
             (one.spinning ? same_line(group->site, one.site) : group->site == one.site)) {
             unsigned count = group->count + 1;
             if (comes_before(&one, group))
@@ -56,28 +60,66 @@ void waiters_add_block(Waiters *waiters, const Block *block) {
             one.site = thread->site;
         else
             continue;
+        const PollHistory *polls = &thread->carrier->polls;
+        one.at_mbarrier = one.spinning && shared_holds(block, polls->mbarrier) &&
+                          (runner->engine->runs_gangs || polls->address == polls->mbarrier);
+        if (one.at_mbarrier)
+            one.mbarrier = async_copy_count(block, polls->mbarrier);
         add(waiters, one);
     }
 }
 
-const WaiterGroup *waiters_chief(const Waiters *waiters) {
+// Wrong bytes are a cause, where missing arrivals may be only an effect.
+static int blame(const WaiterGroup *group) {
+    return group->spinning + group->at_mbarrier +
+           (group->mbarrier.bytes != group->mbarrier.expected_bytes);
+}
+
+static const WaiterGroup *find_chief(const Waiters *waiters) {
     const WaiterGroup *chief = waiters->groups;
     for (unsigned i = 1; i < waiters->group_count; i++) {
         const WaiterGroup *group = &waiters->groups[i];
-        if (group->spinning != chief->spinning ? group->spinning : comes_before(group, chief))
+        if (blame(group) != blame(chief) ? blame(group) > blame(chief) : comes_before(group, chief))
             chief = group;
     }
     return chief;
 }
 
+#define COUNTS_FORMAT \
+    "the phase of parity %u of an mbarrier, which has %u of its %u arrivals, and %d bytes where it expects %d"
+#define COUNTS(of) \
+    (of).parity, (of).arrivals, (of).expected_arrivals, (of).bytes, (of).expected_bytes
+
+void waiters_explain_deadlock(const Waiters *waiters, Finding *finding) {
+    const WaiterGroup *chief = find_chief(waiters);
+    ThreadName name = thread_name_at(chief->block, chief->thread);
+    MbarrierCounts counts = chief->mbarrier;
+    finding->kind = chief->at_mbarrier ? KIND_MBARRIER : KIND_DEADLOCK;
+    if (!chief->at_mbarrier) {
+        finding_add(finding, chief->site,
+                    "%s waits here for ever: every thread spins or waits, and nothing that could "
+                    "release them can run",
+                    name.text);
+        return;
+    }
+    finding_add(finding, chief->site, "deadlock: %s waits for ever for " COUNTS_FORMAT, name.text,
+                COUNTS(counts));
+    if (!counts.arrivals && !counts.bytes && !counts.expected_bytes)
+        finding_add(finding, NULL,
+                    "nothing has come in this phase; a wait for the one before needs parity %u",
+                    !counts.parity);
+}
+
 void waiters_add_notes(const Waiters *waiters, Finding *finding) {
     for (unsigned i = 0; i < waiters->group_count; i++) {
         const WaiterGroup *group = &waiters->groups[i];
-        char others[48] = "";
+        char others[48] = "", awaited[192] = "";
+        if (group->at_mbarrier)
+            snprintf(awaited, sizeof awaited, ", for " COUNTS_FORMAT, COUNTS(group->mbarrier));
         if (group->count > 1)
             snprintf(others, sizeof others, " and %u more", group->count - 1);
-        finding_add(finding, group->site, "%s%s %s%s here",
+        finding_add(finding, group->site, "%s%s %s%s here%s",
                     thread_name_at(group->block, group->thread).text, others,
-                    group->spinning ? "spin" : "wait", group->count > 1 ? "" : "s");
+                    group->spinning ? "spin" : "wait", group->count > 1 ? "" : "s", awaited);
     }
 }

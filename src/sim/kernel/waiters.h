@@ -6,9 +6,16 @@
 
 struct Block;
 
+// Of its current phase: what has come, and what it expects.
+typedef struct MbarrierCounts {
+    uint32_t parity, arrivals, expected_arrivals;
+    int32_t bytes, expected_bytes;
+} MbarrierCounts;
+
 typedef struct WaiterGroup {
     const CusimSite *site;
-    bool spinning;
+    bool spinning, at_mbarrier;
+    MbarrierCounts mbarrier;
     unsigned count;
     CusimDim3 block, thread; // of the first of them in the grid
 } WaiterGroup;
@@ -21,8 +28,8 @@ typedef struct Waiters {
 // Called under thread_lock.
 void waiters_add_block(Waiters *waiters, const struct Block *block);
 
-// The spinning group with the first thread, or else any. There must be one.
-const WaiterGroup *waiters_chief(const Waiters *waiters);
+// Starts the finding that they wait for ever. There must be some.
+void waiters_explain_deadlock(const Waiters *waiters, Finding *finding);
 
 void waiters_add_notes(const Waiters *waiters, Finding *finding);
 

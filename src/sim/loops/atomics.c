@@ -2,9 +2,9 @@
 #include "sim/ops/atomics.h"
 
 #include "intrinsics/atomic.h"
+#include "sim/kernel/cluster.h"
 #include "sim/kernel/fault.h"
 #include "sim/kernel/probe.h"
-#include "sim/kernel/shared.h"
 #include "sim/loops/scattered.h"
 
 // The lowest lane of `active`, and those that follow it to the same cell.
@@ -30,7 +30,7 @@ static void store_plainly(void *cell, unsigned size, uint64_t value) {
 // Applies the lanes' operations in turn, as one update. No other worker sees shared memory.
 static void update_cell(Crew *crew, uint32_t lanes, uint32_t how, void *cell, unsigned size) {
     CusimGangDesk *desk = &crew->desk;
-    bool in_shared = shared_holds(crew->block, cell);
+    bool in_shared = cluster_holder(crew->block, cell);
     uint64_t seen[WARP_SIZE], old, value;
     do {
         value = old = atomics_load(cell, size);

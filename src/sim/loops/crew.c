@@ -36,9 +36,17 @@ static bool claim_blocks(Crew *crew) {
     return true;
 }
 
+// A crew in a cluster is given its block, and takes no other.
+static uint32_t take_block_of_cluster(Crew *crew) {
+    bool has_run = crew->end_block++;
+    return !has_run && !(launch_attention(crew->launch) & ATTENTION_FAILED);
+}
+
 uint32_t crew_take_blocks(Crew *crew, uint32_t most) {
     const CusimDim3 grid = crew->launch->grid;
     CusimDim3 *index = &crew->block->index;
+    if (UNLIKELY(crew->block->cluster[1]))
+        return take_block_of_cluster(crew);
     if (UNLIKELY(crew->block->copies))
         async_copy_end_block(crew->block);
     if (launch_attention(crew->launch) & ATTENTION_FAILED)

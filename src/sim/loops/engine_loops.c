@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "sim/kernel/async_copy.h"
 #include "sim/kernel/block.h"
+#include "sim/kernel/cluster.h"
 #include "sim/kernel/probe.h"
 #include "sim/kernel/running.h"
 #include "sim/loops/crew.h"
@@ -104,11 +105,13 @@ static void list_indices(Crew *crew) {
     }
 }
 
-static void begin(Crew *crew, Launch *launch) {
+// `block` is null unless it is one of a cluster's, which the crew then shares with others.
+static void begin(Crew *crew, Launch *launch, Block *block) {
     crew->launch = launch;
     crew->form = launch->kernel->forms[CUSIM_FORM_LOOPS].loops;
     crew->runner = (Runner){.launch = launch, .engine = &loops_engine};
-    crew->block = block_take(&crew->runner);
+    crew->block = block ? block : block_take(&crew->runner);
+    crew->block->runner = &crew->runner;
     crew->block->index = (CusimDim3){0};
     crew->block->arrived = crew->block->numbered_in_use = 0;
     LIST_INSERT_HEAD(&crew->runner.resident, crew->block, link);
@@ -148,11 +151,17 @@ static void discard_unfinished(Crew *crew) {
 
 static void end(Crew *crew) {
     discard_unfinished(crew);
-    if (crew->block->copies)
-        async_copy_end_block(crew->block);
     engine_return_carriers(&loops_engine, crew->idle_carriers);
-    block_return_all(&crew->runner.resident);
     free(crew->witnesses);
+    Block *block = crew->block;
+    block->live = 0;
+    for (uint32_t rank = 0; rank < crew->launch->block_threads; rank += WARP_SIZE)
+        block->warps[rank / WARP_SIZE].live = 0;
+    if (block_end_cluster(block)) {
+        BlockList whole = {0};
+        LIST_INSERT_HEAD(&whole, block->cluster[0], link);
+        block_return_all(&whole);
+    }
 }
 
 // A stack cannot be copied or replaced while it is in use, so fibers come here to have that done.
@@ -190,12 +199,12 @@ static bool may_wait(const Launch *launch) {
 static bool take_place(Launch *launch) {
     if (!may_wait(launch))
         return true;
-    uint32_t resident = launch->resident;
+    uint32_t resident = launch->resident, count = launch->cluster_blocks;
     do {
-        if (resident >= launch->capacity || launch->next_block >= launch->block_count)
+        if (resident + count > launch->capacity || launch->next_block >= launch->block_count)
             return false;
-    } while (!atomic_compare_exchange_weak(&launch->resident, &resident, resident + 1));
-    launch->active_runners++;
+    } while (!atomic_compare_exchange_weak(&launch->resident, &resident, resident + count));
+    launch->active_runners += count;
     probe_disturb(launch);
     return true;
 }
@@ -215,13 +224,42 @@ typedef struct Team {
     uint64_t idle_since; // by clock_now
 } Team;
 
+// Makes a ring of one if `previous` is null.
+static Crew *join_ring(Team *team, Crew *previous, Crew *crew) {
+    crew->next = previous ? previous->next : crew;
+    if (previous)
+        previous->next = crew;
+    team->count++;
+    return crew;
+}
+
+// Adds a crew for each block of the next cluster, for which a place has been taken. Returns the
+// last, or null.
+static Crew *add_cluster(Team *team, Launch *launch, Crew *previous) {
+    uint32_t count = launch->cluster_blocks;
+    uint64_t claimed = atomic_fetch_add(&launch->next_block, count);
+    if (claimed >= launch->block_count || (launch_attention(launch) & ATTENTION_FAILED)) {
+        while (count--)
+            leave_place(launch);
+        return NULL;
+    }
+    const Block *first = block_take(&(Runner){.launch = launch});
+    FOR_EACH_IN_CLUSTER(block, first) {
+        previous = join_ring(team, previous, allocate_crew());
+        begin(previous, launch, block);
+        block_start(block, cluster_block_number(launch, claimed / count, block->cluster_rank));
+    }
+    return previous;
+}
+
 static bool add_crews(Team *team, Crew *resting, uint32_t wanted) {
+    Launch *launch = resting->launch;
     uint32_t before = team->count;
-    for (; team->count < before + wanted && take_place(resting->launch); team->count++) {
-        Crew *crew = allocate_crew();
-        begin(crew, resting->launch);
-        crew->next = resting->next;
-        resting->next = crew;
+    while (team->count < before + wanted && take_place(launch)) {
+        if (launch->cluster_blocks == 1)
+            begin(join_ring(team, resting, allocate_crew()), launch, NULL);
+        else if (!add_cluster(team, launch, resting))
+            break;
     }
     return team->count > before;
 }
@@ -258,31 +296,39 @@ static void review_rest(Team *team, Crew *crew) {
     }
 }
 
-static void run(Launch *launch) {
-    static _Thread_local Crew *first; // workers are never ended
-    if (!take_place(launch))
-        return;
-    if (!first)
-        first = allocate_crew();
-    begin(first, launch);
-    first->next = first;
-    Team team = {.count = 1};
-    for (Crew *previous = first; team.count;) {
+// Frees each crew as it ends, but for `kept`.
+static void run_team(Team *team, Crew *previous, const Crew *kept) {
+    Launch *launch = previous->launch;
+    while (team->count) {
         Crew *crew = previous->next;
         run_crew(crew);
         if (!crew->has_ended) {
-            review_rest(&team, crew);
+            review_rest(team, crew);
             previous = crew;
             continue;
         }
         current_crew = NULL; // until now, a sample of this worker tells where the crew rests
         previous->next = crew->next;
-        team.count--;
-        team.idle_rests = 0;
+        team->count--;
+        team->idle_rests = 0;
         end(crew);
         leave_place(launch);
-        if (crew != first)
+        if (crew != kept)
             free(crew);
+    }
+}
+
+static void run(Launch *launch) {
+    static _Thread_local Crew *first; // workers are never ended
+    Team team = {0};
+    if (launch->cluster_blocks > 1) {
+        for (Crew *last; take_place(launch) && (last = add_cluster(&team, launch, NULL));)
+            run_team(&team, last, NULL);
+    } else if (take_place(launch)) {
+        if (!first)
+            first = allocate_crew();
+        begin(join_ring(&team, NULL, first), launch, NULL);
+        run_team(&team, first, first);
     }
 }
 

@@ -2,6 +2,7 @@
 // same findings. A warp operation comes here only if the gang could not do it by itself.
 #include "sim/kernel/barrier.h"
 #include "sim/kernel/block.h"
+#include "sim/kernel/cluster.h"
 #include "sim/kernel/probe.h"
 #include "sim/kernel/warp.h"
 #include "sim/loops/crew.h"
@@ -202,6 +203,17 @@ void cusim_abi_gang_grid_barrier(CusimGangDesk *desk, uint32_t active, const Cus
             cusim_abi_gang_spin(desk, active, 0, site, lap, 0);
     }
     cusim_abi_gang_barrier(desk, active, site);
+}
+
+void cusim_abi_gang_cluster_wait(CusimGangDesk *desk, uint32_t active, const CusimSite *site) {
+    Crew *crew = crew_of(desk);
+    crew_note_exits(crew, crew->current, active);
+    for (uint32_t lap = 0;; lap = 1) {
+        crew_bind(crew, (uint32_t)__builtin_ctz(active))->site = site;
+        if (cluster_try_to_pass(current_thread, active))
+            return;
+        cusim_abi_gang_spin(desk, active, 0, site, lap, 0);
+    }
 }
 
 uint32_t cusim_abi_gang_numbered_barrier(CusimGangDesk *desk, uint32_t active, uint32_t others,

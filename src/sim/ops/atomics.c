@@ -9,8 +9,8 @@
 #include "sim/kernel/engine.h"
 #include "sim/kernel/fault.h"
 #include "sim/kernel/progress.h"
-#include "sim/kernel/shared.h"
 #include "sim/kernel/thread.h"
+#include "sim/memory/host_guard.h"
 
 #include <string.h>
 
@@ -72,7 +72,7 @@ AtomicOutcome atomics_update(Thread *self, uint32_t how, void *address, uint64_t
         pthread_mutex_lock(lock);
         self->carrier->held_atomic_lock = lock; // for the fault handler
     }
-    bool in_shared = shared_holds(self->block, address);
+    bool in_shared = zone_holds(ZONE_SHARED, address);
     uint64_t old, value;
     do {
         old = atomics_load(address, size);

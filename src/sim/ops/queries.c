@@ -1,10 +1,11 @@
 // What a thread may ask about where it runs and where an address lies.
-#include "sim/kernel/shared.h"
+#include "sim/device/listener.h"
+#include "sim/kernel/cluster.h"
 #include "sim/kernel/thread.h"
 #include "sim/memory/memory.h"
 
 char *cusim_abi_shared_origin(void) {
-    return shared_origin(thread_current(NULL)->block);
+    return cluster_origin(thread_current(NULL)->block);
 }
 
 void *cusim_abi_variable(const CusimCopies *copies) {
@@ -13,8 +14,10 @@ void *cusim_abi_variable(const CusimCopies *copies) {
 
 int cusim_abi_is_in_space(CusimSpace space, const volatile void *address) {
     const Thread *self = thread_current(NULL);
-    if (shared_holds(self->block, address))
-        return space == CUSIM_SPACE_SHARED;
+    const Block *holder = cluster_holder(self->block, address);
+    if (holder)
+        return space == CUSIM_SPACE_CLUSTER ||
+               (space == CUSIM_SPACE_SHARED && holder == self->block);
     if (thread_stack_holds(self, address))
         return space == CUSIM_SPACE_LOCAL;
     Allocation found;
@@ -46,4 +49,10 @@ uint64_t cusim_abi_quantity(CusimQuantity quantity) {
     default:
         return device_round_shared(launch->device, launch->static_shared + launch->dynamic_shared);
     }
+}
+
+// The launch before has always ended, so only the checker has anything to learn.
+void cusim_abi_grid_dependency(const CusimSite *site, int waits) {
+    Thread *self = thread_enter(site);
+    ANNOUNCE(grid_dependency, self, waits);
 }

@@ -114,13 +114,9 @@ static void report_deadlock(Launch *launch) {
     pthread_mutex_lock(&launch->lock);
     Waiters waiters = launch->waiters;
     pthread_mutex_unlock(&launch->lock);
-    const WaiterGroup *chief = waiters_chief(&waiters);
 
-    Finding finding = {.kind = KIND_DEADLOCK};
-    finding_add(&finding, chief->site,
-                "%s waits here for ever: every thread spins or waits, and nothing that could "
-                "release them can run",
-                thread_name_at(chief->block, chief->thread).text);
+    Finding finding = {0};
+    waiters_explain_deadlock(&waiters, &finding);
     waiters_add_notes(&waiters, &finding);
     if (launch->next_block < launch->block_count)
         finding_add(&finding, NULL,

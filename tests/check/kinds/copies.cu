@@ -206,7 +206,7 @@ KERNEL(too_few_bytes) {
     if (T == 0) {
         arrive_expecting(&full[step], fixed ? ROW : ROW / 2);
         LOAD(tile[step], in, ROW / 2, &full[step]);
-        LOAD(tile[step] + N / 2, in + N / 2, ROW / 2, &full[step]);
+        LOAD(tile[step] + N / 2, in + N / 2, ROW / 2, &full[step]); // BUG: mbarrier
     }
     wait(&full[step], 0);
     out[T] = tile[step][T]; // BUG: race

@@ -6,7 +6,6 @@
 #error a header that is only asked about is absent
 #endif
 
-#include <cooperative_groups.h>
 #include <cublasXt.h>
 #include <cuda_awbarrier.h>
 #include <cusolverDn.h>
@@ -21,12 +20,6 @@ __global__ void child(float *out) {
 __global__ void parent(float *out, int which) {
     __shared__ experimental::awbarrier barrier;
     switch (which) {
-    case 2:
-        cooperative_groups::this_cluster().sync(); // 2: thread block clusters (this_cluster)
-        break;
-    case 3:
-        *out = __clusterDim().x; // 3: thread block clusters (__clusterDim)
-        break;
     case 4:
         init(&barrier, 1); // 4: cuda_awbarrier.h (__mbarrier_init)
         break;
@@ -38,10 +31,6 @@ __global__ void parent(float *out, int which) {
     }
 }
 
-__global__ void __cluster_dims__(2, 1, 1) clustered(float *out) {
-    *out = 4; // 9: thread block clusters (__cluster_dims__)
-}
-
 int main(int, char **argv) {
     int which = atoi(argv[1]);
     float *out;
@@ -50,9 +39,6 @@ int main(int, char **argv) {
     cublasXtHandle_t handle;
     ncclUniqueId id;
     switch (which) {
-    case 9:
-        clustered<<<2, 1>>>(out);
-        break;
     case 10:
         cudaGraphicsMapResources(0, 0); // 10: graphics and external resources
         break;

@@ -100,14 +100,17 @@ START_TEST(cooperative_grids_must_be_resident) {
     ck_assert_int_eq(read_int(sum), 4 * most);
 }
 
-START_TEST(clusters_are_unsupported) {
+START_TEST(a_kernel_may_be_given_a_cluster_that_it_needs) {
     cudaLaunchAttribute cluster = {.id = cudaLaunchAttributeClusterDimension,
-                                   .val.clusterDim = {2, 1, 1}};
-    if (_i)
-        cudaFuncSetAttribute(add_kernel, cudaFuncAttributeRequiredClusterWidth, 2);
-    else
-        cudaLaunchKernelExC(&(cudaLaunchConfig_t){LINE(2), LINE(1), 0, NULL, &cluster, 1},
-                            assert_kernel, NULL);
+                                   .val.clusterDim = {4, 1, 1}};
+    cudaLaunchConfig_t config = {LINE(4), LINE(1), 0, NULL, &cluster, 1};
+    int size;
+    for (int axis = 0; axis < 3; axis++)
+        cudaFuncSetAttribute(add_kernel, cudaFuncAttributeRequiredClusterWidth + axis,
+                             axis ? 1 : 2);
+    ck_assert_int_eq(cudaLaunchKernelExC(&config, add_kernel, NULL), cudaErrorInvalidClusterSize);
+    ck_assert_int_eq(cudaOccupancyMaxPotentialClusterSize(&size, add_kernel, &config), cudaSuccess);
+    ck_assert_int_eq(size, 2);
 }
 
 START_TEST(kernels_describe_themselves) {
@@ -252,7 +255,7 @@ Suite *unit_suite(void) {
     tcase_add_test(tests, bad_launches_run_nothing);
     tcase_add_test(tests, large_shared_memory_needs_opting_in);
     tcase_add_test(tests, cooperative_grids_must_be_resident);
-    tcase_add_loop_exit_test(tests, clusters_are_unsupported, EXIT_UNSUPPORTED, 0, 2);
+    tcase_add_test(tests, a_kernel_may_be_given_a_cluster_that_it_needs);
     tcase_add_test(tests, kernels_describe_themselves);
     tcase_add_loop_test(tests, occupancy_follows_the_limits, 0, COUNT_OF(occupancy_rows));
     tcase_add_loop_test(tests, occupancy_follows_the_architecture_and_the_carveout, 0,

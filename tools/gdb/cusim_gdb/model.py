@@ -94,6 +94,14 @@ class Launch(Record):
         self.grid = Index(*self.triple("grid"))
         self.block = Index(*self.triple("block"))
 
+    def turn_of(self, block: Index) -> int:
+        """Blocks are handed out cluster by cluster."""
+        size = Index(*self.triple("cluster"))
+        clusters = Index(*(a // b for a, b in zip(self.grid, size)))
+        cluster = Index(*(a // b for a, b in zip(block, size)))
+        within = Index(*(a % b for a, b in zip(block, size)))
+        return clusters.rank_of(cluster) * size.volume + size.rank_of(within)
+
     @property
     def name(self) -> str:
         return Site(Kernel(self["kernel"]).locate("site")[0]).name
@@ -135,7 +143,7 @@ class Runner(Record):
     def has_started(self, index: Index) -> bool:
         """See place_in_order in src/sim/kernel/runner.c."""
         launch = self.launch
-        number = launch.grid.rank_of(index)
+        number = launch.turn_of(index)
         if self["reverses_blocks"]:
             first = number - number % launch["capacity"]
             number = first + min(first + launch["capacity"], launch.grid.volume) - 1 - number

@@ -59,10 +59,15 @@ class grid_group : public thread_group {
                     blockIdx.z * blockDim.z + threadIdx.z);
     }
 
-    __CUSIM_NO_CLUSTER(dim3, dim_clusters)
-    __CUSIM_NO_CLUSTER(dim3, cluster_index)
-    __CUSIM_NO_CLUSTER(size_t, num_clusters)
-    __CUSIM_NO_CLUSTER(size_t, cluster_rank)
+    static __CUSIM_DEVICE dim3 dim_clusters() { return __clusterGridDimInClusters(); }
+    static __CUSIM_DEVICE dim3 cluster_index() { return __clusterIdx(); }
+    static __CUSIM_DEVICE unsigned long long num_clusters() {
+        return num_blocks() / __clusterSizeInBlocks();
+    }
+    static __CUSIM_DEVICE unsigned long long cluster_rank() {
+        dim3 count = dim_clusters(), index = cluster_index();
+        return (1ull * index.z * count.y + index.y) * count.x + index.x;
+    }
 
   private:
     friend struct details::access;

@@ -30,7 +30,12 @@ __CUSIM_DEVICE unsigned count_below(unsigned lanes, unsigned bound) {
     return __builtin_popcount(lanes & ((1u << bound) - 1));
 }
 
-enum class group_kind { lanes, block, grid };
+__CUSIM_DEVICE void sync_cluster() {
+    __cluster_barrier_arrive();
+    __cluster_barrier_wait();
+}
+
+enum class group_kind { lanes, block, cluster, grid };
 
 struct access;
 
@@ -39,17 +44,19 @@ struct access;
 class thread_group {
   public:
     __CUSIM_DEVICE unsigned long long num_threads() const {
-        return kind == Kind::lanes   ? __builtin_popcount(members)
-               : kind == Kind::block ? details::block_size()
-                                     : details::block_count() * details::block_size();
+        return kind == Kind::lanes     ? __builtin_popcount(members)
+               : kind == Kind::block   ? details::block_size()
+               : kind == Kind::cluster ? __clusterSizeInBlocks() * details::block_size()
+                                       : details::block_count() * details::block_size();
     }
     __CUSIM_DEVICE unsigned long long size() const { return num_threads(); }
 
     __CUSIM_DEVICE unsigned long long thread_rank() const {
         unsigned rank = details::rank_in_block();
-        return kind == Kind::lanes   ? details::count_below(members, rank % 32)
-               : kind == Kind::block ? rank
-                                     : details::block_rank() * details::block_size() + rank;
+        return kind == Kind::lanes     ? details::count_below(members, rank % 32)
+               : kind == Kind::block   ? rank
+               : kind == Kind::cluster ? __clusterRelativeBlockRank() * details::block_size() + rank
+                                       : details::block_rank() * details::block_size() + rank;
     }
 
     __CUSIM_DEVICE void sync() const {
@@ -57,6 +64,8 @@ class thread_group {
             __syncwarp(members);
         else if (kind == Kind::block)
             __syncthreads();
+        else if (kind == Kind::cluster)
+            details::sync_cluster();
         else
             cusim_abi_grid_barrier(__CUSIM_SITE);
     }
