@@ -137,7 +137,15 @@ static Value base_pointer(Widener *widener, const Scatter *scatter) {
 // Of one index or a vector of them.
 static Value address_at(Widener *widener, const Scatter *scatter, Value index) {
     Lowering *lowering = widener->lowering;
-    int64_t scale = scatter->scale ? scatter->scale : 1;
+    int64_t scale = scatter->scale;
+    // The base is then only an offset, and LLVM drops an access that is derived from null.
+    if (!scale) {
+        bool is_one = LLVMTypeOf(index) == lowering->i64;
+        return BUILD(
+            widener, IntToPtr,
+            BUILD(widener, Add, index, is_one ? scatter->base : splat(widener, scatter->base)),
+            is_one ? lowering->pointer : LLVMVectorType(lowering->pointer, widener->width));
+    }
     if (scale < 0)
         index =
             BUILD(widener, Neg,
