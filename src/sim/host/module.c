@@ -23,6 +23,7 @@ typedef struct Symbol {
 typedef struct Loaded {
     const CusimModule *module;
     Symbol *symbols; // the kernels, twice; the variables; then the functions
+    Variables *variables;
     TAILQ_ENTRY(Loaded) link;
 } Loaded;
 
@@ -95,7 +96,7 @@ void module_add(const CusimModule *module) {
             calloc(2 * (size_t)module->kernel_count + variables + module->function_count + 1,
                    sizeof(Symbol))),
     };
-    variables_add(module);
+    loaded->variables = variables_add(module);
     if (module->pointers_may_wait)
         loops_count_waiting_pointers(1);
     forms_add(module);
@@ -115,7 +116,7 @@ void cusim_abi_register(const CusimModule *module) {
 
 static void unload(Loaded *loaded) {
     const CusimModule *module = loaded->module;
-    variables_remove(module);
+    variables_remove(loaded->variables);
     if (module->pointers_may_wait)
         loops_count_waiting_pointers(-1);
     TAILQ_REMOVE(&modules, loaded, link);

@@ -17,21 +17,21 @@ typedef struct Segment {
     bool is_filled, was_used;
 } Segment;
 
-typedef struct Loaded {
+struct Variables {
     const CusimModule *module;
     Segment segments[CUSIM_MAX_DEVICES];
-    TAILQ_ENTRY(Loaded) link;
+    TAILQ_ENTRY(Variables) link;
     void *initial_values[]; // of the variables that stay and may change; null for zeros
-} Loaded;
+};
 
 enum { VARIABLE_KINDS = 1u << MEMORY_VARIABLE | 1u << MEMORY_MANAGED_VARIABLE };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static TAILQ_HEAD(, Loaded) modules = TAILQ_HEAD_INITIALIZER(modules);
+static TAILQ_HEAD(, Variables) modules = TAILQ_HEAD_INITIALIZER(modules);
 static _Atomic unsigned up_to_date; // a bit for each device
 
 #define FOR_EACH_MODULE(loaded) \
-    for (Loaded *loaded = TAILQ_FIRST(&modules); loaded; (loaded) = TAILQ_NEXT(loaded, link))
+    for (Variables *loaded = TAILQ_FIRST(&modules); loaded; (loaded) = TAILQ_NEXT(loaded, link))
 #define FOR_EACH_VARIABLE(variable, module)                   \
     for (const CusimVariable *variable = (module)->variables; \
          (variable) && (variable) < (module)->variables + (module)->variable_count; (variable)++)
@@ -40,10 +40,10 @@ static bool has_copies(const CusimVariable *variable) {
     return variable->copies && variable->copies->alignment;
 }
 
-void variables_add(const CusimModule *module) {
+Variables *variables_add(const CusimModule *module) {
     if (!module->variable_count)
-        return;
-    Loaded *loaded = report_unless_allocated(
+        return NULL;
+    Variables *loaded = report_unless_allocated(
         calloc(1, sizeof *loaded + module->variable_count * sizeof(void *)));
     loaded->module = module;
     FOR_EACH_VARIABLE(variable, module) {
@@ -60,6 +60,7 @@ void variables_add(const CusimModule *module) {
     TAILQ_INSERT_TAIL(&modules, loaded, link);
     up_to_date = 0;
     pthread_mutex_unlock(&lock);
+    return loaded;
 }
 
 // Several objects may list one variable, as they do a template's. The first one places it.
@@ -68,7 +69,10 @@ static bool lies_in(const Segment *segment, const CusimVariable *variable, unsig
            (uintptr_t)variable->copies->on[number] - (uintptr_t)segment->base < segment->size;
 }
 
-static void unload(Loaded *loaded) {
+void variables_remove(Variables *loaded) {
+    if (!loaded)
+        return;
+    pthread_mutex_lock(&lock);
     const CusimModule *module = loaded->module;
     FOR_EACH_VARIABLE(variable, module) {
         if (!has_copies(variable))
@@ -87,24 +91,15 @@ static void unload(Loaded *loaded) {
             memory_give_back_for_variables(segment->base, segment->size);
     }
     TAILQ_REMOVE(&modules, loaded, link);
-    free(loaded);
-}
-
-void variables_remove(const CusimModule *module) {
-    pthread_mutex_lock(&lock);
-    Loaded *loaded = TAILQ_FIRST(&modules);
-    while (loaded && loaded->module != module)
-        loaded = TAILQ_NEXT(loaded, link);
-    if (loaded)
-        unload(loaded);
     pthread_mutex_unlock(&lock);
+    free(loaded);
 }
 
 static bool lacks_copy(const CusimCopies *copies, unsigned number) {
     return copies && copies->alignment && copies->on[number] == copies->original;
 }
 
-static void make_segment(Loaded *loaded, Device *device) {
+static void make_segment(Variables *loaded, Device *device) {
     Segment *segment = &loaded->segments[device->number];
     size_t size = 0;
     FOR_EACH_VARIABLE(variable, loaded->module)
@@ -147,7 +142,7 @@ static void relocate(char *bytes, const char *initial, const CusimCopies *copies
     }
 }
 
-static void fill_segment(Loaded *loaded, unsigned number) {
+static void fill_segment(Variables *loaded, unsigned number) {
     Segment *segment = &loaded->segments[number];
     FOR_EACH_VARIABLE(variable, loaded->module) {
         const char *initial = loaded->initial_values[variable - loaded->module->variables];
@@ -180,7 +175,7 @@ void variables_place(Device *device) {
     host_guard_admit(was_admitted);
 }
 
-static void reset_those_that_stay(const Loaded *loaded) {
+static void reset_those_that_stay(const Variables *loaded) {
     FOR_EACH_VARIABLE(variable, loaded->module) {
         const char *initial = loaded->initial_values[variable - loaded->module->variables];
         if (initial)

@@ -6,8 +6,11 @@
 #include "cusim/abi.h"
 #include "sim/device/device.h"
 
-void variables_add(const CusimModule *module);
-void variables_remove(const CusimModule *module);
+// Those of one module; null if it has none.
+typedef struct Variables Variables;
+
+Variables *variables_add(const CusimModule *module);
+void variables_remove(Variables *loaded);
 
 // Comes before the device runs a kernel.
 void variables_place(Device *device);
