@@ -110,36 +110,25 @@ static Value move_run(Widener *widener, const Access *access, Value stored) {
     return loaded ? slice(widener, loaded, last, -1, count) : NULL;
 }
 
-// The next block's data usually follows this one's. A block that reads, then computes, then writes
-// would leave the CPU's own prefetcher idle for much of the time.
-static void prefetch_ahead(Widener *widener, const Access *access) {
-    enum { LINE = 64, DISTANCE = 2048, DISTANCE_IN_ROWS = 1024, READ = 0, KEEP = 3, DATA = 1 };
-    Lowering *lowering = widener->lowering;
-    if (access->step <= 0 || !follows_block_index(&widener->shapes, access->address))
-        return;
-    int64_t start = widener->candidate->tells_rows ? DISTANCE_IN_ROWS : DISTANCE;
-    for (int64_t done = 0; done < access->step * widener->width; done += LINE)
-        IR_CALL(lowering, "llvm.prefetch.p0", lowering->void_type,
-                pointer_at(widener, access, start + done), ir_i32(lowering, READ),
-                ir_i32(lowering, KEEP), ir_i32(lowering, DATA));
+static bool can_mask(const Widener *widener, const Access *access) {
+    CusimVectors vectors = widener->candidate->vectors;
+    return access->pitch == 1 && (vectors == CUSIM_VECTORS_AVX512 ||
+                                  (vectors == CUSIM_VECTORS_AVX2 && access->size >= 4));
 }
 
 // AVX-512's masks cost nothing, so there a whole gang needs no way of its own.
 static void try_regular(Widener *widener, const Access *access, Value stored, Ways *ways) {
-    CusimVectors vectors = widener->candidate->vectors;
-    bool can_mask =
-        access->step == access->size &&
-        (vectors == CUSIM_VECTORS_AVX512 || (vectors == CUSIM_VECTORS_AVX2 && access->size >= 4));
+    bool masks = access->step == access->size && can_mask(widener, access);
     if (!access->step) {
         way_begin(widener, ways, access->guard);
         note_steps(widener, access);
         way_end(widener, ways, move_one_element(widener, access, stored));
-    } else if (!can_mask || vectors != CUSIM_VECTORS_AVX512) {
+    } else if (!masks || widener->candidate->vectors != CUSIM_VECTORS_AVX512) {
         way_begin(widener, ways, BUILD(widener, And, has_all_lanes(widener), access->guard));
         note_steps(widener, access);
         way_end(widener, ways, move_run(widener, access, stored));
     }
-    if (can_mask && way_begin(widener, ways, access->guard)) {
+    if (masks && way_begin(widener, ways, access->guard)) {
         note_steps(widener, access);
         way_end(widener, ways,
                 move_masked(widener, pointer_at(widener, access, 0), moved_type(widener, access),
@@ -209,8 +198,13 @@ static Value move_active_lanes(Widener *widener, const Access *access, Value sto
 static Value move_pieces(Widener *widener, const Access *access, Value stored) {
     Ways ways = {0};
     if (access->is_regular) {
-        prefetch_ahead(widener, access);
+        prefetch_ahead(widener, access->address);
         try_regular(widener, access, stored, &ways);
+    }
+    if (shape_of(&widener->shapes, access->address).kind == SHAPE_VARYING &&
+        can_mask(widener, access) && !is_looked_up(&widener->shapes, access->address)) {
+        Scatter scatter = scatter_of(widener, access->address, 0);
+        scatter_try_run(widener, &scatter, moved_type(widener, access), stored, &ways);
     }
     if (!stored && access->pitch == 1 && access->size == 4 &&
         LLVMGetAlignment(access->group->leader) >= 4 &&

@@ -122,7 +122,7 @@ static bool commute(const Place *a, const Place *b) {
            (b->offset - a->offset >= a->size || a->offset - b->offset >= b->size);
 }
 
-// A run of accesses with no call between them that could touch memory.
+// A run of accesses with no volatile one between them, and no call that could touch memory.
 typedef struct Run {
     Widener *widener;
     Place *places;
@@ -221,17 +221,16 @@ static bool may_touch_memory(Value call) {
 }
 
 void groups_find(Widener *widener, BasicBlock block) {
-    // Lanes that rely on running in step see each other's accesses in order.
-    if (widener->candidate->flags & CUSIM_LOOPS_CONVERGES)
-        return;
     size_t accesses = 0;
     FOR_EACH_IN_BLOCK(next, block)
         accesses += LLVMIsALoadInst(next) || LLVMIsAStoreInst(next);
     Run run = {widener, allocate(accesses, sizeof(Place)), 0};
     FOR_EACH_IN_BLOCK(next, block) {
-        if (LLVMIsALoadInst(next) || LLVMIsAStoreInst(next))
+        bool is_access = LLVMIsALoadInst(next) || LLVMIsAStoreInst(next);
+        if (is_access && !LLVMGetVolatile(next))
             find_place(widener, next, &run.places[run.count++]);
-        else if (LLVMIsATerminatorInst(next) || (LLVMIsACallInst(next) && may_touch_memory(next)))
+        else if (is_access || LLVMIsATerminatorInst(next) ||
+                 (LLVMIsACallInst(next) && may_touch_memory(next)))
             end_run(&run);
     }
     free(run.places);

@@ -123,21 +123,32 @@ Value index_in(const Shapes *shapes, Value address, Value index) {
                : index;
 }
 
-static bool follows_within(const Shapes *shapes, Value value, Map *seen) {
+// Through arithmetic, but not through loads or calls.
+static bool finds(const Shapes *shapes, Value value, Map *seen, IsWanted is_wanted, Value detail) {
     enum { MOST_VALUES = 64 };
     if (!LLVMIsAInstruction(value) || seen->count > MOST_VALUES || !map_mark(seen, value))
         return false;
-    if (LLVMIsALoadInst(value) || LLVMIsACallInst(value))
-        return built_in_axis(shapes->candidate->lowering, value, "cusim_blockIdx") >= 0;
-    for (int i = 0; i < LLVMGetNumOperands(value); i++)
-        if (follows_within(shapes, LLVMGetOperand(value, i), seen))
+    if (is_wanted(shapes, value, detail))
+        return true;
+    for (int i = 0;
+         !LLVMIsALoadInst(value) && !LLVMIsACallInst(value) && i < LLVMGetNumOperands(value); i++)
+        if (finds(shapes, LLVMGetOperand(value, i), seen, is_wanted, detail))
             return true;
     return false;
 }
 
-bool follows_block_index(const Shapes *shapes, Value address) {
+bool is_computed_from(const Shapes *shapes, Value value, IsWanted is_wanted, Value detail) {
     Map seen = {0};
-    bool follows = !is_on_chip(shapes, address) && follows_within(shapes, address, &seen);
+    bool found = finds(shapes, value, &seen, is_wanted, detail);
     map_free(&seen);
-    return follows;
+    return found;
+}
+
+static bool is_own_load(const Shapes *shapes, Value value, Value detail) {
+    (void)detail;
+    return LLVMIsALoadInst(value) && !is_uniform(shapes, value);
+}
+
+bool is_looked_up(const Shapes *shapes, Value address) {
+    return is_computed_from(shapes, address, is_own_load, NULL);
 }

@@ -101,6 +101,9 @@ static unsigned vector_cost(Survey *survey, Value instruction) {
 static void survey_instruction(Survey *survey, Value instruction) {
     Role role = LLVMIsACallInst(instruction) ? callee_role(instruction) : ROLE_COMPUTES;
     survey->is_ruled_out |= role != ROLE_COMPUTES && role != ROLE_GUARD && role != ROLE_ATOMIC;
+    // Lanes that use volatile may rely on running in step.
+    survey->is_ruled_out |= (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
+                            LLVMGetVolatile(instruction);
     Value suspect = role == ROLE_GUARD ? LLVMGetOperand(instruction, GUARD_SUSPECT) : NULL;
     if (suspect && !is_inside(survey, suspect) && is_uniform(survey->shapes, suspect)) {
         list_add(&survey->plan->guards, instruction);
@@ -386,8 +389,6 @@ static void carry_out(const Candidate *candidate, const Plan *plan) {
 }
 
 void offer_lane_loops(Candidate *candidate) {
-    if (candidate->flags & CUSIM_LOOPS_CONVERGES)
-        return;
     Flow flow = flow_find(candidate->function);
     Shapes shapes = shapes_find(candidate, &flow);
     List plans = {0};

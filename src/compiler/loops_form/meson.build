@@ -6,6 +6,6 @@ pass_sources += files(
   # From that to the code of a gang
   'accesses.c', 'by_lanes.c', 'conditions.c', 'flow.c', 'linear.c', 'meetings.c', 'operations.c',
   'shapes.c', 'tables.c', 'values.c', 'vectors.c', 'widen.c',
-  'atomics.c', 'budget.c', 'groups.c', 'halves.c', 'matrices.c', 'scatter.c',
+  'atomics.c', 'budget.c', 'groups.c', 'halves.c', 'prefetch.c', 'matrices.c', 'scatter.c',
   # From that to the code of a block
   'cuts.c', 'regions.c')

@@ -54,6 +54,14 @@ static Value element_at(Assembler *assembler, Value start, uint64_t size, Value 
     return BUILD(assembler, GEP2, LLVMArrayType2(lowering->i8, size), start, &index, 1);
 }
 
+// What is done between regions belongs to the line of a barrier, where threads seem to wait.
+static void stand_at(Assembler *assembler, BasicBlock block, unsigned cut) {
+    Value stop = assembler->cuts.all[cut].stop;
+    LLVMPositionBuilderAtEnd(assembler->builder, block);
+    LLVMSetCurrentDebugLocation2(assembler->builder,
+                                 stop ? LLVMInstructionGetDebugLoc(stop) : NULL);
+}
+
 // ---- Values ----
 
 static Value hoist(Assembler *assembler, Value old) {
@@ -238,7 +246,7 @@ static uint64_t build_gang(Assembler *assembler, Value number, BasicBlock next_g
             continue;
         }
         reached |= (uint64_t)1 << cut;
-        LLVMPositionBuilderAtEnd(assembler->builder, exit);
+        stand_at(assembler, exit, cut);
         stop_at(assembler, cut);
         LLVMBuildBr(assembler->builder, next_gang);
     }
@@ -261,7 +269,7 @@ static void build_region(Assembler *assembler) {
     LLVMBuilderRef builder = assembler->builder;
     BasicBlock before = assembler->loops[assembler->cut], lap = add_block(assembler);
     BasicBlock next_gang = add_block(assembler);
-    LLVMPositionBuilderAtEnd(builder, before);
+    stand_at(assembler, before, assembler->cut);
     LLVMBuildStore(builder,
                    BUILD(assembler, And, read_waiting(assembler),
                          ir_i64(lowering, ~((uint64_t)1 << assembler->cut))),
@@ -282,7 +290,7 @@ static void build_region(Assembler *assembler) {
     uint64_t reached = build_gang(assembler, number, next_gang);
 
     // A gang that has a fiber comes alone.
-    LLVMPositionBuilderAtEnd(builder, next_gang);
+    stand_at(assembler, next_gang, assembler->cut);
     if (!(assembler->candidate->flags & CUSIM_LOOPS_WAITS)) {
         Value next = BUILD(assembler, Add, number, ir_i64(lowering, 1));
         LLVMAddIncoming(number, &next, &next_gang, 1);
@@ -303,7 +311,7 @@ static void build_region(Assembler *assembler) {
 static void build_arrival(Assembler *assembler, unsigned cut) {
     const Lowering *lowering = assembler->cloner.lowering;
     LLVMBuilderRef builder = assembler->builder;
-    LLVMPositionBuilderAtEnd(builder, assembler->arrivals[cut]);
+    stand_at(assembler, assembler->arrivals[cut], cut);
     if (assembler->cuts.all[cut].is_barrier) {
         Value halt = BUILD(assembler, Load2, lowering->i32,
                            BUILD(assembler, Load2, lowering->pointer,

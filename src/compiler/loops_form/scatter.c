@@ -214,6 +214,28 @@ Value scatter_move_masked(Widener *widener, const Scatter *scatter, Type type, V
 
 // ---- Lanes that are near each other ----
 
+// An index may step evenly for reasons that show only at run time, such as a stride of 1.
+void scatter_try_run(Widener *widener, const Scatter *scatter, Type type, Value stored,
+                     Ways *ways) {
+    Lowering *lowering = widener->lowering;
+    int64_t size = (int64_t)ir_size_of(lowering, LLVMGetElementType(type));
+    if (scatter->scale <= 0 || size % scatter->scale)
+        return;
+    Value indices = BUILD(widener, Freeze, scatter->indices);
+    Value first = BUILD(widener, ExtractElement, indices, ir_i32(lowering, 0));
+    Value line = BUILD(widener, Add, splat(widener, first),
+                       lane_steps(widener, lowering->i32, size / scatter->scale));
+    Value strays = flags_to_lanes(widener, BUILD(widener, ICmp, LLVMIntNE, indices, line));
+    Value is_run = BUILD(widener, IsNull, BUILD(widener, And, strays, widener->active));
+    Value has_room = BUILD(widener, ICmp, LLVMIntSLT, first,
+                           ir_i32(lowering, (uint32_t)(INT32_MAX - size * widener->width)));
+    way_begin_even(widener, ways, BUILD(widener, And, is_run, has_room));
+    Value start = address_at(widener, scatter, first);
+    if (!scatter->is_on_chip)
+        note_access(widener, BUILD(widener, PtrToInt, start, lowering->i64), (int32_t)size);
+    way_end(widener, ways, move_masked(widener, start, type, stored));
+}
+
 enum { REGISTER_LANES = 16, WINDOW_BYTES = 2 * REGISTER_LANES * sizeof(uint32_t) };
 
 static Value pick(Widener *widener, Value low, Value high, Value indices) {

@@ -62,8 +62,12 @@ bool extends_as_one(const Shapes *shapes, Value narrow);
 // Whether its operand is made of such values by arithmetic that cannot wrap, as `is_signed` says.
 bool extends_exactly(const Shapes *shapes, Value extension, bool *is_signed);
 
-// Whether it is in global memory, and computed from blockIdx.
-bool follows_block_index(const Shapes *shapes, Value address);
+// Whether a wanted value is among the nearest of those that it is computed from.
+typedef bool (*IsWanted)(const Shapes *shapes, Value value, Value detail);
+bool is_computed_from(const Shapes *shapes, Value value, IsWanted is_wanted, Value detail);
+// Whether it comes from data that each lane has loaded.
+bool is_looked_up(const Shapes *shapes, Value address);
+
 // In shared or local memory, where an index that is right is small.
 bool is_on_chip(const Shapes *shapes, Value address);
 // An index of that getelementptr, without its extension if it is on chip.

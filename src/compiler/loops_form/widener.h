@@ -116,8 +116,8 @@ void branch(Widener *widener, Value condition, Odds odds, BasicBlock yes, BasicB
 
 // Ways to one result, which rejoin. A way with no condition is the last.
 typedef struct Ways {
-    BasicBlock join, otherwise, ends[4];
-    Value results[4];
+    BasicBlock join, otherwise, ends[5];
+    Value results[5];
     unsigned count;
 } Ways;
 
@@ -144,6 +144,9 @@ void note_active(Widener *widener);
 Value vector_operation(Widener *widener, Value old, Value (*vector)(void *context, Value old),
                        void *context);
 void widen_operation(Widener *widener, Value old);
+
+// prefetch.c. For an address that steps evenly.
+void prefetch_ahead(Widener *widener, Value address);
 
 // halves.c
 Value convert_halves(Widener *widener, Value call, Value operand);
@@ -185,7 +188,8 @@ void scatter_call(Widener *widener, const char *name, const Scatter *scatter, Va
 // vector.
 Value move_masked(Widener *widener, Value address, Type type, Value stored);
 Value scatter_move_masked(Widener *widener, const Scatter *scatter, Type type, Value stored);
-// Adds a way to load words, if the CPU has one.
+// These may add a way. The second is for loads of words.
+void scatter_try_run(Widener *widener, const Scatter *scatter, Type type, Value stored, Ways *ways);
 void scatter_try_windows(Widener *widener, const Scatter *scatter, Type result, Ways *ways);
 // Element sources[lane] of `vector`, for each active lane.
 Value permute_lanes(Widener *widener, Value vector, Value sources);
