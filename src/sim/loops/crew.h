@@ -1,4 +1,5 @@
-// A Crew is one worker's part in a launch on the loops engine: one block at a time, as a ring of
+// A Crew is one worker's part in a launch on the loops engine, one block at a time. Most forms take
+// the block's gangs in turn by themselves (regions.c). For the rest, it is a ring of
 // gangs (see gang_abi.h). Each runs until it waits or ends, and then the next that can. A gang
 // that has started has a fiber; one that ends lends its fiber to the next. A block that keeps
 // polling may be waiting for another, so its crew rests (polls.c) and the worker starts more.
