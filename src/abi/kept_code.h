@@ -13,12 +13,12 @@ struct CusimKeptCode {
     const void *program; // the same for -rdc objects that may call each other; otherwise null
 };
 
-// What a kernel takes in its plain form, in instructions. They are estimates.
+// Estimates of what a kernel takes.
 struct CusimKernelCost {
-    uint64_t size;
-    uint64_t for_thread;
-    uint64_t for_word; // of the memory that it is given; 0 if it has no loop to walk that with
-    void *note;        // the runtime's
+    uint64_t effort;     // to compile it, in about quarters of a millisecond
+    uint64_t for_thread; // instructions of its plain form
+    uint64_t for_word;   // of the memory that it is given; 0 if it has no loop to walk that with
+    void *note;          // the runtime's
 };
 
 // The obstacle of a loops form that can still be made.

@@ -24,6 +24,13 @@ Value ir_next_instruction(Value instruction) {
     return next ? next : first_from(LLVMGetNextBasicBlock(LLVMGetInstructionParent(instruction)));
 }
 
+size_t ir_instruction_count(Value function) {
+    size_t count = 0;
+    FOR_EACH_INSTRUCTION(instruction, function)
+        count++;
+    return count;
+}
+
 void ir_visit_instructions(Lowering *lowering,
                            void (*visit)(Lowering *lowering, Value instruction)) {
     FOR_EACH_FUNCTION(function, lowering->device)

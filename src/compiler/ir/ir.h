@@ -27,6 +27,7 @@
 // Across the blocks of a function.
 Value ir_first_instruction(Value function);
 Value ir_next_instruction(Value instruction);
+size_t ir_instruction_count(Value function);
 
 // Calls `visit` on every instruction of the device module, as FOR_EACH_INSTRUCTION does.
 void ir_visit_instructions(Lowering *lowering,

@@ -8,12 +8,12 @@
 
 #include <stdlib.h>
 
-// In instructions, for all of a file's kernels. Together they take about a second.
+// For all of a file's kernels. Together they take about a second.
 enum {
-    MOST_TO_FLATTEN = 20000, // unoptimised
-    MOST_TO_WIDEN = 3000,
+    MOST_TO_FLATTEN = 20000, // instructions, unoptimised
+    MOST_TO_WIDEN = 5000,    // of widening_effort
     // Of a file this many times over budget, the few that fit would seldom be the ones that run.
-    HOPELESS = 4,
+    HOPELESS = 2,
 };
 
 typedef struct Bid {
@@ -83,15 +83,22 @@ void defer_before_flattening(const Lowering *lowering, const List *candidates) {
     accept_smallest(&bids, is_hopeless ? 0 : MOST_TO_FLATTEN);
 }
 
+size_t widening_effort(Value instruction) {
+    enum { BRANCH = 16, ACCESS = 4 };
+    if (LLVMIsATerminatorInst(instruction))
+        return BRANCH;
+    return LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction) ? ACCESS : 1;
+}
+
 void defer_before_widening(const Lowering *copy, const List *candidates) {
     List bids = {0};
     FOR_EACH_ITEM(Candidate *, candidate, *candidates) {
         if (candidate->obstacle || copy->options.all_forms)
             continue;
-        size_t size = 0;
+        size_t effort = 0;
         FOR_EACH_INSTRUCTION(instruction, candidate->function)
-            size++;
-        bid(&bids, candidate, size);
+            effort += widening_effort(instruction);
+        bid(&bids, candidate, effort);
     }
     accept_smallest(&bids, MOST_TO_WIDEN);
 }

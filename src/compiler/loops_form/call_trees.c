@@ -5,7 +5,9 @@
 #include "compiler/loops_form/candidate.h"
 
 // Inlining folds much away, so this is well above what obstacles.c allows afterwards.
-enum { MOST_INSTRUCTIONS = 100000 };
+enum { MOST_INSTRUCTIONS = 400000 };
+// The plain form has had to inline these too, and they fold to next to nothing.
+enum { POSTPONED_SIZE = 20 };
 
 // A function that is passed to another may come to be called directly, so any mention counts.
 static bool may_be_inlined(LLVMUseRef use) {
@@ -27,7 +29,8 @@ void survey_call_trees(const List *candidates) {
                      ir_has_attribute(callee->function, "alwaysinline"))
                 size += inner;
         }
-        *(size_t *)node->summary = size;
+        *(size_t *)node->summary =
+            size && inlining_is_postponed(node->function) ? POSTPONED_SIZE : size;
     }
     FOR_EACH_ITEM(Candidate *, candidate, *candidates) {
         if (*(size_t *)call_graph_summary(&graph, candidate->function) > MOST_INSTRUCTIONS)

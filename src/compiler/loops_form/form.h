@@ -11,4 +11,7 @@ Value loops_form_promise(Lowering *lowering, Value entry, const List *shared_sit
 // Whether another -rdc file may define a function that it calls directly.
 bool kernel_calls_other_file(const Lowering *lowering, Value entry);
 
+// How long it takes to compile for that form, in units of one addition's quarter of a millisecond.
+size_t widening_effort(Value instruction);
+
 #endif

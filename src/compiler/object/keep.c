@@ -8,6 +8,7 @@
 #include "compiler/ir/device_calls.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/loop_nest.h"
+#include "compiler/loops_form/form.h"
 
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Comdat.h>
@@ -23,8 +24,7 @@ typedef struct KeptKernel {
 static size_t module_size(LLVMModuleRef module) {
     size_t size = 0;
     FOR_EACH_FUNCTION(function, module)
-        FOR_EACH_INSTRUCTION(instruction, function)
-            size++;
+        size += ir_instruction_count(function);
     return size;
 }
 
@@ -55,9 +55,9 @@ Value kept_promise_code(const Lowering *lowering) {
     return lowering->kept_code ? lowering->kept_code : lowering->null;
 }
 
-static Value cost_record(const Lowering *lowering, uint64_t size, uint64_t for_thread,
+static Value cost_record(const Lowering *lowering, uint64_t effort, uint64_t for_thread,
                          uint64_t for_word) {
-    return IR_STRUCT(lowering, ir_i64(lowering, size), ir_i64(lowering, for_thread),
+    return IR_STRUCT(lowering, ir_i64(lowering, effort), ir_i64(lowering, for_thread),
                      ir_i64(lowering, for_word), lowering->null);
 }
 
@@ -183,7 +183,7 @@ void keep_code(Lowering *lowering) {
 
 // Of a function, with all that it calls.
 typedef struct Weight {
-    uint64_t size, work;
+    uint64_t size, effort, work;
     bool has_loop;
 } Weight;
 
@@ -212,6 +212,7 @@ static void weigh(CallGraph *graph, CallNode *node) {
             Weight inner = callee ? *(Weight *)call_graph_summary(graph, callee) : (Weight){0};
             inner.work += abi_call_has(instruction, CALL_WAITS) ? SWITCH_WORK : 1;
             weight.size = capped(weight.size + inner.size + 1);
+            weight.effort = capped(weight.effort + inner.effort + widening_effort(instruction));
             weight.work = capped(weight.work + laps * inner.work);
             weight.has_loop |= inner.has_loop || laps > 1;
         }
@@ -231,7 +232,7 @@ void weigh_kernels(Lowering *lowering) {
     FOR_EACH_ITEM(const KeptKernel *, kernel, lowering->kept_kernels) {
         const Weight *weight = call_graph_summary(&graph, kernel->entry);
         LLVMSetInitializer(kernel->cost,
-                           cost_record(lowering, weight->size, weight->work + SWITCH_WORK,
+                           cost_record(lowering, weight->effort, weight->work + SWITCH_WORK,
                                        weight->has_loop ? weight->size / ACCESSES_IN_KERNEL : 0));
     }
     call_graph_free(&graph);

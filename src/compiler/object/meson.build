@@ -1,5 +1,5 @@
 pass_sources += files(
-  'describe.c', 'keep.c', 'merge.c', 'names.c', 'native_fma.c', 'optimize.c',
+  'describe.c', 'keep.c', 'long_blocks.c', 'merge.c', 'names.c', 'native_fma.c', 'optimize.c',
   'revive.c', 'sanitizers.c', 'symbols.c')
 
 # The same sources as the runtime's, so that kernels can inline them. They stay scalar until then.

@@ -19,12 +19,12 @@
 #include <sys/queue.h>
 
 enum {
-    // How many instructions a worker runs while the compiler starts, and for each that it widens.
+    // How many instructions a worker runs while the compiler starts, and for each unit of effort.
     PRICE_TO_START = 300000000,
-    PRICE_TO_WIDEN = 600000,
-    // Where many kernels may follow, others are compiled with the one at hand until they have this
-    // many instructions, and twice as many each time. So starting never takes most of the time.
-    FIRST_BATCH = 500,
+    PRICE_TO_WIDEN = 500000,
+    // Where many kernels may follow, others are compiled with the one at hand up to this much
+    // effort, and twice as many each time. So starting never takes most of the time.
+    FIRST_BATCH = 1000,
     MOST_IN_BATCH = 1024,
 };
 
@@ -225,7 +225,8 @@ static bool is_needed_at_once(void) {
 
 static size_t choose_batch(Kept *kept, uint32_t first, uint32_t batch[MOST_IN_BATCH]) {
     const CusimModule *module = kept->module;
-    uint64_t size = module->kernels[first].cost->size, most = is_needed_at_once() ? kept->batch : 0;
+    uint64_t effort = module->kernels[first].cost->effort,
+             most = is_needed_at_once() ? kept->batch : 0;
     kept->batch = most < UINT32_MAX ? 2 * most : most;
     size_t count = 0;
     batch[count++] = first;
@@ -234,8 +235,8 @@ static size_t choose_batch(Kept *kept, uint32_t first, uint32_t batch[MOST_IN_BA
         uint32_t next = (first + step) % module->kernel_count;
         const CusimKernel *kernel = &module->kernels[next];
         if (!kept->demands[next].is_made && lacks_form(kernel) &&
-            size + kernel->cost->size <= most) {
-            size += kernel->cost->size;
+            effort + kernel->cost->effort <= most) {
+            effort += kernel->cost->effort;
             batch[count++] = next;
         }
     }
@@ -311,7 +312,7 @@ static double work_of(const CusimKernel *kernel, double threads, const char *par
 static bool make_if_due(const CusimKernel *kernel, double threads, const void *parameters,
                         _Atomic uint64_t *count) {
     Demand *demand = kernel->cost->note;
-    uint64_t price = PRICE_TO_START + PRICE_TO_WIDEN * kernel->cost->size;
+    uint64_t price = PRICE_TO_START + PRICE_TO_WIDEN * kernel->cost->effort;
     if (!is_needed_at_once()) {
         double work = work_of(kernel, threads, parameters);
         if ((*count += work < (double)price ? (uint64_t)work : price) < price)
