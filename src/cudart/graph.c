@@ -300,32 +300,32 @@ static cudaError_t footprint_enter(int device, bool valid, GraphFootprint **foot
     return api_return(error);
 }
 
-static size_t *footprint_count(GraphFootprint *footprint, enum cudaGraphMemAttributeType name) {
-    return name == cudaGraphMemAttrUsedMemHigh       ? &footprint->used_high
-           : name == cudaGraphMemAttrReservedMemHigh ? &footprint->reserved_high
+static size_t *footprint_count(GraphFootprint *footprint, enum cudaGraphMemAttributeType attr) {
+    return attr == cudaGraphMemAttrUsedMemHigh       ? &footprint->used_high
+           : attr == cudaGraphMemAttrReservedMemHigh ? &footprint->reserved_high
                                                      : &footprint->held;
 }
 
-cudaError_t cudaDeviceGetGraphMemAttribute(int device, enum cudaGraphMemAttributeType name,
+cudaError_t cudaDeviceGetGraphMemAttribute(int device, enum cudaGraphMemAttributeType attr,
                                            void *value) {
     GraphFootprint *footprint;
     cudaError_t error = footprint_enter(
-        device, value && (unsigned)name <= cudaGraphMemAttrReservedMemHigh, &footprint);
+        device, value && (unsigned)attr <= cudaGraphMemAttrReservedMemHigh, &footprint);
     if (error)
         return error;
-    *(uint64_t *)value = *footprint_count(footprint, name);
+    *(uint64_t *)value = *footprint_count(footprint, attr);
     return graph_api_leave(cudaSuccess);
 }
 
-cudaError_t cudaDeviceSetGraphMemAttribute(int device, enum cudaGraphMemAttributeType name,
+cudaError_t cudaDeviceSetGraphMemAttribute(int device, enum cudaGraphMemAttributeType attr,
                                            void *value) {
     GraphFootprint *footprint;
-    bool is_mark = name == cudaGraphMemAttrUsedMemHigh || name == cudaGraphMemAttrReservedMemHigh;
+    bool is_mark = attr == cudaGraphMemAttrUsedMemHigh || attr == cudaGraphMemAttrReservedMemHigh;
     cudaError_t error =
         footprint_enter(device, is_mark && value && !*(uint64_t *)value, &footprint);
     if (error)
         return error;
-    *footprint_count(footprint, name) = 0;
+    *footprint_count(footprint, attr) = 0;
     return graph_api_leave(cudaSuccess);
 }
 

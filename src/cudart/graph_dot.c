@@ -141,7 +141,7 @@ static Status render(const Graph *graph, unsigned flags, char **text) {
 cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char *path, unsigned flags) {
     char *text = NULL;
     cudaError_t error = GRAPH_CALL(path, render(graph_find(graph), flags, &text));
-    if (!error) {
+    if (!error && text) {
         FILE *file = fopen(path, "we");
         bool is_written = file && fputs(text, file) >= 0;
         if ((file && fclose(file)) || !is_written)

@@ -237,14 +237,16 @@ static cudaError_t change_attributes(cudaGraphNode_t node, cudaGraphNode_t sourc
     cudaError_t error =
         GRAPH_CALL(true, hold(target, cudaGraphNodeTypeKernel, &own)
                              ?: hold((Target){.node = source}, cudaGraphNodeTypeKernel, &other));
-    if (!error)
-        error = own->details ? rebuild(target, &((const NodeDetails *)own->details)->given, other,
-                                       attribute, caller)
-                             : cudaErrorInvalidDeviceFunction;
-    if (own)
-        operation_drop(own);
-    if (other)
-        operation_drop(other);
+    if (!error && !own->details)
+        error = cudaErrorInvalidDeviceFunction;
+    if (!error) {
+        ContextId before = device_visit(own->device->number);
+        error =
+            rebuild(target, &((const NodeDetails *)own->details)->given, other, attribute, caller);
+        *device_thread_context() = before;
+    }
+    operation_drop(own);
+    operation_drop(other);
     return api_return(error);
 }
 

@@ -53,6 +53,7 @@ cudaError_t graph_capture_launch(const LaunchRequest *request, const cudaLaunchC
     stream_divert(outer);
     if (status != STATUS_OK)
         return (cudaError_t)status;
+    operation->starts_early = request->is_dependent;
     const CusimKernel *kernel = operation->kernel = request->kernel;
     NodeDetails *details =
         describe(operation,

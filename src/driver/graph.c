@@ -143,7 +143,8 @@ LIKE(StreamUpdateCaptureDependencies, _v2, (stream, after, (const void *)data, c
 
 // ---- Parameters that differ ----
 
-static Outcome convert(const CUgraphNodeParams *given, Params *params) {
+// The node belongs to the device of the context that is given, or else of the current one.
+static Outcome convert(const CUgraphNodeParams *given, Params *params, CUdevice *device) {
     if (!given)
         return CUDA_ERROR_INVALID_VALUE;
     memcpy(params, given, sizeof *params);
@@ -170,15 +171,18 @@ static Outcome convert(const CUgraphNodeParams *given, Params *params) {
     default:
         break;
     }
-    return outcome || !context ? outcome : context_check(context);
+    *device = (CUdevice)runtime.device_current()->number;
+    return outcome || !context ? outcome : on_cuCtxGetDevice_v2(device, context);
 }
 
 Outcome on_cuGraphAddNode_v2(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
                              const CUgraphEdgeData *data, size_t count, CUgraphNodeParams *given) {
     Params params;
+    CUdevice device = 0;
     Outcome outcome =
-        convert(given, &params)
-            ?: runtime.cudaGraphAddNode(node, graph, after, (const void *)data, count, &params);
+        convert(given, &params, &device)
+            ?: ON_DEVICE(device, runtime.cudaGraphAddNode(node, graph, after, (const void *)data,
+                                                          count, &params));
     if (!outcome && given->type == CU_GRAPH_NODE_TYPE_MEM_ALLOC)
         given->alloc.dptr = (uintptr_t)params.alloc.dptr;
     if (!outcome && given->type == CU_GRAPH_NODE_TYPE_CONDITIONAL)
@@ -193,12 +197,16 @@ Outcome on_cuGraphAddNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *a
 
 Outcome on_cuGraphNodeSetParams(CUgraphNode node, CUgraphNodeParams *given) {
     Params params;
-    return convert(given, &params) ?: runtime.cudaGraphNodeSetParams(node, &params);
+    CUdevice device = 0;
+    return convert(given, &params, &device)
+               ?: ON_DEVICE(device, runtime.cudaGraphNodeSetParams(node, &params));
 }
 
 Outcome on_cuGraphExecNodeSetParams(CUgraphExec exec, CUgraphNode node, CUgraphNodeParams *given) {
     Params params;
-    return convert(given, &params) ?: runtime.cudaGraphExecNodeSetParams(exec, node, &params);
+    CUdevice device = 0;
+    return convert(given, &params, &device)
+               ?: ON_DEVICE(device, runtime.cudaGraphExecNodeSetParams(exec, node, &params));
 }
 
 static CUgraphNodeParams *spell(CUgraphNodeParams *params, void *member, const void *given,
@@ -279,8 +287,10 @@ Outcome on_cuGraphExecMemsetNodeSetParams(CUgraphExec exec, CUgraphNode node,
 
 Outcome on_cuGraphConditionalHandleCreate(CUgraphConditionalHandle *handle, CUgraph graph,
                                           CUcontext context, unsigned value, unsigned flags) {
-    return context_check(context)
-               ?: runtime.cudaGraphConditionalHandleCreate((void *)handle, graph, value, flags);
+    CUdevice device = 0;
+    return on_cuCtxGetDevice_v2(&device, context)
+               ?: ON_DEVICE(device, runtime.cudaGraphConditionalHandleCreate((void *)handle, graph,
+                                                                             value, flags));
 }
 
 // ---- Executable graphs ----

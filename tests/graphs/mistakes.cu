@@ -120,6 +120,34 @@ static void stale_contents() {
     OK(cudaDeviceSynchronize());
 }
 
+__global__ void produce_early(int *value) {
+    cudaTriggerProgrammaticLaunchCompletion();
+    *value = 7;
+}
+
+__global__ void consume_early(int *value, bool waits) {
+    if (waits)
+        cudaGridDependencySynchronize();
+    value[1] = *value; // consume early
+}
+
+static void programmatic_edge() {
+    int *value = zeroed(2);
+    cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
+    early.val.programmaticStreamSerializationAllowed = 1;
+    cudaGraph_t graph = capture([&](cudaStream_t stream) {
+        produce_early<<<1, 1, 0, stream>>>(value);
+        cudaLaunchConfig_t config = {1, 1, 0, stream, &early, 1};
+        OK(cudaLaunchKernelEx(&config, consume_early, value, fixed));
+    });
+    cudaGraphNode_t from, to;
+    cudaGraphEdgeData data;
+    size_t count = 1;
+    OK(cudaGraphGetEdges(graph, &from, &to, &data, &count));
+    REQUIRE(data.type == cudaGraphDependencyTypeProgrammatic);
+    launch(graph);
+}
+
 int main(int argc, char **argv) {
     CASE(missing_edge)
     CASE(early_fork)
@@ -128,4 +156,5 @@ int main(int argc, char **argv) {
     CASE(unset_condition)
     CASE(freed_in_graph)
     CASE(stale_contents)
+    CASE(programmatic_edge)
 }

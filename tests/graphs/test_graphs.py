@@ -82,6 +82,7 @@ class Graphs(CommandCase):
                 place("capture free") + "note: freed here",
             ],
             "stale_contents": [place("consume") + "error: uninitialized"],
+            "programmatic_edge": [place("consume early") + "error: race"],
         }
         self.assertEqual(list(expected), cases("mistakes.cu"))
         for case, patterns in expected.items():

@@ -34,7 +34,7 @@ cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t __stream, cudaGraph
 /* ---- Graphs and their edges ---- */
 
 cudaError_t cudaGraphCreate(cudaGraph_t *__graph, unsigned __flags);
-cudaError_t cudaGraphClone(cudaGraph_t *__clone, cudaGraph_t __graph);
+cudaError_t cudaGraphClone(cudaGraph_t *__copy, cudaGraph_t __graph);
 cudaError_t cudaGraphDestroy(cudaGraph_t __graph);
 cudaError_t cudaGraphDebugDotPrint(cudaGraph_t __graph, const char *__path, unsigned __flags);
 cudaError_t cudaGraphGetNodes(cudaGraph_t __graph, cudaGraphNode_t *__nodes, size_t *__count);
@@ -65,40 +65,40 @@ cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t __node, struct cudaGraphNodeP
 cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t __exec, cudaGraphNode_t __node,
                                        struct cudaGraphNodeParams *__params);
 cudaError_t cudaGraphNodeGetType(cudaGraphNode_t __node, enum cudaGraphNodeType *__type);
-cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *__copy, cudaGraphNode_t __node,
-                                     cudaGraph_t __clone);
+cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *__copy, cudaGraphNode_t __original,
+                                     cudaGraph_t __graph);
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t __node);
 cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t __exec, cudaGraphNode_t __node,
-                                    unsigned __isEnabled);
+                                    unsigned __enables);
 cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t __exec, cudaGraphNode_t __node,
-                                    unsigned *__isEnabled);
+                                    unsigned *__is_enabled);
 cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t *__node, cudaGraph_t __graph,
                                   const cudaGraphNode_t *__after, size_t __count);
 
 cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *__node, cudaGraph_t __graph,
                                    const cudaGraphNode_t *__after, size_t __count,
-                                   const struct cudaKernelNodeParams *__params);
+                                   const struct cudaKernelNodeParams *__given);
 cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t __node,
-                                         const struct cudaKernelNodeParams *__params);
+                                         const struct cudaKernelNodeParams *__given);
 cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t __exec, cudaGraphNode_t __node,
-                                             const struct cudaKernelNodeParams *__params);
+                                             const struct cudaKernelNodeParams *__given);
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t __node,
-                                         struct cudaKernelNodeParams *__params);
-cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t __node, cudaKernelNodeAttrID __attr,
+                                         struct cudaKernelNodeParams *__result);
+cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t __node, cudaKernelNodeAttrID __id,
                                             cudaKernelNodeAttrValue *__value);
-cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t __node, cudaKernelNodeAttrID __attr,
+cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t __node, cudaKernelNodeAttrID __id,
                                             const cudaKernelNodeAttrValue *__value);
 cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t __to, cudaGraphNode_t __from);
 
 cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t *__node, cudaGraph_t __graph,
                                    const cudaGraphNode_t *__after, size_t __count,
-                                   const struct cudaMemcpy3DParms *__params);
+                                   const struct cudaMemcpy3DParms *__given);
 cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t __node,
-                                         const struct cudaMemcpy3DParms *__params);
+                                         const struct cudaMemcpy3DParms *__given);
 cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t __exec, cudaGraphNode_t __node,
-                                             const struct cudaMemcpy3DParms *__params);
+                                             const struct cudaMemcpy3DParms *__given);
 cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t __node,
-                                         struct cudaMemcpy3DParms *__params);
+                                         struct cudaMemcpy3DParms *__result);
 
 cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *__node, cudaGraph_t __graph,
                                      const cudaGraphNode_t *__after, size_t __count, void *__to,
@@ -135,21 +135,21 @@ cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t __exec,
 
 cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t *__node, cudaGraph_t __graph,
                                    const cudaGraphNode_t *__after, size_t __count,
-                                   const struct cudaMemsetParams *__params);
+                                   const struct cudaMemsetParams *__given);
 cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t __node,
-                                         const struct cudaMemsetParams *__params);
+                                         const struct cudaMemsetParams *__given);
 cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t __exec, cudaGraphNode_t __node,
-                                             const struct cudaMemsetParams *__params);
-cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t __node, struct cudaMemsetParams *__params);
+                                             const struct cudaMemsetParams *__given);
+cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t __node, struct cudaMemsetParams *__result);
 
 cudaError_t cudaGraphAddHostNode(cudaGraphNode_t *__node, cudaGraph_t __graph,
                                  const cudaGraphNode_t *__after, size_t __count,
-                                 const struct cudaHostNodeParams *__params);
+                                 const struct cudaHostNodeParams *__given);
 cudaError_t cudaGraphHostNodeSetParams(cudaGraphNode_t __node,
-                                       const struct cudaHostNodeParams *__params);
+                                       const struct cudaHostNodeParams *__given);
 cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t __exec, cudaGraphNode_t __node,
-                                           const struct cudaHostNodeParams *__params);
-cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t __node, struct cudaHostNodeParams *__params);
+                                           const struct cudaHostNodeParams *__given);
+cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t __node, struct cudaHostNodeParams *__result);
 
 cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t *__node, cudaGraph_t __graph,
                                         const cudaGraphNode_t *__after, size_t __count,
@@ -157,7 +157,7 @@ cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t *__node, cudaGraph_t __g
 cudaError_t cudaGraphEventRecordNodeSetEvent(cudaGraphNode_t __node, cudaEvent_t __event);
 cudaError_t cudaGraphExecEventRecordNodeSetEvent(cudaGraphExec_t __exec, cudaGraphNode_t __node,
                                                  cudaEvent_t __event);
-cudaError_t cudaGraphEventRecordNodeGetEvent(cudaGraphNode_t __node, cudaEvent_t *__event);
+cudaError_t cudaGraphEventRecordNodeGetEvent(cudaGraphNode_t __node, cudaEvent_t *__result);
 
 cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t *__node, cudaGraph_t __graph,
                                       const cudaGraphNode_t *__after, size_t __count,
@@ -165,22 +165,22 @@ cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t *__node, cudaGraph_t __gra
 cudaError_t cudaGraphEventWaitNodeSetEvent(cudaGraphNode_t __node, cudaEvent_t __event);
 cudaError_t cudaGraphExecEventWaitNodeSetEvent(cudaGraphExec_t __exec, cudaGraphNode_t __node,
                                                cudaEvent_t __event);
-cudaError_t cudaGraphEventWaitNodeGetEvent(cudaGraphNode_t __node, cudaEvent_t *__event);
+cudaError_t cudaGraphEventWaitNodeGetEvent(cudaGraphNode_t __node, cudaEvent_t *__result);
 
 cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t *__node, cudaGraph_t __graph,
                                        const cudaGraphNode_t *__after, size_t __count,
                                        cudaGraph_t __child);
 cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t __exec, cudaGraphNode_t __node,
                                                  cudaGraph_t __child);
-cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t __node, cudaGraph_t *__child);
+cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t __node, cudaGraph_t *__result);
 
 /* ---- Graphs' memory ---- */
 
 cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *__node, cudaGraph_t __graph,
                                      const cudaGraphNode_t *__after, size_t __count,
-                                     struct cudaMemAllocNodeParams *__params);
+                                     struct cudaMemAllocNodeParams *__given);
 cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t __node,
-                                           struct cudaMemAllocNodeParams *__params);
+                                           struct cudaMemAllocNodeParams *__result);
 cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t *__node, cudaGraph_t __graph,
                                     const cudaGraphNode_t *__after, size_t __count,
                                     void *__pointer);
@@ -202,7 +202,7 @@ cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t *__exec, cudaGraph_t 
     __CUSIM_ORDERED(cudaGraphInstantiateWithParams);
 cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t __exec, unsigned long long *__flags);
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t __exec, cudaGraph_t __graph,
-                                cudaGraphExecUpdateResultInfo *__result);
+                                cudaGraphExecUpdateResultInfo *__verdict);
 cudaError_t cudaGraphUpload(cudaGraphExec_t __exec, cudaStream_t __stream)
     __CUSIM_ORDERED(cudaGraphUpload);
 cudaError_t cudaGraphLaunch(cudaGraphExec_t __exec, cudaStream_t __stream)

@@ -17,59 +17,59 @@ typedef struct Transfer {
     size_t width, pitch, rows;
     bool writes;
     const char *name; // of the operation
+    struct Lane *lane;
     TAILQ_ENTRY(Transfer) link;
+    STAILQ_ENTRY(Transfer) by_age;
 } Transfer;
 
-// Transfers are kept by stream, in order, so that those before a task need not be looked at.
+// An object's transfers are kept by timeline, in order, so that those before a task need not be
+// looked at.
 typedef struct Lane {
     uintptr_t timeline;
     TAILQ_HEAD(TransferList, Transfer) transfers;
-    struct Lane *next;
+    LIST_ENTRY(Lane) link;
 } Lane;
 
-static Lane *lanes;
+static STAILQ_HEAD(, Transfer) remembered = STAILQ_HEAD_INITIALIZER(remembered);
 
-#define FOR_EACH_RIVAL(transfer, later)                                        \
-    for (Lane *lane_ = lanes; lane_; lane_ = lane_->next)                      \
-        for (Transfer *transfer = TAILQ_LAST(&lane_->transfers, TransferList); \
-             (transfer) && !checked_task_precedes((transfer)->task, later);    \
+#define FOR_EACH_RIVAL(transfer, object, later)                                             \
+    for (Lane *lane_ = LIST_FIRST(&(object)->lanes); lane_; lane_ = LIST_NEXT(lane_, link)) \
+        for (Transfer *transfer = TAILQ_LAST(&lane_->transfers, TransferList);              \
+             (transfer) && !checked_task_precedes((transfer)->task, later);                 \
              (transfer) = TAILQ_PREV(transfer, TransferList, link))
 
 void transfers_forget_settled(void) {
-    for (Lane **at = &lanes; *at;) {
-        Lane *lane = *at;
-        for (Transfer *first = TAILQ_FIRST(&lane->transfers), *next;
-             first && checked_task_is_settled(first->task); first = next) {
-            next = TAILQ_NEXT(first, link);
-            TAILQ_REMOVE(&lane->transfers, first, link);
-            first->object->transfer_count--;
-            timeline_drop(first->task);
-            free(first);
-        }
+    for (Transfer *oldest;
+         (oldest = STAILQ_FIRST(&remembered)) && checked_task_is_settled(oldest->task);) {
+        STAILQ_REMOVE_HEAD(&remembered, by_age);
+        Lane *lane = oldest->lane;
+        TAILQ_REMOVE(&lane->transfers, oldest, link);
         if (TAILQ_EMPTY(&lane->transfers)) {
-            *at = lane->next;
+            LIST_REMOVE(lane, link);
             free(lane);
-        } else {
-            at = &lane->next;
         }
+        oldest->object->transfer_count--;
+        timeline_drop(oldest->task);
+        free(oldest);
     }
 }
 
-static Lane *lane_of_timeline(uintptr_t timeline) {
-    Lane *lane = lanes;
+static Lane *lane_for(Object *object, uintptr_t timeline) {
+    Lane *lane = LIST_FIRST(&object->lanes);
     while (lane && lane->timeline != timeline)
-        lane = lane->next;
+        lane = LIST_NEXT(lane, link);
     if (lane)
         return lane;
     lane = report_unless_allocated(malloc(sizeof *lane));
-    *lane = (Lane){.timeline = timeline, .next = lanes};
+    *lane = (Lane){.timeline = timeline};
     TAILQ_INIT(&lane->transfers);
-    return lanes = lane;
+    LIST_INSERT_HEAD(&object->lanes, lane, link);
+    return lane;
 }
 
 static bool extend(Transfer *transfer, const Transfer *row) {
-    if (transfer->object != row->object || transfer->writes != row->writes ||
-        transfer->width != row->width || row->start < transfer->start + transfer->width)
+    if (transfer->writes != row->writes || transfer->width != row->width ||
+        row->start < transfer->start + transfer->width)
         return false;
     if (transfer->rows == 1)
         transfer->pitch = row->start - transfer->start;
@@ -81,7 +81,7 @@ static bool extend(Transfer *transfer, const Transfer *row) {
 
 static void remember(const Transfer *row) {
     memset(row->object->clearings, 0, sizeof row->object->clearings);
-    Lane *lane = lane_of_timeline(row->task->moment.timeline);
+    Lane *lane = lane_for(row->object, row->task->moment.timeline);
     Transfer *last = TAILQ_LAST(&lane->transfers, TransferList);
     // The two sides of a copy alternate.
     for (int back = 0; back < 2 && last && last->task == row->task; back++) {
@@ -91,6 +91,8 @@ static void remember(const Transfer *row) {
     }
     Transfer *transfer = report_unless_allocated(malloc(sizeof *transfer));
     *transfer = *row;
+    transfer->lane = lane;
+    STAILQ_INSERT_TAIL(&remembered, transfer, by_age);
     checked_task_share(transfer->task);
     transfer->object->transfer_count++;
     TAILQ_INSERT_TAIL(&lane->transfers, transfer, link);
@@ -152,8 +154,8 @@ void transfers_check_access(const Attempt *attempt) {
          accessed.last <= clearing->span.last))
         return;
     *clearing = (Clearing){launch->first_id, {0, UINTPTR_MAX}};
-    FOR_EACH_RIVAL(rival, launch->task) {
-        if (rival->object != attempt->object || (!rival->writes && !writes))
+    FOR_EACH_RIVAL(rival, attempt->object, launch->task) {
+        if (!rival->writes && !writes)
             continue;
         uintptr_t end = rival->start + (rival->rows - 1) * rival->pitch + rival->width;
         if (end <= accessed.first)
@@ -230,10 +232,8 @@ static void check_row(Transfer row, const Contents *contents) {
     Object *object = row.object;
     if (object->cells && state_has_launch_unordered_with(row.task))
         race_visit(object, row.start, row.width, compare_with_record, &row);
-    FOR_EACH_RIVAL(rival, row.task) {
-        uintptr_t byte = rival->object == object && (row.writes || rival->writes)
-                             ? overlap(rival, row.start, row.width)
-                             : 0;
+    FOR_EACH_RIVAL(rival, object, row.task) {
+        uintptr_t byte = row.writes || rival->writes ? overlap(rival, row.start, row.width) : 0;
         if (!byte || (contents && rival->writes && is_there_already(&row, contents)))
             continue;
         Finding finding;

@@ -44,6 +44,7 @@ typedef struct Object {
     bool starts_defined, always_defined;
     bool is_private;            // shared memory that no other block can reach
     struct CheckedBlock *owner; // of shared memory
+    LIST_HEAD(, Lane) lanes;    // of race/transfers.c
     uint32_t transfer_count;    // of those to or from it that are not settled
     uint32_t claim_count;       // of asynchronous copies; see race/copies.h
 

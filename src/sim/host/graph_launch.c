@@ -92,6 +92,15 @@ static Task *add_conditional(const Node *node, Frame frame) {
 
 // ---- The other nodes ----
 
+// The checker follows a dependent launch back along its own timeline.
+static bool is_dependent(const Node *node) {
+    FOR_EACH_ITEM(edge, node->in)
+        if (edge->node->timeline == node->timeline &&
+            edge_data_are_equal(edge->data, programmatic_edge))
+            return true;
+    return false;
+}
+
 static Command *command_of(const Node *node, Frame frame) {
     const Operation *operation = node->operation;
     if (operation->memory) {
@@ -102,7 +111,7 @@ static Command *command_of(const Node *node, Frame frame) {
         return NULL;
     Command *command = command_copy(operation->command, 0);
     if (command->kind == COMMAND_LAUNCH)
-        launch_renew(command, frame.is_in_body);
+        launch_renew(command, frame.is_in_body, is_dependent(node));
     return command;
 }
 

@@ -232,9 +232,10 @@ Family *launch_run_grid(const Command *command, Device *device, const Lineage *l
 static _Atomic uint64_t launches_made;
 
 // The device's are counted apart, so that the host's numbers do not depend on timing.
-void launch_renew(Command *command, bool by_device) {
+void launch_renew(Command *command, bool by_device, bool is_dependent) {
     static _Atomic uint64_t made_by_device = 500000000;
     ((LaunchCommand *)command)->serial = by_device ? made_by_device++ : launches_made++;
+    ((LaunchCommand *)command)->request.is_dependent = is_dependent;
 }
 
 char *launch_parameters(Command *command) {

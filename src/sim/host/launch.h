@@ -34,7 +34,7 @@ Family *launch_run_grid(const Command *command, Device *device, const Lineage *l
                         uint64_t serial);
 
 // These take a command that launch_submit made. A graph renews each copy that it queues.
-void launch_renew(Command *command, bool by_device);
+void launch_renew(Command *command, bool by_device, bool is_dependent);
 char *launch_parameters(Command *command);
 
 // The bytes of static shared memory that the kernel is known to use.

@@ -79,6 +79,11 @@ Status capture_add(Branch *branch, Operation *operation) {
     Node *node;
     operation->device = branch->seat->device;
     operation->how = "captured";
+    for (size_t i = 0; operation->starts_early && i < branch->frontier.nodes.count; i++) {
+        const Node *earlier = graph_find_node(branch->frontier.nodes.items[i]);
+        if (earlier && earlier->operation->type == NODE_KERNEL)
+            branch->frontier.data.items[i] = programmatic_edge;
+    }
     Status status = graph
                         ? graph_add_node(graph, frontier_view(&branch->frontier), operation, &node)
                         : STATUS_CAPTURE_INVALIDATED;

@@ -13,10 +13,13 @@ typedef struct Node Node;
 typedef struct CUgraph_st *GraphHandle;
 typedef struct CUgraphNode_st *NodeHandle;
 
-// As cudaGraphEdgeData. It is kept and compared, but every edge waits for the whole node.
+// As cudaGraphEdgeData. Every edge waits for the whole node, but the checker is told of a kernel
+// that a GPU could start early.
 typedef struct EdgeData {
     unsigned char from_port, to_port, type, reserved[5];
 } EdgeData;
+
+static const EdgeData programmatic_edge = {.from_port = 1, .type = 1};
 
 typedef struct GraphEdge {
     Node *node; // at the other end

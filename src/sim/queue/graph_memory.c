@@ -39,17 +39,22 @@ static void raise_to(size_t *mark, size_t value) {
         *mark = value;
 }
 
+static void count_free(GraphMemory *memory) {
+    memory->is_outstanding = false;
+    memory->device->graph_footprint.outstanding -= memory->size;
+}
+
 // What is outstanding outlives its graph, so it holds a reference.
 void graph_memory_set_outstanding(GraphMemory *memory, bool is_outstanding) {
     if (memory->is_outstanding == is_outstanding)
         return;
-    memory->is_outstanding = is_outstanding;
-    GraphFootprint *footprint = &memory->device->graph_footprint;
     if (!is_outstanding) {
-        footprint->outstanding -= memory->size;
+        count_free(memory);
         graph_memory_release(memory);
         return;
     }
+    memory->is_outstanding = true;
+    GraphFootprint *footprint = &memory->device->graph_footprint;
     footprint->outstanding += graph_memory_share(memory)->size;
     raise_to(&footprint->held, footprint->outstanding);
     raise_to(&footprint->used_high, footprint->held);
@@ -88,7 +93,7 @@ Command *graph_memory_command(GraphMemory *memory, bool allocates) {
     return command_for(memory, allocates ? allocate_run : free_run);
 }
 
-// Makes the caller the one who frees it, and gives it a reference.
+// Makes the caller the one who frees it, and gives it the reference that being outstanding held.
 static Status free_claim(void *base, GraphMemory **memory) {
     Status status = tasks_enter();
     if (status != STATUS_OK)
@@ -96,7 +101,7 @@ static Status free_claim(void *base, GraphMemory **memory) {
     *memory = graph_memory_find(base);
     bool is_valid = *memory && (*memory)->is_outstanding;
     if (is_valid)
-        graph_memory_set_outstanding(graph_memory_share(*memory), false);
+        count_free(*memory);
     tasks_leave();
     if (!is_valid)
         ANNOUNCE(release_refused, base, true);

@@ -26,6 +26,8 @@ void operation_release(Operation *operation) {
 }
 
 void operation_drop(Operation *operation) {
+    if (!operation)
+        return;
     tasks_lock();
     operation_release(operation);
     tasks_leave();

@@ -36,6 +36,7 @@ struct Operation {
     GraphMemory *memory; // that it allocates or frees, or that holds its condition
     ConditionalKind conditional;
     const CusimKernel *kernel; // null if its command is a library's
+    bool starts_early;         // it was captured as a dependent launch
     void *details;             // the runtime API's, from malloc
     void *note;                // the listener's, from malloc
     const char *how;           // it came to be, for reports: "captured"
@@ -52,7 +53,7 @@ static inline Operation *operation_share(Operation *operation) {
 }
 void operation_release(Operation *operation);
 
-// This takes it.
+// This takes it. Neither minds null.
 void operation_drop(Operation *operation);
 
 #endif
