@@ -23,6 +23,7 @@ enum {
     CUSIM_GANG_CUTS = 64,        // the kernel's start is the first
     CUSIM_GANG_PIECE_BYTES = 64, // the most that a lane moves at once
     CUSIM_GANG_MATRIX_SLOTS = 160,
+    CUSIM_GANG_UNIFORM_REACH = 1024, // how far past a noted access of step 0 the next ones may be
     CUSIM_GANG_ALIGNMENT = 64,
     CUSIM_GANG_LOCALS_ALIGNMENT = 1024,
 };

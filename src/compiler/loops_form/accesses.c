@@ -24,6 +24,7 @@ static bool needs_no_note(const Widener *widener, Value address) {
 
 void note_access(Widener *widener, Value start, int32_t step) {
     Value stride = ir_i32(widener->lowering, (uint32_t)step);
+    widener->noted = NULL;
     LLVMSetVolatile(LLVMBuildStore(widener->builder, start, DESK(widener, access_address)), true);
     LLVMSetVolatile(LLVMBuildStore(widener->builder, stride, DESK(widener, access_step)), true);
 }
@@ -41,6 +42,18 @@ static Value pointer_at(Widener *widener, const Access *access, int64_t bytes) {
 static void note_steps(Widener *widener, const Access *access) {
     if (!needs_no_note(widener, access->address))
         note_access(widener, byte_at(widener, access, 0), (int32_t)access->step);
+}
+
+// One note does for a run of neighbours, such as a filter's weights.
+static void note_uniform(Widener *widener, Value address) {
+    int64_t distance;
+    if (needs_no_note(widener, address) ||
+        (widener->noted &&
+         address_distance(widener->lowering, widener->noted, address, &distance) && distance >= 0 &&
+         distance < CUSIM_GANG_UNIFORM_REACH))
+        return;
+    note_access(widener, lane_zero_of(widener, address), 0);
+    widener->noted = address;
 }
 
 static Access describe_access(Widener *widener, const Group *group) {
@@ -278,7 +291,7 @@ void widen_access(Widener *widener, Value old) {
     Group alone = {.leader = old, .members = {old}, .span = 1};
     const Group *group = map_get(&widener->groups, old);
     if (is_uniform(&widener->shapes, old)) {
-        note_steps(widener, &(Access){.address = access_address(old)});
+        note_uniform(widener, access_address(old));
         copy_once(widener, old);
     } else if (group ? group->leader == old
                      : !LLVMIsALoadInst(old) || !widen_lookup(widener, old)) {

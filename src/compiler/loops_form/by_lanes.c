@@ -164,6 +164,7 @@ void repeat_for_lanes(Widener *widener, Value old) {
     if (results.count)
         value_define(widener, old, PART_VECTOR, read_results(widener, &results, LLVMTypeOf(old)));
     widener->cells_taken = 0;
+    widener->noted = NULL;
     free(operands);
 }
 

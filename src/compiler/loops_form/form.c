@@ -97,7 +97,7 @@ static void call_runtime_directly(const Lowering *copy) {
 }
 
 static const char finishing[] =
-    "always-inline,globaldce,function(mem2reg,simplifycfg,early-cse<memssa>,"
+    "always-inline,globaldce,function(mem2reg,simplifycfg,early-cse<memssa>,jump-threading,"
     "instcombine<no-verify-fixpoint>,loop-mssa(licm),loop(loop-rotate,indvars),loop-vectorize,adce,"
     "simplifycfg)";
 

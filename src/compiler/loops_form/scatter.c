@@ -183,6 +183,7 @@ void scatter_call(Widener *widener, const char *name, const Scatter *scatter, Va
                   Value last) {
     Lowering *lowering = widener->lowering;
     put_on_desk(widener, scatter->indices, DESK(widener, addresses));
+    widener->noted = NULL;
     IR_CALL(lowering, name, lowering->void_type, desk_of(widener), widener->active,
             base_pointer(widener, scatter), ir_i64(lowering, (uint64_t)scatter->scale), detail,
             last);
@@ -236,58 +237,66 @@ void scatter_try_run(Widener *widener, const Scatter *scatter, Type type, Value 
     way_end(widener, ways, move_masked(widener, start, type, stored));
 }
 
-enum { REGISTER_LANES = 16, WINDOW_BYTES = 2 * REGISTER_LANES * sizeof(uint32_t) };
+enum { AVX2_WORDS = 8, AVX512_WORDS = 16 };
 
+// Words of two registers, taken as one.
 static Value pick(Widener *widener, Value low, Value high, Value indices) {
-    return IR_CALL(widener->lowering, "llvm.x86.avx512.vpermi2var.d.512", LLVMTypeOf(low), low,
-                   indices, high);
+    Lowering *lowering = widener->lowering;
+    Type type = LLVMTypeOf(low);
+    if (LLVMGetVectorSize(type) == AVX512_WORDS)
+        return IR_CALL(lowering, "llvm.x86.avx512.vpermi2var.d.512", type, low, indices, high);
+    Value bit = slice(widener, splat_integer(widener, lowering->i32, AVX2_WORDS), 0, 1, AVX2_WORDS);
+    low = IR_CALL(lowering, "llvm.x86.avx2.permd", type, low, indices);
+    high = IR_CALL(lowering, "llvm.x86.avx2.permd", type, high, indices);
+    return BUILD(widener, Select, BUILD(widener, IsNull, BUILD(widener, And, indices, bit)), low,
+                 high);
 }
 
 // Each register's lanes often want words of one aligned window, as in s[t ^ j] or s[t / 4]. That is
 // two loads and a permutation, and cannot stray into another page.
 void scatter_try_windows(Widener *widener, const Scatter *scatter, Type result, Ways *ways) {
     Lowering *lowering = widener->lowering;
-    if (widener->candidate->vectors != CUSIM_VECTORS_AVX512 || !scatter->scale ||
-        widener->width < REGISTER_LANES)
+    CusimVectors vectors = widener->candidate->vectors;
+    if (vectors == CUSIM_VECTORS_BASELINE || !scatter->scale)
         return;
-    Value start = splat(widener, BUILD(widener, Trunc, scatter->base, lowering->i32));
-    Value bytes =
-        BUILD(widener, Freeze,
-              BUILD(widener, Add, scaled(widener, scatter->indices, scatter->scale), start));
+    unsigned lanes = vectors == CUSIM_VECTORS_AVX512 ? AVX512_WORDS : AVX2_WORDS;
+    int64_t window_bytes = 2 * (int64_t)sizeof(uint32_t) * lanes;
+    Value start = BUILD(widener, Trunc, scatter->base, lowering->i32);
+    Value bytes = BUILD(widener, Add, scaled(widener, scatter->indices, scatter->scale),
+                        splat(widener, start));
+    bytes = BUILD(widener, Freeze, bytes);
     Value firsts = BUILD(widener, ShuffleVector, bytes, bytes,
                          BUILD(widener, And, lane_steps(widener, lowering->i32, 1),
-                               splat_integer(widener, lowering->i32, -REGISTER_LANES)));
+                               splat_integer(widener, lowering->i32, -(int64_t)lanes)));
     Value strays = BUILD(widener, ICmp, LLVMIntUGE, BUILD(widener, Xor, bytes, firsts),
-                         splat_integer(widener, lowering->i32, WINDOW_BYTES));
-    // A register with no active lane would load from wherever its first lane points.
-    Value usable = BUILD(widener, IsNull,
-                         BUILD(widener, And, flags_to_lanes(widener, strays), widener->active));
-    for (unsigned first = 0; first < widener->width; first += REGISTER_LANES)
-        usable = BUILD(widener, And, usable,
-                       BUILD(widener, IsNotNull,
-                             BUILD(widener, And, widener->active,
-                                   ir_i32(lowering, ((1U << REGISTER_LANES) - 1) << first))));
-    way_begin_even(widener, ways, usable);
+                         splat_integer(widener, lowering->i32, window_bytes));
+    way_begin_even(widener, ways,
+                   BUILD(widener, IsNull,
+                         BUILD(widener, And, flags_to_lanes(widener, strays), widener->active)));
     Value words = BUILD(widener, LShr, bytes, splat_integer(widener, lowering->i32, 2));
-    Value parts[CUSIM_GANG_LANES / REGISTER_LANES];
-    Type type = LLVMVectorType(lowering->i32, REGISTER_LANES);
-    for (unsigned first = 0; first < widener->width; first += REGISTER_LANES) {
-        Value distance =
-            BUILD(widener, Sub, BUILD(widener, ExtractElement, bytes, ir_i32(lowering, first)),
-                  BUILD(widener, Trunc, scatter->base, lowering->i32));
+    Value parts[CUSIM_GANG_LANES / AVX2_WORDS];
+    Type type = LLVMVectorType(lowering->i32, lanes);
+    for (unsigned first = 0; first < widener->width; first += lanes) {
+        Value distance = BUILD(
+            widener, Sub, BUILD(widener, ExtractElement, bytes, ir_i32(lowering, first)), start);
         Value address =
             BUILD(widener, Add, scatter->base, BUILD(widener, SExt, distance, lowering->i64));
         Value window =
             BUILD(widener, IntToPtr,
-                  BUILD(widener, And, address, ir_i64(lowering, -(uint64_t)WINDOW_BYTES)),
+                  BUILD(widener, And, address, ir_i64(lowering, (uint64_t)-window_bytes)),
                   lowering->pointer);
+        // With no active lane, the register's first may point anywhere.
+        Value own =
+            BUILD(widener, And, BUILD(widener, LShr, widener->active, ir_i32(lowering, first)),
+                  ir_i32(lowering, (1U << lanes) - 1));
+        window = BUILD(widener, Select, BUILD(widener, IsNull, own), DESK(widener, values), window);
         Value low = BUILD(widener, Load2, type, window);
-        Value high = BUILD(widener, Load2, type, ir_at_offset(lowering, window, WINDOW_BYTES / 2));
-        parts[first / REGISTER_LANES] =
-            pick(widener, low, high, slice(widener, words, first, 1, REGISTER_LANES));
+        Value high =
+            BUILD(widener, Load2, type, ir_at_offset(lowering, window, (uint64_t)window_bytes / 2));
+        parts[first / lanes] = pick(widener, low, high, slice(widener, words, first, 1, lanes));
     }
-    Value all = concatenate(widener, parts, widener->width / REGISTER_LANES);
-    way_end(widener, ways, BUILD(widener, BitCast, all, result));
+    way_end(widener, ways,
+            BUILD(widener, BitCast, concatenate(widener, parts, widener->width / lanes), result));
 }
 
 Value permute_lanes(Widener *widener, Value vector, Value sources) {
@@ -297,12 +306,12 @@ Value permute_lanes(Widener *widener, Value vector, Value sources) {
     Value size =
         ir_i32(lowering, (uint32_t)ir_size_of(lowering, LLVMTypeOf(vector)) / widener->width);
     if (widener->candidate->vectors == CUSIM_VECTORS_AVX512 && size == ir_i32(lowering, 4)) {
-        Value low = slice(widener, vector, 0, 1, REGISTER_LANES), parts[2];
-        Value high = slice(widener, vector, REGISTER_LANES, 1, REGISTER_LANES);
+        Value low = slice(widener, vector, 0, 1, AVX512_WORDS), parts[2];
+        Value high = slice(widener, vector, AVX512_WORDS, 1, AVX512_WORDS);
         sources = BUILD(widener, Freeze, sources);
         for (unsigned i = 0; i < COUNT_OF(parts); i++)
             parts[i] = pick(widener, low, high,
-                            slice(widener, sources, i * REGISTER_LANES, 1, REGISTER_LANES));
+                            slice(widener, sources, i * AVX512_WORDS, 1, AVX512_WORDS));
         return concatenate(widener, parts, COUNT_OF(parts));
     }
     put_on_desk(widener, vector, DESK(widener, expected));

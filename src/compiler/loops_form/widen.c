@@ -268,6 +268,8 @@ static void leave_node(Widener *widener, const Node *node) {
 
 static void widen_call(Widener *widener, Value call) {
     Lowering *lowering = widener->lowering;
+    if (callee_role(call) != ROLE_GUARD)
+        widener->noted = NULL;
     switch (callee_role(call)) {
     case ROLE_ACTIVE_MASK:
     case ROLE_STEP:
@@ -361,6 +363,7 @@ static void build_node(Widener *widener, const Node *node) {
         return;
     }
     groups_find(widener, node->block);
+    widener->noted = NULL;
     FOR_EACH_IN_BLOCK(old, node->block)
         if (!LLVMIsAPHINode(old) && !LLVMIsATerminatorInst(old))
             widen_instruction(widener, old);

@@ -47,6 +47,7 @@ typedef struct Widener {
     Map groups; // of their members
     List all_groups;
     uint32_t steps;       // so far
+    Value noted;          // the uniform address that the desk is sure to have, or null
     unsigned written_out; // gathers and scatters
 
     size_t at;    // the node being built
@@ -163,7 +164,7 @@ void widen_linear(Widener *widener, Value old);
 void groups_find(Widener *widener, BasicBlock block);
 
 // accesses.c
-void widen_access(Widener *widener, Value load_or_store);
+void widen_access(Widener *widener, Value old); // a load or a store
 // Whether the kernel has room for one more access to be written out lane by lane.
 bool can_write_out(Widener *widener);
 // So that a fault can be traced to its lane; see CusimGangDesk.

@@ -94,7 +94,7 @@ static int find_culprit(const Crew *crew, uint32_t lanes, uint64_t address, bool
     int32_t step = crew->desk.access_step;
     if (step == CUSIM_GANG_BY_ONE_LANE)
         return lanes >> crew->desk.access_address & 1 ? (int)crew->desk.access_address : -1;
-    uint64_t nearest = 64; // the most that one lane moves at once
+    uint64_t nearest = CUSIM_GANG_PIECE_BYTES + (step ? 0 : CUSIM_GANG_UNIFORM_REACH);
     int culprit = -1;
     for (; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
