@@ -1,4 +1,4 @@
-/* Describing a texture's elements. cusim lacks textures, but programs do this ahead of need. */
+/* Describing a texture's elements. */
 #ifndef __CHANNEL_DESCRIPTOR_H__
 #define __CHANNEL_DESCRIPTOR_H__
 
@@ -32,8 +32,29 @@ __CUSIM_NARROW_VECTORS(__CUSIM_CHANNEL_FAMILY)
 #undef __CUSIM_CHANNEL_FAMILY
 #undef __CUSIM_CHANNELS
 
-inline cudaChannelFormatDesc cudaCreateChannelDescHalf() {
-    return cudaCreateChannelDesc(16, 0, 0, 0, cudaChannelFormatKindFloat);
+#define __CUSIM_HALVES(suffix, count)                                                 \
+    inline cudaChannelFormatDesc cudaCreateChannelDescHalf##suffix() {                \
+        return cudaCreateChannelDesc(16, count > 1 ? 16 : 0, count > 2 ? 16 : 0,      \
+                                     count > 2 ? 16 : 0, cudaChannelFormatKindFloat); \
+    }
+
+__CUSIM_HALVES(, 1)
+__CUSIM_HALVES(1, 1)
+__CUSIM_HALVES(2, 2)
+__CUSIM_HALVES(4, 4)
+
+#undef __CUSIM_HALVES
+
+/* The normalized kinds go by sign, then by width, then by the number of channels. */
+template <cudaChannelFormatKind __kind> inline cudaChannelFormatDesc cudaCreateChannelDesc() {
+    const unsigned __n = (unsigned)__kind - cudaChannelFormatKindUnsignedNormalized8X1;
+    const int __bits = __n < 12 ? 8 << __n / 3 % 2 : 0;
+    return cudaCreateChannelDesc(__bits, __n % 3 > 0 ? __bits : 0, __n % 3 > 1 ? __bits : 0,
+                                 __n % 3 > 1 ? __bits : 0, __kind);
+}
+
+inline cudaChannelFormatDesc cudaCreateChannelDescNV12() {
+    return cudaCreateChannelDesc(8, 8, 8, 0, cudaChannelFormatKindNV12);
 }
 }
 #endif

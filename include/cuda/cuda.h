@@ -22,6 +22,7 @@ typedef enum cudaError_enum {
 
 #include "cusim_host/driver_structs.h"
 #include "cusim_host/driver_tensor_maps.h"
+#include "cusim_host/driver_textures.h"
 #include "cusim_host/driver_unsupported_structs.h"
 
 #include "cusim_host/driver_graphs.h"

@@ -206,6 +206,87 @@ cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr __pointer, int __value,
                               struct cudaExtent __extent, cudaStream_t __stream __CUSIM_DEFAULT(0))
     __CUSIM_ORDERED(cudaMemset3DAsync) __CUSIM_IN_KERNELS_TOO;
 
+/* ---- Arrays, textures and surfaces ---- */
+
+cudaError_t cudaMallocArray(cudaArray_t *__array, const struct cudaChannelFormatDesc *__channels,
+                            size_t __width, size_t __height __CUSIM_DEFAULT(0),
+                            unsigned __flags __CUSIM_DEFAULT(0));
+cudaError_t cudaMalloc3DArray(cudaArray_t *__array, const struct cudaChannelFormatDesc *__channels,
+                              struct cudaExtent __extent, unsigned __flags __CUSIM_DEFAULT(0));
+cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *__array,
+                                     const struct cudaChannelFormatDesc *__channels,
+                                     struct cudaExtent __extent, unsigned __levels,
+                                     unsigned __flags __CUSIM_DEFAULT(0));
+cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t *__array, cudaMipmappedArray_const_t __mipmapped,
+                                       unsigned __level);
+cudaError_t cudaFreeArray(cudaArray_t __array);
+cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t __array);
+cudaError_t cudaArrayGetInfo(struct cudaChannelFormatDesc *__channels, struct cudaExtent *__extent,
+                             unsigned *__flags, cudaArray_t __handle);
+cudaError_t cudaGetChannelDesc(struct cudaChannelFormatDesc *__channels, cudaArray_const_t __array);
+
+cudaError_t cudaMemcpy2DToArray(cudaArray_t __to, size_t __x, size_t __y, const void *__from,
+                                size_t __pitch, size_t __width, size_t __height,
+                                enum cudaMemcpyKind __kind) __CUSIM_ORDERED(cudaMemcpy2DToArray);
+cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t __to, size_t __x, size_t __y, const void *__from,
+                                     size_t __pitch, size_t __width, size_t __height,
+                                     enum cudaMemcpyKind __kind,
+                                     cudaStream_t __stream __CUSIM_DEFAULT(0))
+    __CUSIM_ORDERED(cudaMemcpy2DToArrayAsync);
+cudaError_t cudaMemcpy2DFromArray(void *__to, size_t __pitch, cudaArray_const_t __from, size_t __x,
+                                  size_t __y, size_t __width, size_t __height,
+                                  enum cudaMemcpyKind __kind)
+    __CUSIM_ORDERED(cudaMemcpy2DFromArray);
+cudaError_t cudaMemcpy2DFromArrayAsync(void *__to, size_t __pitch, cudaArray_const_t __from,
+                                       size_t __x, size_t __y, size_t __width, size_t __height,
+                                       enum cudaMemcpyKind __kind,
+                                       cudaStream_t __stream __CUSIM_DEFAULT(0))
+    __CUSIM_ORDERED(cudaMemcpy2DFromArrayAsync);
+cudaError_t
+cudaMemcpy2DArrayToArray(cudaArray_t __to, size_t __toX, size_t __toY, cudaArray_const_t __from,
+                         size_t __fromX, size_t __fromY, size_t __width, size_t __height,
+                         enum cudaMemcpyKind __kind __CUSIM_DEFAULT(cudaMemcpyDeviceToDevice))
+    __CUSIM_ORDERED(cudaMemcpy2DArrayToArray);
+cudaError_t cudaMemcpyToArray(cudaArray_t __to, size_t __x, size_t __y, const void *__from,
+                              size_t __size, enum cudaMemcpyKind __kind)
+    __CUSIM_ORDERED(cudaMemcpyToArray);
+cudaError_t cudaMemcpyToArrayAsync(cudaArray_t __to, size_t __x, size_t __y, const void *__from,
+                                   size_t __size, enum cudaMemcpyKind __kind,
+                                   cudaStream_t __stream __CUSIM_DEFAULT(0))
+    __CUSIM_ORDERED(cudaMemcpyToArrayAsync);
+cudaError_t cudaMemcpyFromArray(void *__to, cudaArray_const_t __from, size_t __x, size_t __y,
+                                size_t __size, enum cudaMemcpyKind __kind)
+    __CUSIM_ORDERED(cudaMemcpyFromArray);
+cudaError_t cudaMemcpyFromArrayAsync(void *__to, cudaArray_const_t __from, size_t __x, size_t __y,
+                                     size_t __size, enum cudaMemcpyKind __kind,
+                                     cudaStream_t __stream __CUSIM_DEFAULT(0))
+    __CUSIM_ORDERED(cudaMemcpyFromArrayAsync);
+cudaError_t
+cudaMemcpyArrayToArray(cudaArray_t __to, size_t __toX, size_t __toY, cudaArray_const_t __from,
+                       size_t __fromX, size_t __fromY, size_t __size,
+                       enum cudaMemcpyKind __kind __CUSIM_DEFAULT(cudaMemcpyDeviceToDevice))
+    __CUSIM_ORDERED(cudaMemcpyArrayToArray);
+
+cudaError_t cudaCreateTextureObject(cudaTextureObject_t *__object,
+                                    const struct cudaResourceDesc *__resource,
+                                    const struct cudaTextureDesc *__settings,
+                                    const struct cudaResourceViewDesc *__view);
+cudaError_t cudaDestroyTextureObject(cudaTextureObject_t __object);
+cudaError_t cudaGetTextureObjectResourceDesc(struct cudaResourceDesc *__resource,
+                                             cudaTextureObject_t __object);
+cudaError_t cudaGetTextureObjectTextureDesc(struct cudaTextureDesc *__settings,
+                                            cudaTextureObject_t __object);
+cudaError_t cudaGetTextureObjectResourceViewDesc(struct cudaResourceViewDesc *__view,
+                                                 cudaTextureObject_t __object);
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *__object,
+                                    const struct cudaResourceDesc *__resource);
+cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t __object);
+cudaError_t cudaGetSurfaceObjectResourceDesc(struct cudaResourceDesc *__resource,
+                                             cudaSurfaceObject_t __object);
+cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *__width,
+                                                 const struct cudaChannelFormatDesc *__channels,
+                                                 int __device);
+
 struct cudaChannelFormatDesc cudaCreateChannelDesc(int __x, int __y, int __z, int __w,
                                                    enum cudaChannelFormatKind __kind);
 

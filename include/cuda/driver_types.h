@@ -15,6 +15,7 @@ enum cudaError {
 };
 typedef enum cudaError cudaError_t;
 
+#include "cusim_host/array_types.h"
 #include "cusim_host/device_description.h"
 #include "cusim_host/graph_types.h"
 #include "cusim_host/launch_types.h"

@@ -1,4 +1,4 @@
-/* cusim lacks surfaces. These let a program compile, and run until it uses one. */
+/* Surface objects, and what an access beyond one does. */
 #ifndef __SURFACE_TYPES_H__
 #define __SURFACE_TYPES_H__
 

@@ -1,4 +1,4 @@
-/* cusim lacks textures. These let a program compile, and run until it uses one. */
+/* How a texture object is sampled. */
 #ifndef __TEXTURE_TYPES_H__
 #define __TEXTURE_TYPES_H__
 

@@ -442,6 +442,64 @@ CUSIM_IN_KERNEL void cusim_abi_copy_test(const CusimSite *site, void *word, uint
 /* fence.proxy.async. `spaces` has a bit for each CusimSpace that it covers. */
 CUSIM_IN_KERNEL void cusim_abi_proxy_fence(const CusimSite *site, uint32_t spaces);
 
+/* Textures and surfaces. `how` is made of a rank, these flags, and a detail. */
+enum {
+    CUSIM_FETCH_LAYERED = 4,
+    CUSIM_FETCH_CUBE = 8,
+    CUSIM_FETCH_WHOLE = 16, /* the coordinates and the level are integers, and not floats' bits */
+    CUSIM_FETCH_LEVEL = 32,
+    CUSIM_FETCH_GATHER = 64,
+    CUSIM_FETCH_SURFACE = 128
+};
+
+#define CUSIM_FETCH_RANK(how) ((how) & 3)
+#define CUSIM_FETCH_WITH(detail) ((uint32_t)(detail) << 8)
+#define CUSIM_FETCH_DETAIL(how) ((how) >> 8 & 0xff)
+#define CUSIM_SURFACE_WITH(boundary_mode) ((uint32_t)(boundary_mode) << 16)
+#define CUSIM_SURFACE_MODE(how) ((how) >> 16)
+#define CUSIM_FETCH_OPERANDS 6
+
+/* Four elements of 32 bits. Every target returns it in two registers. */
+typedef struct CusimTexel {
+    uint64_t low, high;
+} CusimTexel;
+
+/* The detail is how many channels are wanted, or which one to gather. `offsets` has a signed byte
+ * for each axis. */
+CUSIM_IN_KERNEL CusimTexel cusim_abi_fetch(const CusimSite *site, uint32_t how, uint64_t handle,
+                                           uint32_t x, uint32_t y, uint32_t z, uint32_t layer,
+                                           uint32_t level, uint32_t offsets);
+/* The level of detail at a place, from its gradients. */
+CUSIM_IN_KERNEL float cusim_abi_texture_level(const CusimSite *site, uint64_t handle, float x,
+                                              float y, float z, float right_x, float right_y,
+                                              float right_z, float down_x, float down_y,
+                                              float down_z);
+/* Where to make an access, whose size is the detail; or null if it is to be dropped. */
+CUSIM_IN_KERNEL void *cusim_abi_surface(const CusimSite *site, uint32_t how, uint64_t handle,
+                                        uint32_t x, uint32_t y, uint32_t slice);
+/* The bytes of a texel that has these values. */
+CUSIM_IN_KERNEL CusimTexel cusim_abi_surface_texel(const CusimSite *site, uint64_t handle,
+                                                   uint32_t red, uint32_t green, uint32_t blue,
+                                                   uint32_t alpha);
+
+typedef enum CusimTextureQuery {
+    CUSIM_QUERY_WIDTH,
+    CUSIM_QUERY_HEIGHT,
+    CUSIM_QUERY_DEPTH,
+    CUSIM_QUERY_LAYERS,
+    CUSIM_QUERY_LEVELS,
+    CUSIM_QUERY_NORMALIZED,
+    CUSIM_QUERY_FILTER,
+    CUSIM_QUERY_MODE_X,
+    CUSIM_QUERY_MODE_Y,
+    CUSIM_QUERY_MODE_Z,
+    CUSIM_QUERY_TEXEL_BYTES
+} CusimTextureQuery;
+
+/* The detail is a CusimTextureQuery, and the rank 0. */
+CUSIM_IN_KERNEL uint32_t cusim_abi_texture_query(const CusimSite *site, uint32_t how,
+                                                 uint64_t handle, uint32_t level);
+
 CUSIM_IN_KERNEL void cusim_abi_fence(const CusimSite *site, CusimScope scope);
 CUSIM_IN_KERNEL void cusim_abi_sleep(const CusimSite *site, uint32_t nanoseconds);
 CUSIM_IN_KERNEL uint64_t cusim_abi_clock(const CusimSite *site);

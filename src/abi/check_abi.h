@@ -75,6 +75,13 @@ void cusim_check_copy_tensor(CusimAccess *write, CusimAccess *read, CusimAccess 
 void cusim_check_fill(CusimAccess *access, uint64_t base, void *address, uint32_t byte,
                       uint64_t size);
 
+/* In place of cusim_abi_fetch, and straight after that; and before cusim_abi_surface. */
+CusimTexel cusim_check_fetch(CusimAccess *access, const CusimSite *site, uint32_t how,
+                             uint64_t handle, uint32_t x, uint32_t y, uint32_t z, uint32_t layer,
+                             uint32_t level, uint32_t offsets);
+CusimTexel cusim_check_fetched_taint(void);
+void cusim_check_surface(const CusimSite *site, uint64_t handle);
+
 /* A function with locals in memory takes a mark on entry, declares each, and returns to the mark.
  * A kernel's struct parameter is a local that the host has filled. */
 void *cusim_check_enter(void);

@@ -39,6 +39,11 @@ typedef struct CusimGang {
     uint32_t cut, lanes_at_barrier;
 } CusimGang;
 
+// By lane: the arguments of cusim_abi_fetch or cusim_abi_surface after the handle, and the result.
+typedef struct CusimGangFetch {
+    uint32_t operands[CUSIM_FETCH_OPERANDS][CUSIM_GANG_LANES], elements[4][CUSIM_GANG_LANES];
+} CusimGangFetch;
+
 // What a worker's gangs and the engine pass to each other. Apart from `shared`, `indices`,
 // `has_split` and the votes, a field holds its value only until the next call.
 typedef struct CusimGangDesk {
@@ -74,6 +79,7 @@ typedef struct CusimGangDesk {
     const CusimSite *sites[CUSIM_GANG_CUTS];       // of the barriers, when the form returns at one
     CusimGang gangs[CUSIM_GANG_BLOCK_THREADS];
     _Alignas(64) uint32_t matrix[CUSIM_GANG_MATRIX_SLOTS][CUSIM_GANG_LANES]; // see matrix_abi.h
+    _Alignas(64) CusimGangFetch fetch;
 } CusimGangDesk;
 
 // Runs gangs `first` up to `end`, from `cut` on. It returns 0 when they have ended, or a bit for
@@ -163,6 +169,12 @@ void cusim_abi_gang_atomic(CusimGangDesk *desk, uint32_t active, char *base, int
 // The same for the one lane that `access_address` names.
 uint64_t cusim_abi_gang_lane_atomic(CusimGangDesk *desk, const CusimSite *site, uint32_t how,
                                     char *cell, uint64_t operand, uint64_t expected);
+
+// These two take `fetch`. The addresses that the second gives are in `values`.
+void cusim_abi_gang_fetch(CusimGangDesk *desk, uint32_t active, const CusimSite *site, uint32_t how,
+                          uint64_t handle);
+void cusim_abi_gang_surface(CusimGangDesk *desk, uint32_t active, const CusimSite *site,
+                            uint32_t how, uint64_t handle);
 
 // Makes this lane the running thread, for a call of cusim/abi.h that neither waits nor polls.
 void cusim_abi_gang_enter(CusimGangDesk *desk, uint32_t lane);

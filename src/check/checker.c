@@ -1,4 +1,5 @@
 // Routes the simulator's events to the parts that need them.
+#include "check/fetches.h"
 #include "check/matrices.h"
 #include "check/race/absent_blocks.h"
 #include "check/race/copies.h"
@@ -101,6 +102,7 @@ static Listener checker = {
     .exported = objects_note_export,
     .release_refused = host_refused_release,
     .transfer_refused = host_refused_transfer,
+    .texture_destroyed = fetches_note_destruction,
     .host_faulted = host_fault,
     .error_ignored = host_ignore_error,
     .error_read = host_read_error,

@@ -1,4 +1,4 @@
-check_sources = files('access.c', 'bulk_copies.c', 'checker.c', 'matrices.c')
+check_sources = files('access.c', 'bulk_copies.c', 'checker.c', 'fetches.c', 'matrices.c')
 subdir('report')
 subdir('state')
 subdir('race')

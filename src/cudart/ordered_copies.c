@@ -1,6 +1,6 @@
 // The many forms of cudaMemcpy and cudaMemset. Compiled twice: see per_thread.c.
+#include "cudart/array.h"
 #include "cudart/symbol.h"
-#include "cudart/transfer.h"
 #include "sim/memory/parallel_copy.h"
 
 static const struct cudaPos origin;
@@ -20,25 +20,26 @@ static cudaError_t copy_1d(void *to, const void *from, size_t size, enum cudaMem
 }
 
 static cudaError_t copy_3d(const struct cudaMemcpy3DParms *copy, Ordering ordering) {
-    // No array can exist, since cudaMallocArray is refused.
-    cudaError_t error = api_check(copy && !copy->srcArray && !copy->dstArray);
-    if (error)
-        return api_return(error);
-    Layout to, from;
-    error = layout_from_pitched(copy->dstPtr, copy->dstPos, copy->extent, &to);
-    if (!error)
-        error = layout_from_pitched(copy->srcPtr, copy->srcPos, copy->extent, &from);
-    return api_return(error ? error : transfer_copy(to, from, copy->extent, copy->kind, ordering));
+    return api_return(api_check(copy) ?: array_copy_3d(copy, ordering));
 }
 
-static cudaError_t copy_2d(void *to, size_t to_pitch, const void *from, size_t from_pitch,
-                           size_t width, size_t height, enum cudaMemcpyKind kind,
-                           Ordering ordering) {
-    struct cudaMemcpy3DParms copy = {.dstPtr = {.ptr = to, .pitch = to_pitch},
-                                     .srcPtr = {.ptr = (void *)from, .pitch = from_pitch},
-                                     .extent = {width, height, 1},
-                                     .kind = kind};
-    return copy_3d(&copy, ordering);
+static CopyEnd in_array(cudaArray_const_t array, size_t x, size_t y) {
+    return (CopyEnd){true, array, .position = {x, y, 0}};
+}
+
+static CopyEnd in_memory(const void *start, size_t pitch) {
+    return (CopyEnd){.memory = {.ptr = (void *)start, .pitch = pitch}};
+}
+
+static cudaError_t copy_rows(CopyEnd to, CopyEnd from, size_t width, size_t height,
+                             enum cudaMemcpyKind kind, Ordering ordering) {
+    return api_return(
+        array_copy_box(to, from, (struct cudaExtent){width, height, 1}, kind, ordering));
+}
+
+static cudaError_t copy_run(CopyEnd to, CopyEnd from, size_t size, enum cudaMemcpyKind kind,
+                            Ordering ordering) {
+    return api_return(array_copy_run(to, from, size, kind, ordering));
 }
 
 static cudaError_t copy_peer(void *to, int to_device, const void *from, int from_device,
@@ -97,13 +98,15 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMe
 
 cudaError_t cudaMemcpy2D(void *to, size_t toPitch, const void *from, size_t fromPitch, size_t width,
                          size_t height, enum cudaMemcpyKind kind) {
-    return copy_2d(to, toPitch, from, fromPitch, width, height, kind, blocking());
+    return copy_rows(in_memory(to, toPitch), in_memory(from, fromPitch), width, height, kind,
+                     blocking());
 }
 
 cudaError_t cudaMemcpy2DAsync(void *to, size_t toPitch, const void *from, size_t fromPitch,
                               size_t width, size_t height, enum cudaMemcpyKind kind,
                               cudaStream_t stream) {
-    return copy_2d(to, toPitch, from, fromPitch, width, height, kind, async_in(stream));
+    return copy_rows(in_memory(to, toPitch), in_memory(from, fromPitch), width, height, kind,
+                     async_in(stream));
 }
 
 cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy) {
@@ -129,6 +132,63 @@ cudaError_t cudaMemcpy3DPeer(const struct cudaMemcpy3DPeerParms *copy) {
 
 cudaError_t cudaMemcpy3DPeerAsync(const struct cudaMemcpy3DPeerParms *copy, cudaStream_t stream) {
     return copy_3d_peer(copy, async_in(stream));
+}
+
+cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch,
+                                size_t width, size_t height, enum cudaMemcpyKind kind) {
+    return copy_rows(in_array(to, x, y), in_memory(from, pitch), width, height, kind, blocking());
+}
+
+cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from,
+                                     size_t pitch, size_t width, size_t height,
+                                     enum cudaMemcpyKind kind, cudaStream_t stream) {
+    return copy_rows(in_array(to, x, y), in_memory(from, pitch), width, height, kind,
+                     async_in(stream));
+}
+
+cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t from, size_t x,
+                                  size_t y, size_t width, size_t height, enum cudaMemcpyKind kind) {
+    return copy_rows(in_memory(to, pitch), in_array(from, x, y), width, height, kind, blocking());
+}
+
+cudaError_t cudaMemcpy2DFromArrayAsync(void *to, size_t pitch, cudaArray_const_t from, size_t x,
+                                       size_t y, size_t width, size_t height,
+                                       enum cudaMemcpyKind kind, cudaStream_t stream) {
+    return copy_rows(in_memory(to, pitch), in_array(from, x, y), width, height, kind,
+                     async_in(stream));
+}
+
+cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t toX, size_t toY, cudaArray_const_t from,
+                                     size_t fromX, size_t fromY, size_t width, size_t height,
+                                     enum cudaMemcpyKind kind) {
+    return copy_rows(in_array(to, toX, toY), in_array(from, fromX, fromY), width, height, kind,
+                     blocking());
+}
+
+cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t size,
+                              enum cudaMemcpyKind kind) {
+    return copy_run(in_array(to, x, y), in_memory(from, 0), size, kind, blocking());
+}
+
+cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from,
+                                   size_t size, enum cudaMemcpyKind kind, cudaStream_t stream) {
+    return copy_run(in_array(to, x, y), in_memory(from, 0), size, kind, async_in(stream));
+}
+
+cudaError_t cudaMemcpyFromArray(void *to, cudaArray_const_t from, size_t x, size_t y, size_t size,
+                                enum cudaMemcpyKind kind) {
+    return copy_run(in_memory(to, 0), in_array(from, x, y), size, kind, blocking());
+}
+
+cudaError_t cudaMemcpyFromArrayAsync(void *to, cudaArray_const_t from, size_t x, size_t y,
+                                     size_t size, enum cudaMemcpyKind kind, cudaStream_t stream) {
+    return copy_run(in_memory(to, 0), in_array(from, x, y), size, kind, async_in(stream));
+}
+
+cudaError_t cudaMemcpyArrayToArray(cudaArray_t to, size_t toX, size_t toY, cudaArray_const_t from,
+                                   size_t fromX, size_t fromY, size_t size,
+                                   enum cudaMemcpyKind kind) {
+    return copy_run(in_array(to, toX, toY), in_array(from, fromX, fromY), size, kind, blocking());
 }
 
 cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset,

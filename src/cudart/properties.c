@@ -1,6 +1,7 @@
-// What the device says about itself. Whatever is not set here, such as the limits on textures, is
+// What the device says about itself. Whatever is not set here is
 // 0.
 #include "cudart/api.h"
+#include "cudart/array.h"
 #include "cudart/function.h"
 #include "cudart/transfer.h"
 #include "sim/device/device.h"
@@ -39,10 +40,31 @@ struct cudaDeviceProp device_describe(void) {
         .reservedSharedMemPerBlock = architecture.shared_reserved_per_block,
         .memPitch = MAX_PITCH,
 
-        // Nominal. Programs divide by these, or align to them, so they must not be 0.
-        .textureAlignment = 256,
-        .surfaceAlignment = 256,
-        .texturePitchAlignment = 32,
+        .textureAlignment = TEXTURE_ALIGNMENT,
+        .surfaceAlignment = TEXTURE_ALIGNMENT,
+        .texturePitchAlignment = TEXTURE_PITCH_ALIGNMENT,
+        .maxTexture1D = MAX_TEXTURE_WIDTH,
+        .maxTexture1DMipmap = MAX_TEXTURE_SIDE,
+        .maxTexture1DLinear = MAX_LINEAR_TEXELS,
+        .maxTexture2D = {MAX_TEXTURE_WIDTH, MAX_TEXTURE_HEIGHT},
+        .maxTexture2DMipmap = {MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE},
+        .maxTexture2DLinear = {MAX_TEXTURE_WIDTH, MAX_PITCHED_HEIGHT, MAX_TEXTURE_PITCH},
+        .maxTexture2DGather = {MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE},
+        .maxTexture3D = {MAX_TEXTURE_3D, MAX_TEXTURE_3D, MAX_TEXTURE_3D},
+        .maxTexture3DAlt = {MAX_TEXTURE_3D / 2, MAX_TEXTURE_3D / 2, 2 * MAX_TEXTURE_3D},
+        .maxTextureCubemap = MAX_TEXTURE_SIDE,
+        .maxTexture1DLayered = {MAX_TEXTURE_SIDE, MAX_TEXTURE_LAYERS},
+        .maxTexture2DLayered = {MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE, MAX_TEXTURE_LAYERS},
+        .maxTextureCubemapLayered = {MAX_TEXTURE_SIDE, MAX_CUBEMAP_LAYERS},
+        .maxSurface1D = MAX_TEXTURE_SIDE,
+        .maxSurface2D = {MAX_TEXTURE_WIDTH, MAX_TEXTURE_HEIGHT},
+        .maxSurface3D = {MAX_TEXTURE_3D, MAX_TEXTURE_3D, MAX_TEXTURE_3D},
+        .maxSurface1DLayered = {MAX_TEXTURE_SIDE, MAX_TEXTURE_LAYERS},
+        .maxSurface2DLayered = {MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE, MAX_TEXTURE_LAYERS},
+        .maxSurfaceCubemap = MAX_TEXTURE_SIDE,
+        .maxSurfaceCubemapLayered = {MAX_TEXTURE_SIDE, MAX_CUBEMAP_LAYERS},
+
+        // Nominal. Programs divide by these, so they must not be 0.
         .memoryClockRate = CLOCK_KILOHERTZ,
         .memoryBusWidth = 128,
         .l2CacheSize = L2_CACHE_BYTES,

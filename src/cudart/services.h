@@ -4,6 +4,7 @@
 #ifndef CUSIM_CUDART_SERVICES_H
 #define CUSIM_CUDART_SERVICES_H
 
+#include "cudart/array.h"
 #include "cudart/function.h"
 #include "cudart/library.h"
 #include "cudart/mempool.h"

@@ -8,9 +8,3 @@
         report_unsupported(CALLER, feature " (" #name ")"); \
     }
 #include "cusim_host/unsupported.def"
-
-// It serves only textures, but needs nothing that is missing.
-struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
-                                                   enum cudaChannelFormatKind kind) {
-    return (struct cudaChannelFormatDesc){x, y, z, w, kind};
-}

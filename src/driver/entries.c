@@ -50,6 +50,8 @@ __attribute__((noinline)) static CUresult call_end(const Call *call, Outcome out
     is_per_thread = call->outer_is_per_thread;
     switch (outcome) {
     case cudaErrorInvalidConfiguration:
+    case cudaErrorInvalidChannelDescriptor:
+    case cudaErrorInvalidFilterSetting:
     case cudaErrorInvalidPitchValue:
     case cudaErrorInvalidMemcpyDirection:
         return CUDA_ERROR_INVALID_VALUE;

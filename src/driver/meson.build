@@ -4,7 +4,7 @@
 libcuda = shared_library('cuda',
   'allocation.c', 'context.c', 'device.c', 'entries.c', 'function.c', 'graph.c', 'ipc.c',
   'lacking.c', 'lookup.c', 'module.c', 'stream.c', 'tensor_map.c', '../abi/tensor_map.c',
-  'transfer.c', 'virtual.c',
+  'texture.c', 'transfer.c', 'virtual.c',
   c_args: '-fno-strict-aliasing', gnu_symbol_visibility: 'hidden',
   include_directories: internal_includes, link_with: libcusim, dependencies: system_deps,
   link_args: ['-Wl,-Bsymbolic', '-Wl,-z,nodelete'] + line_table_args, soversion: 1,

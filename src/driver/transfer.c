@@ -66,9 +66,18 @@ Outcome on_cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr f
 
 // ---- Boxes ----
 
-// One end of a copy. No array can exist, since cuArrayCreate is refused.
-static Outcome locate(CUmemorytype type, const void *host, CUdeviceptr device, size_t pitch,
-                      size_t height, struct cudaExtent extent, struct cudaPitchedPtr *memory) {
+// The runtime counts across an array in elements. 1 if there is no such array.
+static size_t element_bytes(cudaArray_t handle) {
+    CudaArray array;
+    return !handle || runtime.array_find(handle, &array) ? 1 : texel_bytes(array.texels.format);
+}
+
+// One end of a copy.
+static Outcome locate(CUmemorytype type, const void *host, CUdeviceptr device, CUarray array,
+                      size_t pitch, size_t height, struct cudaExtent extent,
+                      struct cudaPitchedPtr *memory, cudaArray_t *in_array) {
+    if (type == CU_MEMORYTYPE_ARRAY)
+        return (*in_array = (cudaArray_t)array) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
     if (type != CU_MEMORYTYPE_HOST && type != CU_MEMORYTYPE_DEVICE && type != CU_MEMORYTYPE_UNIFIED)
         return CUDA_ERROR_INVALID_VALUE;
     // A pitch or a height of 0 stands for the box's own.
@@ -78,12 +87,22 @@ static Outcome locate(CUmemorytype type, const void *host, CUdeviceptr device, s
     return CUDA_SUCCESS;
 }
 
+static Outcome count_elements(size_t *bytes, cudaArray_t array) {
+    size_t element = element_bytes(array), rest = *bytes % element;
+    *bytes /= element;
+    return rest ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+}
+
+static bool is_on_device(CUmemorytype type) {
+    return type == CU_MEMORYTYPE_DEVICE || type == CU_MEMORYTYPE_ARRAY;
+}
+
 Outcome copy_to_runtime(const CUDA_MEMCPY3D *copy, struct cudaMemcpy3DParms *converted) {
     if (!copy || copy->srcLOD || copy->dstLOD)
         return CUDA_ERROR_INVALID_VALUE;
     struct cudaExtent extent = {copy->WidthInBytes, copy->Height, copy->Depth};
-    bool to_device = copy->dstMemoryType == CU_MEMORYTYPE_DEVICE;
-    bool from_device = copy->srcMemoryType == CU_MEMORYTYPE_DEVICE;
+    bool to_device = is_on_device(copy->dstMemoryType);
+    bool from_device = is_on_device(copy->srcMemoryType);
     *converted =
         (struct cudaMemcpy3DParms){.srcPos = {copy->srcXInBytes, copy->srcY, copy->srcZ},
                                    .dstPos = {copy->dstXInBytes, copy->dstY, copy->dstZ},
@@ -92,10 +111,15 @@ Outcome copy_to_runtime(const CUDA_MEMCPY3D *copy, struct cudaMemcpy3DParms *con
                                            : to_device              ? cudaMemcpyHostToDevice
                                            : from_device            ? cudaMemcpyDeviceToHost
                                                                     : cudaMemcpyDefault};
-    return locate(copy->dstMemoryType, copy->dstHost, copy->dstDevice, copy->dstPitch,
-                  copy->dstHeight, extent, &converted->dstPtr)
-               ?: locate(copy->srcMemoryType, copy->srcHost, copy->srcDevice, copy->srcPitch,
-                         copy->srcHeight, extent, &converted->srcPtr);
+#define LOCATE(end)                                                                      \
+    (locate(copy->end##MemoryType, copy->end##Host, copy->end##Device, copy->end##Array, \
+            copy->end##Pitch, copy->end##Height, extent, &converted->end##Ptr,           \
+            &converted->end##Array)                                                      \
+         ?: count_elements(&converted->end##Pos.x, converted->end##Array))
+    Outcome outcome = LOCATE(dst) ?: LOCATE(src);
+    return outcome
+               ?: count_elements(&converted->extent.width,
+                                 converted->dstArray ?: converted->srcArray);
 }
 
 static CUmemorytype type_of_end(enum cudaMemcpyKind kind, enum cudaMemcpyKind is_only_device) {
@@ -105,22 +129,23 @@ static CUmemorytype type_of_end(enum cudaMemcpyKind kind, enum cudaMemcpyKind is
 }
 
 CUDA_MEMCPY3D copy_from_runtime(const struct cudaMemcpy3DParms *copy) {
-#define END(end, kind_if_device)                                                                 \
-    .end##XInBytes = copy->end##Pos.x, .end##Y = copy->end##Pos.y, .end##Z = copy->end##Pos.z,   \
-    .end##MemoryType = type_of_end(copy->kind, kind_if_device), .end##Host = copy->end##Ptr.ptr, \
-    .end##Device = (uintptr_t)copy->end##Ptr.ptr, .end##Pitch = copy->end##Ptr.pitch,            \
+#define END(end, kind_if_device)                                                          \
+    .end##XInBytes = copy->end##Pos.x * element_bytes(copy->end##Array),                  \
+    .end##Y = copy->end##Pos.y, .end##Z = copy->end##Pos.z,                               \
+    .end##MemoryType =                                                                    \
+        copy->end##Array ? CU_MEMORYTYPE_ARRAY : type_of_end(copy->kind, kind_if_device), \
+    .end##Array = (CUarray)copy->end##Array, .end##Host = copy->end##Ptr.ptr,             \
+    .end##Device = (uintptr_t)copy->end##Ptr.ptr, .end##Pitch = copy->end##Ptr.pitch,     \
     .end##Height = copy->end##Ptr.ysize
     return (CUDA_MEMCPY3D){END(src, cudaMemcpyDeviceToHost), END(dst, cudaMemcpyHostToDevice),
-                           .WidthInBytes = copy->extent.width, .Height = copy->extent.height,
-                           .Depth = copy->extent.depth};
+                           .WidthInBytes =
+                               copy->extent.width * element_bytes(copy->dstArray ?: copy->srcArray),
+                           .Height = copy->extent.height, .Depth = copy->extent.depth};
 }
 
 static Outcome copy_3d(const CUDA_MEMCPY3D *given, Ordering ordering) {
     struct cudaMemcpy3DParms copy;
-    Layout to, from;
-    return copy_to_runtime(given, &copy) ?: runtime.layout_from_pitched(copy.dstPtr, copy.dstPos, copy.extent, &to)
-        ?: runtime.layout_from_pitched(copy.srcPtr, copy.srcPos, copy.extent, &from)
-        ?: runtime.transfer_copy(to, from, copy.extent, copy.kind, ordering);
+    return copy_to_runtime(given, &copy) ?: (Outcome)runtime.array_copy_3d(&copy, ordering);
 }
 
 static Outcome copy_2d(const CUDA_MEMCPY2D *copy, Ordering ordering) {
@@ -128,9 +153,9 @@ static Outcome copy_2d(const CUDA_MEMCPY2D *copy, Ordering ordering) {
         return CUDA_ERROR_INVALID_VALUE;
 #define SAME(field) .field = copy->field
     return copy_3d(&(CUDA_MEMCPY3D){SAME(srcXInBytes), SAME(srcY), SAME(srcMemoryType),
-                                    SAME(srcHost), SAME(srcDevice), SAME(srcPitch),
+                                    SAME(srcHost), SAME(srcDevice), SAME(srcArray), SAME(srcPitch),
                                     SAME(dstXInBytes), SAME(dstY), SAME(dstMemoryType),
-                                    SAME(dstHost), SAME(dstDevice), SAME(dstPitch),
+                                    SAME(dstHost), SAME(dstDevice), SAME(dstArray), SAME(dstPitch),
                                     SAME(WidthInBytes), SAME(Height), .Depth = 1},
                    ordering);
 }
@@ -172,6 +197,54 @@ Outcome on_cuMemcpy3DPeer(const CUDA_MEMCPY3D_PEER *copy) {
 
 Outcome on_cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER *copy, CUstream stream) {
     return copy_3d_peer(copy, async_in(stream));
+}
+
+// ---- Arrays of one dimension ----
+
+static CopyEnd in_array(CUarray array, size_t offset) {
+    return (CopyEnd){true, (cudaArray_t)array, .position.x = offset};
+}
+
+static CopyEnd in_memory(const void *start) {
+    return (CopyEnd){.memory.ptr = (void *)start};
+}
+
+Outcome on_cuMemcpyHtoA_v2(CUarray to, size_t offset, const void *from, size_t size) {
+    return runtime.array_copy_run(in_array(to, offset), in_memory(from), size,
+                                  cudaMemcpyHostToDevice, blocking());
+}
+
+Outcome on_cuMemcpyHtoAAsync_v2(CUarray to, size_t offset, const void *from, size_t size,
+                                CUstream stream) {
+    return runtime.array_copy_run(in_array(to, offset), in_memory(from), size,
+                                  cudaMemcpyHostToDevice, async_in(stream));
+}
+
+Outcome on_cuMemcpyAtoH_v2(void *to, CUarray from, size_t offset, size_t size) {
+    return runtime.array_copy_run(in_memory(to), in_array(from, offset), size,
+                                  cudaMemcpyDeviceToHost, blocking());
+}
+
+Outcome on_cuMemcpyAtoHAsync_v2(void *to, CUarray from, size_t offset, size_t size,
+                                CUstream stream) {
+    return runtime.array_copy_run(in_memory(to), in_array(from, offset), size,
+                                  cudaMemcpyDeviceToHost, async_in(stream));
+}
+
+Outcome on_cuMemcpyDtoA_v2(CUarray to, size_t offset, CUdeviceptr from, size_t size) {
+    return runtime.array_copy_run(in_array(to, offset), in_memory(as_pointer(from)), size,
+                                  cudaMemcpyDeviceToDevice, blocking());
+}
+
+Outcome on_cuMemcpyAtoD_v2(CUdeviceptr to, CUarray from, size_t offset, size_t size) {
+    return runtime.array_copy_run(in_memory(as_pointer(to)), in_array(from, offset), size,
+                                  cudaMemcpyDeviceToDevice, blocking());
+}
+
+Outcome on_cuMemcpyAtoA_v2(CUarray to, size_t to_offset, CUarray from, size_t from_offset,
+                           size_t size) {
+    return runtime.array_copy_run(in_array(to, to_offset), in_array(from, from_offset), size,
+                                  cudaMemcpyDeviceToDevice, blocking());
 }
 
 // ---- Fills ----

@@ -17,7 +17,7 @@ class Lacking(support.TestCase):
         lines = SOURCE.read_text().splitlines()
         cases = [(n, re.search(r"// (\d+): (.*)", line)) for n, line in enumerate(lines, 1)]
         cases = [(number, *found.groups()) for number, found in cases if found]
-        self.assertEqual(len(cases), 6)
+        self.assertEqual(len(cases), 5)
         for line, case, feature in cases:
             for setting in ({}, {"CUSIM_CHECK": "all"}):
                 with self.subTest(feature, **setting):

@@ -177,6 +177,11 @@ def is_asynchronous(row):
     return bool(re.search(words + "|^barriercluster", row.opcodes + row.modifiers))
 
 
+def is_texture(row):
+    """These are tested in tests/textures."""
+    return bool(re.match("tex|tld4|txq|su(ld|st)", row.opcodes))
+
+
 def is_matrix(row):
     """These are tested in tests/matrix."""
     return bool(re.search("mma|matrix", row.opcodes))
@@ -190,7 +195,7 @@ def make_cases(most_per_row):
     for row in ROWS:
         if row.operands == "label" or "exit" in row.opcodes or is_asynchronous(row):
             continue
-        if is_matrix(row):
+        if is_matrix(row) or is_texture(row):
             continue
         modifiers, types = alternatives(row.modifiers), alternatives(row.types)
         for opcode, *words in choices_of(

@@ -73,6 +73,7 @@ class Instructions(support.TestCase):
         spellings += re.findall(r"\b[a-z]+\.[\w.:]+", hopper_text())
         tested = set(map(ptx_cases.row_of, spellings))
         tested |= set(filter(ptx_cases.is_matrix, ROWS))
+        tested |= set(filter(ptx_cases.is_texture, ROWS))
         self.assertEqual([row for row in ROWS if row not in tested], [])
 
     def test_every_special_register_is_tested(self):

@@ -37,7 +37,7 @@ IN = " in the PTX instruction "
 REFUSED_WHEN_REACHED = {
     "texture": (
         "/src/kernel.cu:3:5",
-        "textures and surfaces: the PTX instruction tex.1d.v4.f32.s32",
+        "reductions on surfaces: the PTX instruction sured.b.add.1d.u32.trap",
     ),
     "child": (
         17,
@@ -80,7 +80,7 @@ LACKING = {
     ".func (.param .b32 a, .param .b32 b) f() {}": "a PTX function with several results",
     ".entry k() { .global .u32 x; }": "the PTX directive .global",
     ".alias a, b;": "the PTX directive .alias",
-    ".global .texref t;": "textures and surfaces: a PTX variable that refers to one",
+    ".global .texref t;": "texture and surface references: a PTX variable that is one",
     ".global .u8 x[2][1] = {{1}, {2}};": "nested braces in the initial value of a PTX variable",
 }
 BAD_HEADERS = {

@@ -35,8 +35,8 @@ REFUSALS = [
         f"this shape{IN}wgmma.mma_async.sync.aligned.m64n12k8.f32.tf32.tf32",
     ),
     (
-        '"tex.1d.v4.f32.s32 {a,b,c,d}, [%0, {0}];" :: "l"(l)',
-        "textures and surfaces: the PTX instruction tex.1d.v4.f32.s32",
+        '"sured.b.add.1d.u32.trap [%0, {0}], 1;" :: "l"(l)',
+        "reductions on surfaces: the PTX instruction sured.b.add.1d.u32.trap",
     ),
     (
         '"cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4 [%0, {0}];" :: "l"(l)',

@@ -37,6 +37,7 @@
 #include "clusters.h"
 #include "math.h"
 #include "spaces.h"
+#include "textures.h"
 #include "warp.h"
 
 #pragma pop_macro("T")

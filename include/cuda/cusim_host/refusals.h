@@ -25,11 +25,6 @@
     }
 #define __CUSIM_NO_DEVICE_CALL(Result, name, feature) \
     extern "C++" __CUSIM_REFUSED(Result, name, feature)
-#define __CUSIM_NO_FETCH(name, feature)                                \
-    extern "C++" template <class __Result = int, class... __Arguments> \
-    static __CUSIM_DEVICE __Result name(__Arguments...) {              \
-        cusim_abi_unsupported(nullptr, feature " (" #name ")");        \
-    }
 
 /* The cusim command puts one in the place of cudaGraphLaunch in a kernel. */
 extern "C++" template <class __Result> struct __cusim_from_kernel {

@@ -24,14 +24,12 @@ Subject subject_of(const Object *object, const CusimAccess *access, uintptr_t ad
 }
 
 static const char *space_of(const Subject *subject) {
-    static const char *const allocations[] = {[MEMORY_DEVICE] = "device",
-                                              [MEMORY_MANAGED] = "managed",
-                                              [MEMORY_PINNED] = "pinned",
-                                              [MEMORY_HEAP] = "heap",
-                                              [MEMORY_REGISTERED] = "registered",
-                                              [MEMORY_VARIABLE] = "variable",
-                                              [MEMORY_MANAGED_VARIABLE] = "managed",
-                                              [MEMORY_MAPPED] = "mapped"};
+    static const char *const allocations[] = {
+        [MEMORY_DEVICE] = "device",     [MEMORY_MANAGED] = "managed",
+        [MEMORY_PINNED] = "pinned",     [MEMORY_ARRAY] = "CUDA array",
+        [MEMORY_HEAP] = "heap",         [MEMORY_REGISTERED] = "registered",
+        [MEMORY_VARIABLE] = "variable", [MEMORY_MANAGED_VARIABLE] = "managed",
+        [MEMORY_MAPPED] = "mapped"};
     if (subject->kind == OBJECT_SHARED)
         return "shared";
     return subject->kind == OBJECT_LOCAL ? "local" : allocations[subject->memory];

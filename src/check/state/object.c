@@ -46,8 +46,8 @@ void objects_add(const Allocation *allocation) {
     bool writes_go_unseen =
         memory == MEMORY_MAPPED
             ? !(allocation->flags & MAPPED_AFRESH)
-            : allocation->is_imported ||
-                  (memory != MEMORY_DEVICE && memory != MEMORY_HEAP && memory != MEMORY_VARIABLE);
+            : allocation->is_imported || (memory != MEMORY_DEVICE && memory != MEMORY_ARRAY &&
+                                          memory != MEMORY_HEAP && memory != MEMORY_VARIABLE);
 
     pthread_mutex_lock(&lock);
     Object *object = take_record();

@@ -202,3 +202,10 @@ bool checked_task_shares_graph(const CheckedTask *task, const CheckedTask *other
 bool checked_task_is_settled(const CheckedTask *task) {
     return task->moment.serial < settled_below;
 }
+
+uint64_t timeline_next_serial(void) {
+    pthread_mutex_lock(&lock);
+    uint64_t serial = next_serial;
+    pthread_mutex_unlock(&lock);
+    return serial;
+}

@@ -58,6 +58,9 @@ void timeline_end(void *note);
 void timeline_see(void *note);
 void timeline_drop(void *note);
 
+// Of the next task to be queued.
+uint64_t timeline_next_serial(void);
+
 // The rest are for the task whose turn it is.
 
 CheckedTask *timeline_current(void);

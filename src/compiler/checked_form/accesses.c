@@ -351,6 +351,8 @@ bool instrument_access(Instrumenter *instrumenter, Value instruction) {
             instrument_store(instrumenter, instruction);
     } else if (ir_calls(instruction, "cusim_abi_atomic")) {
         instrument_atomic(instrumenter, instruction);
+    } else if (abi_call_plays(instruction, ROLE_FETCHES)) {
+        instrument_fetch(instrumenter, instruction);
     } else if (ir_calls(instruction, "cusim_abi_atomic_wide")) {
         instrument_wide_atomic(instrumenter, instruction);
     } else if (ir_calls(instruction, "cusim_abi_copy_start")) {

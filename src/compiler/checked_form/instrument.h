@@ -69,6 +69,9 @@ void declare_local(Instrumenter *instrumenter, Value alloca); // this moves the 
 void check_address(Instrumenter *instrumenter, Value place, Value pointer);
 void replace_later(Instrumenter *instrumenter, Value instruction, Value replacement);
 
+// fetches.c, for the calls whose role is ROLE_FETCHES.
+void instrument_fetch(Instrumenter *instrumenter, Value call);
+
 // matrices.c. Between the first two, the operands have taints that are not in flight.
 void settle_operands(Instrumenter *instrumenter, Value instruction, List *saved);
 void restore_operands(Instrumenter *instrumenter, List *saved);

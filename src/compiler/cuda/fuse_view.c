@@ -63,7 +63,8 @@ bool fuse_view_is_anchor(Value instruction) {
 // Fusing may inline the module's calls too, and a copy of a barrier would be another barrier.
 static bool has_identity(Value instruction) {
     if (abi_call_of(instruction))
-        return !abi_call_plays(instruction, ROLE_COPIES);
+        return !abi_call_plays(instruction, ROLE_COPIES) &&
+               !abi_call_plays(instruction, ROLE_FETCHES);
     return ir_calls_any(instruction, "llvm.nvvm.") || ir_is_asm(instruction);
 }
 

@@ -11,6 +11,7 @@ typedef enum Role {
     ROLE_HINTS,    // it can be dropped
     ROLE_POSITION, // it is dropped at the outset, since a gang is in lockstep by itself
     ROLE_COPIES,   // as ROLE_SERVES, but a copy of the call does as well as the call
+    ROLE_FETCHES,  // as ROLE_COPIES, but the runtime can serve a gang at once
     ROLE_LANE,
     ROLE_ACTIVE_MASK,
     ROLE_BARRIER,
@@ -52,6 +53,7 @@ enum { WARP_OP = 1, WARP_MEMBERS, WARP_VALUE, WARP_OFFSET, WARP_CONTROL };
 enum { ATOMIC_HOW = 1, ATOMIC_ADDRESS, ATOMIC_OPERAND, ATOMIC_EXPECTED };
 enum { MATRIX_ACTION = 1, MATRIX_OP, MATRIX_ROW };
 enum { SLOT_NUMBER, SLOT_WORD, PUT_IS_LATE, TAKE_IS_LATE = 1 };
+enum { FETCH_HOW = 1, FETCH_HANDLE, FETCH_FIRST_OPERAND };
 enum { VOLATILE_ADDRESS = 1 };
 enum { WAIT_LOOP_ITERATION = 1, WAIT_LOOP_LAPS };
 enum { COPY_KIND = 1, COPY_TO, COPY_FROM, COPY_SIZE, COPY_READ_SIZE, COPY_MBARRIER };

@@ -63,7 +63,8 @@ static bool is_load(const Search *search, Value value) {
 // A phi within a lap may stand for a branch on what a poll gave.
 static bool may_tell_of_others(const Search *search, Value value) {
     return (LLVMIsAPHINode(value) && !is_carried(search, value)) ||
-           (LLVMIsACallInst(value) && callee_role(value) != ROLE_COMPUTES);
+           (LLVMIsACallInst(value) && callee_role(value) != ROLE_COMPUTES &&
+            callee_role(value) != ROLE_FETCHES);
 }
 
 static bool may_tell_of_memory(const Search *search, Value value) {

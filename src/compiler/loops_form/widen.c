@@ -307,6 +307,9 @@ static void widen_call(Widener *widener, Value call) {
     case ROLE_ATOMIC:
         widen_atomic(widener, call);
         break;
+    case ROLE_FETCHES:
+        widen_fetch(widener, call);
+        break;
     case ROLE_FENCE:
         BUILD(widener, Fence, LLVMAtomicOrderingSequentiallyConsistent,
               LLVMGetOperand(call, 1) == ir_i32(lowering, CUSIM_SCOPE_BLOCK));

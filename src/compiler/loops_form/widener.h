@@ -198,6 +198,9 @@ Value permute_lanes(Widener *widener, Value vector, Value sources);
 // atomics.c
 void widen_atomic(Widener *widener, Value call);
 
+// fetches.c
+void widen_fetch(Widener *widener, Value call);
+
 // tables.c. False if the load is not from a table of the intrinsics, or is best made as any other.
 bool widen_lookup(Widener *widener, Value load);
 

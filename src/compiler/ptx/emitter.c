@@ -62,6 +62,17 @@ Value ptx_emit_branch(PtxOperation *op) {
     return NULL;
 }
 
+BasicBlock ptx_begin_if(const PtxOperation *op, Value condition) {
+    BasicBlock taken = add_block(op->emitter), after = add_block(op->emitter);
+    LLVMBuildCondBr(op->builder, condition, taken, after);
+    continue_in(op->emitter, taken);
+    return after;
+}
+
+void ptx_end_if(const PtxOperation *op, BasicBlock after) {
+    fall_into(op->emitter, after);
+}
+
 void ptx_require(PtxOperation *op, Value holds, const char *rule) {
     BasicBlock broken = add_block(op->emitter), after = add_block(op->emitter);
     LLVMBuildCondBr(op->builder, holds, after, broken);
@@ -199,7 +210,8 @@ void ptx_emit(PtxEmitter *emitter, const PtxProgram *program) {
 }
 
 static bool instruction_branches(const PtxInstruction *instruction) {
-    return instruction->guard.name.length || strstr(instruction->spelling, ".bulk");
+    return instruction->guard.name.length || strstr(instruction->spelling, ".zero") ||
+           strstr(instruction->spelling, ".bulk");
 }
 
 bool ptx_program_branches(const PtxProgram *program) {

@@ -7,4 +7,5 @@ ptx_sources = ptx_parser_sources + files(
   'pointers.c', 'registers.c',
   'emit_async.c', 'emit_calls.c', 'emit_cluster.c',
   'emit_bits.c', 'emit_compare.c', 'emit_convert.c', 'emit_integer.c', 'emit_memory.c',
-  'emit_matrix.c', 'emit_real.c', 'emit_tensor_map.c', 'emit_threads.c', 'emit_video.c')
+  'emit_matrix.c', 'emit_real.c', 'emit_tensor_map.c', 'emit_texture.c',
+  'emit_threads.c', 'emit_video.c')

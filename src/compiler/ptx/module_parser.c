@@ -151,7 +151,7 @@ static void parse_variables(PtxLexer *lexer, PtxModule *module, PtxVariable mode
         ptx_lexer_expect(lexer, ")");
     }
     if (ptx_list_find(ptx_text("texref samplerref surfref"), ' ', lexer->token.text) >= 0)
-        ptx_lexer_fail_lacking(lexer, "textures and surfaces: a PTX variable that refers to one");
+        ptx_lexer_fail_lacking(lexer, "texture and surface references: a PTX variable that is one");
     model.declaration = ptx_parse_element(lexer, storage);
     do {
         PtxVariable *variable = parse_declarator(lexer, &module->variables, model);

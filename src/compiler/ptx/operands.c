@@ -200,9 +200,10 @@ static PtxOperand spread(const PtxOperation *op, const PtxOperand *operand) {
 // The width of each of the operand's terms, or 0 if it has the wrong shape.
 static unsigned term_bits(PtxOperation *op, const Form *form, const PtxOperand *operand) {
     unsigned bits = form->type->bits, count = operand->count;
-    if (operand->kind == PTX_PAIR && form->takes_predicate)
+    if (operand->kind == PTX_PAIR && form->takes_predicate && !form->is_vector)
         return bits;
-    if (operand->kind == PTX_SCALAR || operand->kind == PTX_VECTOR) {
+    if ((operand->kind == PTX_SCALAR || operand->kind == PTX_VECTOR) &&
+        (!operand->predicate.name.length || (form->takes_predicate && form->is_vector))) {
         if (count == (form->is_vector ? ptx_vector_length(op) : 1))
             return bits;
         if (form->packs && (count == 2 || count == 4) && bits / count >= 8)
@@ -426,6 +427,8 @@ void ptx_write_result(PtxOperation *op, const char *forms, Value result) {
             write_term(op, &form, &operand.terms[1], op->predicate);
         return;
     }
+    if (operand.predicate.name.length)
+        write_term(op, &form, &operand.predicate, op->predicate);
     result = LLVMBuildBitCast(op->builder, result,
                               LLVMVectorType(ptx_integer(op, bits), operand.count), "");
     for (unsigned i = 0; i < operand.count; i++)

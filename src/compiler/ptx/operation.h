@@ -77,6 +77,10 @@ Value ptx_call_runtime(PtxOperation *op, const char *name, Type result, const Va
 // Fails the kernel unless `holds`. ptx_program_branches must know of each instruction that asks.
 void ptx_require(PtxOperation *op, Value holds, const char *rule);
 
+// What is built between these two runs only if the condition holds. Likewise.
+BasicBlock ptx_begin_if(const PtxOperation *op, Value condition);
+void ptx_end_if(const PtxOperation *op, BasicBlock after);
+
 // ---- operands.c ----
 
 // `forms` is the last column of the instruction's row.

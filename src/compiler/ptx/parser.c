@@ -64,6 +64,8 @@ static void parse_operand(PtxLexer *lexer, PtxOperand *operand) {
              operand->count++)
             *(PtxTerm *)list_add_new(&operand->more, sizeof(PtxTerm)) = parse_term(lexer);
         ptx_lexer_expect(lexer, "}");
+        if (ptx_lexer_accept(lexer, "|"))
+            operand->predicate = parse_term(lexer);
     } else if (operand->kind == PTX_SCALAR && ptx_lexer_accept(lexer, "|")) {
         operand->kind = PTX_PAIR;
         operand->terms[operand->count++] = parse_term(lexer);

@@ -35,7 +35,8 @@ typedef struct PtxOperand {
     bool is_enclosed; // it follows an address within its brackets: [map, {x, y}]
     unsigned count;
     PtxTerm terms[PTX_MOST_ELEMENTS];
-    List more; // the terms after those, which only a fragment has
+    List more;         // the terms after those, which only a fragment has
+    PtxTerm predicate; // after a vector: {a, b}|p
 } PtxOperand;
 
 static inline const PtxTerm *ptx_term_at(const PtxOperand *operand, unsigned index) {

@@ -32,6 +32,7 @@ typedef struct Listener {
     void (*release_refused)(const void *pointer, bool is_queued); // to be freed already
     void (*operation_made)(void **note); // for a node of a graph; the simulator frees the note
     void (*transfer_refused)(const void *start, size_t size, bool writes);
+    void (*texture_destroyed)(void **note); // or a surface object; the note is from malloc
     // In a signal handler, after which the access is tried again.
     void (*host_faulted)(void *address, const Fault *fault);
     void (*error_ignored)(const char *name, const char *meaning);

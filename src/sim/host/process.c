@@ -8,6 +8,7 @@
 #include "sim/memory/host_guard.h"
 #include "sim/memory/memory.h"
 #include "sim/memory/peers.h"
+#include "sim/memory/texture.h"
 #include "sim/queue/stream.h"
 #include "sim/queue/task.h"
 #include "sim/report/output.h"
@@ -56,6 +57,7 @@ __attribute__((constructor(101))) static void install_hooks(void) {
 void process_reset_device(Device *device) {
     stream_synchronize_all(device);
     stream_reset(device);
+    textures_reset(device);
     memory_reset(device);
     peers_forget(device);
     variables_reset(device);

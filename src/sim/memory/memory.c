@@ -97,8 +97,9 @@ static Arena *host_arena(void) {
 }
 
 static char *take(const Device *device, MemoryKind kind, unsigned flags, size_t padded) {
-    bool is_on_device = kind == MEMORY_DEVICE || kind == MEMORY_HEAP;
-    Arena *arena = is_on_device ? device_arena(device, flags) : host_arena();
+    bool is_on_device = kind == MEMORY_DEVICE || kind == MEMORY_ARRAY || kind == MEMORY_HEAP;
+    Arena *arena =
+        is_on_device ? device_arena(device, kind == MEMORY_ARRAY ? NO_POOL : flags) : host_arena();
     return arena_take(arena, arena_size(kind, padded), lies_apart(kind));
 }
 

@@ -15,7 +15,8 @@ typedef enum MemoryKind {
     MEMORY_DEVICE,
     MEMORY_MANAGED,
     MEMORY_PINNED,
-    MEMORY_HEAP, // from malloc in a kernel
+    MEMORY_ARRAY, // a CUDA array
+    MEMORY_HEAP,  // from malloc in a kernel
     // The rest belong to someone else, and are only adopted.
     MEMORY_MAPPED, // see virtual.h
     MEMORY_REGISTERED,

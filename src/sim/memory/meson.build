@@ -1,2 +1,2 @@
 sim_sources += files('arena.c', 'exchange.c', 'host_guard.c', 'memory.c', 'parallel_copy.c',
-  'peers.c', 'virtual.c')
+  'peers.c', 'texture.c', 'virtual.c')

@@ -23,9 +23,6 @@ __global__ void parent(float *out, int which) {
     case 4:
         init(&barrier, 1); // 4: cuda_awbarrier.h (__mbarrier_init)
         break;
-    case 8:
-        *out = tex2D<float>(0, 0.5f, 0.5f); // 8: textures and surfaces (tex2D)
-        break;
     default:
         *out = 3;
     }

@@ -1,42 +1,27 @@
-// Textures and graphs on paths that are not taken do not stop a program from building or running.
+// What cusim lacks, on a path that is not taken, does not stop a program from building or running.
 #include <cstdio>
 
-__global__ void from_texture(cudaTextureObject_t texture, float *out) {
-    *out = tex2D<float4>(texture, 0.5f, 0.5f).x + tex1Dfetch<float>(texture, 0);
+__global__ void on_surface(cudaSurfaceObject_t surface) {
+    asm volatile("sured.b.add.1d.u32.trap [%0, {0}], 1;" ::"l"(surface));
 }
 
 __global__ void from_nothing(float *out) {
     *out = 3;
 }
 
-static void with_texture(float *out) {
-    cudaChannelFormatDesc format = cudaCreateChannelDesc<float4>();
-    cudaResourceDesc resource = {};
-    cudaTextureDesc description = {};
-    cudaTextureObject_t texture;
-    description.addressMode[0] = cudaAddressModeClamp;
-    cudaMallocArray(&resource.res.array.array, &format, 4, 4);
-    cudaCreateTextureObject(&texture, &resource, &description, nullptr);
-    from_texture<<<1, 1>>>(texture, out);
+static void with_sparse_array() {
+    cudaArraySparseProperties properties;
+    cudaArrayGetSparseProperties(&properties, nullptr);
+    on_surface<<<1, 1>>>(0);
 }
 
-static void with_graph(float *out) {
-    cudaGraph_t graph;
-    cudaGraphExec_t executable;
-    cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal);
-    from_nothing<<<1, 1, 0, cudaStreamPerThread>>>(out);
-    cudaStreamEndCapture(cudaStreamPerThread, &graph);
-    cudaGraphInstantiate(&executable, graph, NULL, NULL, 0);
-    cudaGraphLaunch(executable, cudaStreamPerThread);
-}
-
-int main(int argc, char **argv) {
+int main(int argc, char **) {
     float *out;
     cudaMallocManaged(&out, sizeof *out);
     if (argc == 1)
         from_nothing<<<1, 1>>>(out);
     else
-        argv[1][0] == 't' ? with_texture(out) : with_graph(out);
+        with_sparse_array();
     cudaChannelFormatDesc format = cudaCreateChannelDesc<uchar2>();
     bool ok = cudaDeviceSynchronize() == cudaSuccess && *out == 3;
     ok &= format.y == 8 && format.z == 0 && format.f == cudaChannelFormatKindUnsigned;

@@ -33,7 +33,9 @@ class Rows(unittest.TestCase):
                 self.assertEqual(
                     "CALL_HAS_SITE" in columns, parameters[0] == "const CusimSite *site"
                 )
-                self.assertEqual("CALL_ORDERS_BY_HOW" in columns, "uint32_t how" in parameters[1:2])
+                if "uint64_t handle" not in parameters:  # a fetch's `how` has no order in it
+                    has_how = "uint32_t how" in parameters[1:2]
+                    self.assertEqual("CALL_ORDERS_BY_HOW" in columns, has_how)
                 if "CALL_ORDERS_BY_OP" in columns:
                     self.assertEqual(parameters[1], "CusimWarpOp op")
 

@@ -99,7 +99,7 @@ static const struct {
     {cudaDevAttrCooperativeLaunch, 1},
     {cudaDevAttrMemoryPoolsSupported, 1},
     {cudaDevAttrPageableMemoryAccess, 0},
-    {cudaDevAttrMaxTexture2DWidth, 0},
+    {cudaDevAttrMaxTexture2DWidth, 131072},
 };
 
 START_TEST(attributes_describe_the_device) {
@@ -250,7 +250,7 @@ START_TEST(bad_arguments_are_refused) {
 }
 
 START_TEST(what_is_missing_ends_the_program) {
-    cudaError_t (*const calls[])(void) = {cudaGraphicsMapResources, cudaMallocArray};
+    cudaError_t (*const calls[])(void) = {cudaGraphicsMapResources, cudaArrayGetSparseProperties};
     calls[_i]();
 }
 

@@ -14,6 +14,10 @@ struct Buffer {
     size_t size;
     bool host_can_read, hidden;
     uint64_t *hashes; // null until it is first read
+    // For a CUDA array, whose rows are recorded without gaps at an address that no memory has.
+    void *owner;
+    cudaArray_t array;
+    struct cudaExtent extent;
 };
 
 static TAILQ_HEAD(Buffers, Buffer) buffers = TAILQ_HEAD_INITIALIZER(buffers);
@@ -41,6 +45,46 @@ PRIVATE uint32_t buffer_add(BufferKind kind, void *base, size_t size, const char
 PRIVATE Buffer *buffer_find(const void *base) {
     Buffer *buffer = TAILQ_LAST(&buffers, Buffers);
     while (buffer && (buffer->base != base || buffer->hidden))
+        buffer = TAILQ_PREV(buffer, Buffers, link);
+    return buffer;
+}
+
+static cudaError_t array_copy(const Buffer *buffer, void *bytes, enum cudaMemcpyKind kind) {
+    size_t height = buffer->extent.height, pitch = buffer->size / buffer->extent.depth / height;
+    struct cudaPitchedPtr host = {bytes, pitch, pitch, height};
+    struct cudaMemcpy3DParms copy = {.extent = buffer->extent, .kind = kind};
+    *(kind == cudaMemcpyHostToDevice ? &copy.dstArray : &copy.srcArray) = buffer->array;
+    *(kind == cudaMemcpyHostToDevice ? &copy.srcPtr : &copy.dstPtr) = host;
+    return OWN(cudaMemcpy3D(&copy));
+}
+
+PRIVATE uint32_t buffer_add_array(void *owner, cudaArray_t array) {
+    static uintptr_t next_address = UINT64_C(0x7a5c) << 48;
+    struct cudaChannelFormatDesc bits;
+    struct cudaExtent extent;
+    unsigned flags;
+    if (OWN(cudaArrayGetInfo(&bits, &extent, &flags, array)))
+        return 0;
+    extent.height += !extent.height;
+    extent.depth += !extent.depth;
+    size_t size = extent.width * extent.height * extent.depth *
+                  (size_t)(bits.x + bits.y + bits.z + bits.w) / 8;
+    uint32_t number = buffer_add(BUFFER_DEVICE, (void *)next_address, size, "", false);
+    next_address += size + TRACE_PAGE;
+    Buffer *buffer = TAILQ_LAST(&buffers, Buffers);
+    buffer->owner = owner;
+    buffer->array = array;
+    buffer->extent = extent;
+    void *fresh = memset(recorder_resize(NULL, size), TRACE_FRESH_BYTE, size);
+    array_copy(buffer, fresh, cudaMemcpyHostToDevice);
+    OWN(cudaStreamSynchronize(cudaStreamLegacy));
+    free(fresh);
+    return number;
+}
+
+PRIVATE Buffer *buffer_find_array(const void *owner) {
+    Buffer *buffer = TAILQ_LAST(&buffers, Buffers);
+    while (buffer && (!buffer->array || buffer->owner != owner))
         buffer = TAILQ_PREV(buffer, Buffers, link);
     return buffer;
 }
@@ -115,18 +159,19 @@ static cudaError_t buffer_record_changes(Buffer *buffer) {
     bool is_new = !buffer->hashes;
     if (is_new)
         buffer->hashes = recorder_resize(NULL, (buffer->size / TRACE_PAGE + 1) * sizeof(uint64_t));
-    for (size_t offset = 0; offset < buffer->size; offset += TRACE_MAX_SPAN) {
+    char *texels = buffer->array ? recorder_resize(NULL, buffer->size) : NULL;
+    cudaError_t error = texels ? array_copy(buffer, texels, cudaMemcpyDeviceToHost) : cudaSuccess;
+    for (size_t offset = 0; !error && offset < buffer->size; offset += TRACE_MAX_SPAN) {
         size_t size = at_most(buffer->size - offset, TRACE_MAX_SPAN);
-        cudaError_t error = cudaSuccess;
-        if (buffer->host_can_read)
-            memcpy(span, buffer->base + offset, size);
+        if (texels || buffer->host_can_read)
+            memcpy(span, (texels ? texels : buffer->base) + offset, size);
         else
             error = OWN(cudaMemcpy(span, buffer->base + offset, size, cudaMemcpyDeviceToHost));
-        if (error)
-            return error;
-        span_record_changes(buffer, is_new, offset, span, size);
+        if (!error)
+            span_record_changes(buffer, is_new, offset, span, size);
     }
-    return cudaSuccess;
+    free(texels);
+    return error;
 }
 
 PRIVATE void buffers_record_changes(bool everything) {

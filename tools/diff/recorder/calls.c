@@ -190,6 +190,25 @@ static void free_end(const Call *call, cudaError_t error) {
     recorder_unlock();
 }
 
+static void allocated_array(Call *call, void *owner, cudaArray_t array) {
+    recorder_lock();
+    call->allocated = buffer_add_array(owner, array);
+    recorder_unlock();
+}
+
+static void allocated_levels(Call *call, cudaMipmappedArray_t array) {
+    cudaArray_t level;
+    for (unsigned i = 0; !OWN(cudaGetMipmappedArrayLevel(&level, array, i)); i++)
+        allocated_array(call, array, level);
+}
+
+static void forget_arrays(void *owner) {
+    recorder_lock();
+    for (Buffer *buffer; (buffer = buffer_find_array(owner));)
+        buffer_remove(buffer);
+    recorder_unlock();
+}
+
 static void device_was_reset(void) {
     recorder_lock();
     buffers_remove_all();
@@ -299,6 +318,7 @@ static void answer_kernel(struct cudaFuncAttributes *attributes, const void *ker
 #define PARAMETERS_6(A, B, C, D, E, F) A a, B b, C c, D d, E e, F f
 #define PARAMETERS_7(A, B, C, D, E, F, G) A a, B b, C c, D d, E e, F f, G g
 #define PARAMETERS_8(A, B, C, D, E, F, G, H) A a, B b, C c, D d, E e, F f, G g, H h
+#define PARAMETERS_9(A, B, C, D, E, F, G, H, I) A a, B b, C c, D d, E e, F f, G g, H h, I i
 #define ARGUMENTS_0
 #define ARGUMENTS_1 a
 #define ARGUMENTS_2 a, b
@@ -308,6 +328,7 @@ static void answer_kernel(struct cudaFuncAttributes *attributes, const void *ker
 #define ARGUMENTS_6 a, b, c, d, e, f
 #define ARGUMENTS_7 a, b, c, d, e, f, g
 #define ARGUMENTS_8 a, b, c, d, e, f, g, h
+#define ARGUMENTS_9 a, b, c, d, e, f, g, h, i
 
 #define IF_DONE(statement) \
     if (!error)            \

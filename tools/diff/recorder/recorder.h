@@ -65,6 +65,9 @@ PRIVATE void record_fact(const char *name, const char *value);
 PRIVATE uint32_t buffer_add(BufferKind kind, void *base, size_t size, const char *name,
                             bool host_can_read);
 PRIVATE Buffer *buffer_find(const void *base);
+// `owner` is what the program will free: the array, or the mipmapped one that it is a level of.
+PRIVATE uint32_t buffer_add_array(void *owner, cudaArray_t array);
+PRIVATE Buffer *buffer_find_array(const void *owner);
 // A buffer that is hidden is not read, since another thread may be freeing it.
 PRIVATE void buffer_hide(Buffer *buffer, bool hidden);
 PRIVATE void buffer_remove(Buffer *buffer);
