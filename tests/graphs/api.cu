@@ -153,6 +153,40 @@ static void nodes() {
     FAILS(InvalidResourceHandle, cudaGraphLaunch(exec, 0));
 }
 
+__global__ void fetch(cudaTextureObject_t texture, int *result) {
+    *result = tex2D<int>(texture, 1, 1);
+}
+
+static void arrays() {
+    int *result = zeroed(), texels[] = {1, 2, 3, 4}, back[4] = {};
+    cudaChannelFormatDesc format = cudaCreateChannelDesc<int>();
+    cudaResourceDesc resource = {};
+    cudaTextureDesc description = {};
+    cudaTextureObject_t texture;
+    OK(cudaMallocArray(&resource.res.array.array, &format, 2, 2));
+    OK(cudaCreateTextureObject(&texture, &resource, &description, nullptr));
+    cudaMemcpy3DParms copy = {};
+    copy.srcPtr = {texels, 8, 2, 2};
+    copy.dstArray = resource.res.array.array;
+    copy.extent = {2, 2, 1};
+    copy.kind = cudaMemcpyHostToDevice;
+    cudaGraph_t graph = capture([&](cudaStream_t stream) {
+        fetch<<<1, 1, 0, stream>>>(texture, result);
+        OK(cudaMemcpy2DFromArrayAsync(back, 8, copy.dstArray, 0, 0, 8, 2, cudaMemcpyDeviceToHost,
+                                      stream));
+    });
+    cudaGraphNode_t upload, nodes[2];
+    size_t count = 2;
+    OK(cudaGraphGetNodes(graph, nodes, &count));
+    OK(cudaGraphAddMemcpyNode(&upload, graph, nullptr, 0, &copy));
+    OK(cudaGraphAddDependencies(graph, &upload, nodes, nullptr, 1));
+    OK(cudaGraphMemcpyNodeGetParams(upload, &(copy = {})));
+    REQUIRE(copy.dstArray == resource.res.array.array && copy.extent.width == 2);
+    OK(cudaGraphMemcpyNodeGetParams(nodes[1], &copy));
+    OK(cudaGraphMemcpyNodeSetParams(nodes[1], &copy));
+    REQUIRE(run(instantiate(graph), result) == 4 && back[2] == 3);
+}
+
 static void updates() {
     int *number = zeroed(2);
     cudaGraph_t graph = new_graph(), inner = new_graph();
@@ -538,6 +572,7 @@ static void dot() {
 int main(int argc, char **argv) {
     CASE(edges)
     CASE(nodes)
+    CASE(arrays)
     CASE(updates)
     CASE(captures)
     CASE(capture_errors)

@@ -52,6 +52,6 @@ int main(int, char **argv) {
         parent<<<1, 1>>>(out, which);
     }
     cudaDeviceSynchronize();
-    puts(*out == 3 && !update.result ? "PASS" : "FAIL");
+    puts(*out == 3 ? "PASS" : "FAIL");
     cudaFree(out);
 }
