@@ -128,7 +128,8 @@ Value ptx_row(const PtxOperation *op, const Value *in, const char *format, ...) 
 
 Value ptx_call_runtime(PtxOperation *op, const char *name, Type result, const Value *arguments,
                        unsigned count) {
-    Value all[PTX_MOST_OPERANDS] = {ir_string(op->lowering, op->instruction->spelling)};
+    Value all[count + 1];
+    all[0] = ir_string(op->lowering, op->instruction->spelling);
     for (unsigned i = 0; i < count; i++)
         all[i + 1] = arguments[i];
     op->emitter->called_runtime = true;
