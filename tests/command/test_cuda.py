@@ -75,6 +75,27 @@ class Passes(CommandCase):
                 self.write("a.cu", program((declaration if text else "") + kernel))
                 self.assertRegex(self.cusim("run", "a.cu").stderr, "file.h:7: caller: .*`claim`")
 
+    def test_the_host_pass_does_not_instantiate_a_kernels_body(self):
+        kernel = """
+            template <class T> __global__ void __launch_bounds__(T{32}) kernel(T *cell) %s
+            #ifdef __CUDA_ARCH__
+                *cell = 7;
+            #else
+                static_assert(sizeof(T) == %d, "");
+            #endif
+            }
+        """
+        self.write("a.cu", program(kernel % ("{", 0)))
+        self.assertEqual(self.succeeds("run", "-std=c++14", "a.cu"), "7\n")
+        self.write("a.cu", program(kernel.replace("cell)", "cell, int = 1 << 40)") % ("{", 4)))
+        warning = self.cusim("cc", "-c", "a.cu").stderr
+        self.assertIn("1 << 40) {\n", warning)
+        self.assertEqual(warning.count("warning:"), 1, warning)
+        self.write(
+            "a.cu", program("#define BEGIN { if (cell) {\n" + kernel % ("BEGIN {\n", 4) + "}}")
+        )
+        self.assertEqual(self.succeeds("run", "a.cu"), "7\n")
+
     def test_no_loops_leaves_that_form_out(self):
         self.write("a.cu", program("__global__ void kernel(int *cell) { *cell = 7; }"))
         for flags, engine in [([], "loops"), (["--no-loops"], "fibers")]:

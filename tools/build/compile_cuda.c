@@ -6,6 +6,7 @@
 #include "build/coverage.h"
 #include "build/depfile.h"
 #include "build/diagnostics.h"
+#include "build/dialect/kernel_bodies.h"
 #include "build/dialect/repairs.h"
 #include "build/hiding.h"
 #include "build/prelude.h"
@@ -29,6 +30,7 @@ typedef struct Compilation {
     Repairs repairs;
     Coverage coverage;
     Words header_flags; // hide NVIDIA's, and supply those that cusim lacks
+    Words discarding;   // for the host's pass
     Prelude preludes[PASS_COUNT];
     const char *outputs[PASS_COUNT], *depfiles[PASS_COUNT];
     int statuses[PASS_COUNT];
@@ -180,13 +182,14 @@ static Words pass_command(const Compilation *compilation, int pass) {
         words_extend(&command, compilation->coverage.flags);
     words_extend(&command, compilation->header_flags);
     words_extend(&command, diagnostics_flags());
-    words_extend(&command, repairs_flags(&compilation->repairs));
+    Words repairs = repairs_flags(&compilation->repairs);
+    words_extend(&command, pass == HOST && !repairs.count ? compilation->discarding : repairs);
     words_extend(&command, depfile_flags(compilation->depfiles[pass]));
     WORDS_ADD(&command, "-x", "cuda", compilation->source, "-o", compilation->outputs[pass]);
     return command;
 }
 
-// Returns false if they must run again, without a precompiled header.
+// Returns false if they must run again, without a precompiled header or with the kernels' bodies.
 static bool run_passes(Compilation *compilation) {
     const char *logs[PASS_COUNT];
     pid_t children[PASS_COUNT];
@@ -200,6 +203,12 @@ static bool run_passes(Compilation *compilation) {
     for (int pass = 0; pass < PASS_COUNT; pass++) {
         int status = compilation->statuses[pass] = process_wait(children[pass]);
         conclusive &= !prelude_drop_if_blamed(&compilation->preludes[pass], status, logs[pass]);
+    }
+    if (compilation->discarding.count &&
+        ((compilation->statuses[HOST] && !compilation->statuses[DEVICE]) ||
+         file_contains(logs[HOST], DISCARDING_TEXT))) {
+        compilation->discarding = (Words){0};
+        conclusive = false;
     }
     compilation->diagnostics =
         diagnostics_merge(diagnostics_read(logs[HOST]), diagnostics_read(logs[DEVICE]));
@@ -236,6 +245,9 @@ Words compile_cuda(const Request *request, const char *source, const char *outpu
     compilation.header_flags = hiding_flags_for_clang(compilation.preludes[HOST].command);
     if (compile_makes_object(request))
         preludes_prepare(compilation.preludes, PASS_COUNT);
+    // Under -rdc a kernel may launch another, which then needs its stub.
+    if (compile_makes_object(request) && !request->relocatable)
+        compilation.discarding = kernel_bodies_discard(source);
     // Headers are examined only once an error points at them, which costs most builds nothing.
     Words suspects;
     do {

@@ -1,1 +1,1 @@
-build_sources += files('launches.c', 'repairs.c', 'source.c', 'tokens.c')
+build_sources += files('kernel_bodies.c', 'launches.c', 'repairs.c', 'source.c', 'tokens.c')
