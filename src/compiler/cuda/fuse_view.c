@@ -238,8 +238,10 @@ FuseView fuse_view_make(Lowering *lowering) {
             is_worth_making = true;
         }
     }
+    LLVMContextSetDiscardValueNames(lowering->context, true); // making them unique is slow
     if (is_worth_making)
         copy_and_simplify(&viewer, lowering->device);
+    LLVMContextSetDiscardValueNames(lowering->context, false);
     call_graph_free(&viewer.graph);
     return viewer.view;
 }

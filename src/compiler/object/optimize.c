@@ -84,6 +84,7 @@ void optimize(Lowering *lowering) {
         ir_run_passes(lowering, lowering->device, "always-inline,globaldce");
         return;
     }
+    LLVMContextSetDiscardValueNames(lowering->context, true); // making them unique is slow
     // Left to itself, LLVM would expand all that must be inlined before it simplified any of it.
     // SROA takes time as the square of a function's variables, and mem2reg does not.
     ir_run_passes(lowering, lowering->device,
