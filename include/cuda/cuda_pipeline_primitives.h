@@ -10,7 +10,7 @@
 static __CUSIM_DEVICE void __pipeline_memcpy_async(void *to, const void *from, size_t size,
                                                    size_t zeros = 0) {
     __CUSIM_REQUIRE(size == 4 || size == 8 || size == 16);
-    __CUSIM_REQUIRE(zeros <= size && __isShared(to));
+    __CUSIM_REQUIRE(zeros <= size);
     cusim_abi_copy_start(__CUSIM_SITE, CUSIM_COPY_ELEMENT, to, from, size, size - zeros, 0);
 }
 static __CUSIM_DEVICE void __pipeline_commit() {

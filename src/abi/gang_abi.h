@@ -176,6 +176,12 @@ void cusim_abi_gang_fetch(CusimGangDesk *desk, uint32_t active, const CusimSite 
 void cusim_abi_gang_surface(CusimGangDesk *desk, uint32_t active, const CusimSite *site,
                             uint32_t how, uint64_t handle);
 
+// cp.async, in a kernel that has no other copies and never polls. The first copies `offsets` bytes,
+// of which it reads `controls`, from `addresses.wide` to `values`. The last leaves `values` groups.
+void cusim_abi_gang_copy_start(CusimGangDesk *desk, uint32_t active, const CusimSite *site);
+void cusim_abi_gang_copy_commit(CusimGangDesk *desk, uint32_t active);
+void cusim_abi_gang_copy_wait(CusimGangDesk *desk, uint32_t active);
+
 // Makes this lane the running thread, for a call of cusim/abi.h that neither waits nor polls.
 void cusim_abi_gang_enter(CusimGangDesk *desk, uint32_t lane);
 

@@ -57,6 +57,7 @@ enum { FETCH_HOW = 1, FETCH_HANDLE, FETCH_FIRST_OPERAND };
 enum { VOLATILE_ADDRESS = 1 };
 enum { WAIT_LOOP_ITERATION = 1, WAIT_LOOP_LAPS };
 enum { COPY_KIND = 1, COPY_TO, COPY_FROM, COPY_SIZE, COPY_READ_SIZE, COPY_MBARRIER };
+enum { COPY_PENDING = 2 };
 enum { PLANNED_HOW = 1 }; // of cusim_abi_copy_bulk and cusim_abi_copy_tensor
 
 typedef struct AbiCall {

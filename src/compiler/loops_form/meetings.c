@@ -98,18 +98,6 @@ void widen_step(Widener *widener, Value call) {
         value_define(widener, call, PART_SCALAR, lanes);
 }
 
-// One lane can test an mbarrier for all that name the same one.
-void widen_copy(Widener *widener, Value call) {
-    bool is_alike = ir_calls(call, "cusim_abi_copy_test");
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
-        is_alike &= is_uniform(&widener->shapes, LLVMGetOperand(call, i));
-    Value active = widener->active;
-    if (is_alike)
-        widener->active = BUILD(widener, And, active, BUILD(widener, Neg, active));
-    repeat_for_lanes(widener, call);
-    widener->active = active;
-}
-
 static Value constant(Widener *widener, int64_t value) {
     return splat_integer(widener, widener->lowering->i32, value);
 }

@@ -4,8 +4,8 @@ pass_sources += files(
   'lane_loops.c', 'locals.c', 'obstacles.c', 'offsets.c', 'parameters.c', 'scalars.c', 'spins.c',
   'steps.c', 'whole_accesses.c',
   # From that to the code of a gang
-  'accesses.c', 'atomics.c', 'by_lanes.c', 'conditions.c', 'flow.c', 'fetches.c', 'groups.c', 'halves.c',
-  'indices.c', 'linear.c', 'matrices.c', 'meetings.c', 'operations.c', 'prefetch.c', 'scatter.c',
-  'shapes.c', 'tables.c', 'values.c', 'vectors.c', 'widen.c',
+  'accesses.c', 'atomics.c', 'by_lanes.c', 'conditions.c', 'copies.c', 'fetches.c', 'flow.c',
+  'groups.c', 'halves.c', 'indices.c', 'linear.c', 'matrices.c', 'meetings.c', 'operations.c',
+  'prefetch.c', 'scatter.c', 'shapes.c', 'tables.c', 'values.c', 'vectors.c', 'widen.c',
   # From that to the code of a block
   'clone.c', 'cuts.c', 'regions.c')

@@ -413,6 +413,7 @@ void widen(Candidate *candidate) {
         .builder = candidate->lowering->builder,
         .width = candidate->width,
         .flow = flow_find(candidate->function),
+        .copies_by_gangs = can_copy_by_gangs(candidate),
     };
     widener.shapes = shapes_find(candidate, &widener.flow);
     List old_blocks = {0};

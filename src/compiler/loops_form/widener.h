@@ -49,6 +49,7 @@ typedef struct Widener {
     uint32_t steps;       // so far
     Value noted;          // the uniform address that the desk is sure to have, or null
     unsigned written_out; // gathers and scatters
+    bool copies_by_gangs;
 
     size_t at;    // the node being built
     Value active; // its lanes, as an i32; never none
@@ -210,8 +211,11 @@ void widen_partial_barrier(Widener *widener, Value call);
 void widen_grid_barrier(Widener *widener, Value call);
 void widen_poll(Widener *widener, Value mark);
 void widen_step(Widener *widener, Value call);
-void widen_copy(Widener *widener, Value call);
 void widen_warp_operation(Widener *widener, Value call);
+
+// copies.c
+bool can_copy_by_gangs(const Candidate *candidate);
+void widen_copy(Widener *widener, Value call);
 
 // matrices.c
 void widen_matrix_call(Widener *widener, Value call);

@@ -45,6 +45,8 @@ static uint32_t take_block_of_cluster(Crew *crew) {
 uint32_t crew_take_blocks(Crew *crew, uint32_t most) {
     const CusimDim3 grid = crew->launch->grid;
     CusimDim3 *index = &crew->block->index;
+    if (UNLIKELY(crew->copies))
+        crew_drop_copies(crew);
     if (UNLIKELY(crew->block->cluster[1]))
         return take_block_of_cluster(crew);
     if (UNLIKELY(crew->block->copies))

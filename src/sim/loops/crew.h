@@ -14,6 +14,7 @@
 #include "sim/kernel/thread.h"
 #include "sim/loops/engine_loops.h"
 
+typedef struct GangCopies GangCopies;
 typedef struct StackImage StackImage;
 typedef struct Witness Witness;
 
@@ -63,6 +64,7 @@ typedef struct Crew {
     bool has_ended;
     bool has_moved; // since the worker last looked
     Rest rest;
+    GangCopies *copies;                    // null until it starts one
     Witness *witnesses;                    // null until it meets a probe
     bool runs_plain_form;                  // and then each gang is one thread
     bool joins_blocks;                     // and then the gangs are those of one long row
@@ -130,6 +132,12 @@ static inline void crew_pass_turn(Crew *crew) {
 // What a crew's one fiber needs for a form without CUSIM_LOOPS_WAITS, and running all its blocks.
 size_t regions_stack_size(const Crew *crew);
 void regions_run(Crew *crew, Carrier *carrier);
+
+// ---- copies.c, for a crew that has `copies` ----
+
+// Those that its block never waited for.
+void crew_drop_copies(Crew *crew);
+void crew_free_copies(Crew *crew);
 
 // ---- gang_fork.c ----
 

@@ -115,6 +115,7 @@ static void begin(Crew *crew, Launch *launch, Block *block) {
     crew->block->index = (CusimDim3){0};
     crew->block->arrived = crew->block->numbered_in_use = 0;
     LIST_INSERT_HEAD(&crew->runner.resident, crew->block, link);
+    crew->copies = NULL;
     crew->witnesses = NULL;
     crew->desk.shared = crew->block->shared;
     crew->desk.access_address = crew->desk.access_step = 0;
@@ -152,6 +153,8 @@ static void discard_unfinished(Crew *crew) {
 static void end(Crew *crew) {
     discard_unfinished(crew);
     engine_return_carriers(&loops_engine, crew->idle_carriers);
+    if (crew->copies)
+        crew_free_copies(crew);
     free(crew->witnesses);
     Block *block = crew->block;
     block->live = 0;
