@@ -143,6 +143,7 @@ KERNEL(overwrites_sum) {
 
 KERNEL(overwrites_sum_between) {
     START;
+    (void)d;
     float w = 0, x = 0, y = 0, z = 0;
     for (int lap = 0; lap < 2; lap++) {
         float sums[] = {w, x, y, z};

@@ -102,5 +102,22 @@ class Checked(unittest.TestCase):
                 self.assertRegex("\n".join(own), explanation)
 
 
+@unittest.skipUnless(support.find_nvcc(), "NVIDIA's nvcc is not on PATH")
+class InNvccsPtx(support.TestCase):
+    def test_the_same_holds(self):
+        program = self.scratch / "mistakes"
+        flags = ["-arch=compute_90a", "-code=compute_90a", "-std=c++17", "-lineinfo"]
+        done = support.run(support.find_nvcc(), *flags, MISTAKES, "-o", program)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        got = verdicts(support.cusim("run", program))
+        self.assertEqual([name for name in SPOILED if got[name] != "wrong"], [])
+        done = assert_finds(set(), program, "fixed")
+        self.assertEqual(verdicts(done), dict.fromkeys(KERNELS, "right"))
+        # nvcc gives these new values registers of their own.
+        renamed = {"overwrites_sum", "overwrites_factor", "no_fence_after_write"}
+        named = set(re.findall(r"note: in (\w+)<<<", check(program)[0].stderr))
+        self.assertLessEqual(set(kernels_in(TEXT.partition("What is right")[0])) - renamed, named)
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -158,6 +158,12 @@ class Triton(Client):
         self.passes("check", program)
         self.finds(program)
 
+    def test_tensor_cores(self):
+        program = self.copy("triton_products.py")
+        for architecture in ("sm_80", "sm_90"):
+            self.passes("run", program, "--arch", architecture, "--engine", "loops")
+            self.passes("check", program, "--arch", architecture)
+
     def test_gdb(self):
         self.stops_on_its_line(self.copy("triton_kernels.py"), 5)
 

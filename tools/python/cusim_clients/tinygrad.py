@@ -9,7 +9,6 @@ from .common import after_import, cache_directory, is_checked, wheel_file
 
 os.environ["CACHEDB"] = os.path.join(cache_directory("tinygrad"), "cache.db")
 os.environ.setdefault("DEV", "CUDA")  # it would prefer to drive a real GPU by itself
-os.environ.setdefault("TC", "0")  # no tensor cores
 if is_checked():
     os.environ.update(LRU="0", NO_MEMORY_PLANNER="1")
 if nvrtc := wheel_file("lib/libnvrtc.so.13"):
