@@ -187,7 +187,7 @@ static void move(PtxOperation *op, MatrixAction action, const MatrixOp *how, uns
                  Value row) {
     bool stores = matrix_stores(action);
     Registers registers = {stores, &how->a, SLOT_A, count, false};
-    if (stores)
+    if (fit(op, registers) && stores)
         put_registers(op, registers);
     meet(op, action, how, row);
     if (!stores)
