@@ -61,6 +61,13 @@ class Hopper(unittest.TestCase):
                     self.assertRegex(done.stderr, "error: " + ending)
                     self.assertEqual(done.returncode, 66)
 
+    def test_a_tensor_on_another_device_needs_peer_access(self):
+        for setting in [{"CUSIM_ENGINE": e} for e in support.ENGINES] + [{"CUSIM_CHECK": "all"}]:
+            with self.subTest(**setting):
+                env = setting | {"CUSIM_DEVICES": "2"}
+                done = support.run(builds.built(SOURCE, "-O2"), "peer", env=env)
+                self.assertRegex(done.stderr, r"hopper\.cu:.* error: peer-access")
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -116,7 +116,7 @@ class Modules(support.TestCase):
     def test_what_python_clients_write(self):
         program = self.link(MODULES / "clients.ptx")
         self.assert_leaves(program, {"common": "20 0 0 0", "short_locals": "5 6 6 0"})
-        self.assert_leaves(program, {"exchange": "1f 1f 1f 1f"})
+        self.assert_leaves(program, {"exchange": "1f 1f 1f 1f", "short_parameters": "9 16 0 0"})
         self.assert_leaves(program, {"grid_sync": "1000 40 0 0"}, COOPERATIVE=1)
         refused = support.run(program, "other_shape")
         self.assertEqual((refused.returncode, refused.stdout), (1, ""))

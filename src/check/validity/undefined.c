@@ -18,12 +18,16 @@ typedef struct Origin {
 static Origin origins[ORIGIN_END];
 static uint32_t next_origin = FIRST_ORIGIN;
 
-static uint32_t origin_for(const Thread *thread, const CusimSite *site, uint32_t guess) {
-    uint32_t number = guess;
-    if (origins[number].site != site)
-        for (number = FIRST_ORIGIN; number < ORIGIN_END && origins[number].site != site;)
-            number++;
-    if (number == ORIGIN_END) {
+static uint32_t last_number_of(const CusimSite *site) {
+    uint32_t number = ORIGIN_END - 1;
+    while (number >= FIRST_ORIGIN && origins[number].site != site)
+        number--;
+    return number;
+}
+
+// `number` is that which the site had last, if any.
+static uint32_t origin_for(const Thread *thread, const CusimSite *site, uint32_t number) {
+    if (origins[number].site != site) {
         number = next_origin;
         next_origin = next_origin + 1 < ORIGIN_END ? next_origin + 1 : FIRST_ORIGIN;
     }
@@ -144,7 +148,7 @@ void undefined_shuffle(Warp *warp, uint32_t lanes) {
             checked_thread(thread)->lane_taint = offered[thread->source_lane];
             continue;
         }
-        uint32_t number = origin_for(thread, thread->site, checked_thread(thread)->last_origin);
+        uint32_t number = origin_for(thread, thread->site, last_number_of(thread->site));
         origins[number].is_shuffle = true;
         origins[number].source_lane = thread->source_lane;
         checked_thread(thread)->lane_taint = CUSIM_EACH_BYTE(number);

@@ -93,7 +93,7 @@ Value ptx_emit_store(PtxOperation *op) {
 }
 
 Value ptx_emit_cvta(PtxOperation *op) {
-    if (op->emitter->near_locals && ptx_has(op, "local") && !ptx_has(op, "to"))
+    if (op->emitter->near_locals && ptx_has(op, "local|param") && !ptx_has(op, "to"))
         return ptx_local_to_generic(op, op->in[0]);
     // The casts tell recover_pointers that it is an address.
     if (!ptx_has(op, "shared|shared::cta|shared::cluster"))

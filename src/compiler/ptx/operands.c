@@ -147,11 +147,12 @@ static Value read_name(PtxOperation *op, const Form *form, const PtxTerm *term, 
     unsigned lane = select_lane(op, form, term, symbol ? 1 : ptx_special_lanes(term->name));
     if (symbol) {
         Value address = as_integer(op, symbol->slots[0]);
-        if (symbol->declaration.storage == PTX_LOCAL_MEMORY && bits == 32) {
+        PtxStorage storage = symbol->declaration.storage;
+        if ((storage == PTX_LOCAL_MEMORY || storage == PTX_PARAMETER) && bits == 32) {
             op->emitter->near_locals = symbol->slots[0];
             return ptx_resize(op, address, 32, false);
         }
-        if (symbol->declaration.storage != PTX_SHARED_MEMORY)
+        if (storage != PTX_SHARED_MEMORY)
             return address;
         return ptx_resize(op, PTX_BUILD(op, Sub, address, ptx_shared_origin(op)),
                           bits == 32 ? 32 : 64, false);
@@ -250,6 +251,7 @@ static Value shared_to_generic(const PtxOperation *op, Value address) {
 }
 
 // A local address of 32 bits is the lower half of the generic one, which lies near any other local.
+// A parameter whose address is taken is a local too.
 Value ptx_local_to_generic(const PtxOperation *op, Value address) {
     PtxEmitter *emitter = op->emitter;
     if (!emitter->near_locals)
@@ -276,7 +278,7 @@ static Value read_address(PtxOperation *op, const Form *form, const PtxTerm *ter
     if (ir_is_pointer(LLVMTypeOf(base)) && !needs_origin)
         return ir_at_offset(lowering, ir_generic(lowering, base), term->constant.bits);
     base = as_integer(op, base);
-    bool is_short = ptx_width(base) <= 32 && (is_shared || ptx_has(op, "local"));
+    bool is_short = ptx_width(base) <= 32 && (is_shared || ptx_has(op, "local|param"));
     if (!fits(op, form, term->name, ptx_width(base), is_short ? 32 : 64))
         return NULL;
     if (term->constant.bits)

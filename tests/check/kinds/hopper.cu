@@ -297,6 +297,12 @@ __global__ void ends(const __grid_constant__ Arguments a, int mistake) {
     __cluster_barrier_wait();
 }
 
+__global__ void store_row(const __grid_constant__ Arguments a) {
+    __shared__ __align__(128) int tile[N];
+    STORE_2D(&a.map, 0, 0, tile);
+    FINISH_STORES();
+}
+
 int main(int count, char **words) {
     Arguments a;
     a.fixed = count > 1 && !strcmp(words[1], "fixed");
@@ -307,6 +313,11 @@ int main(int count, char **words) {
     CUtensorMap maps[3] = {a.map = map_of_rows(a.data, N, ROWS, N, 1), a.map};
     a.too_tall = map_of_rows(a.data, N, ROWS + 1, N, 1);
     cudaMemcpy(a.in_memory, maps, sizeof maps, cudaMemcpyHostToDevice);
+    if (count > 1 && !strcmp(words[1], "peer")) {
+        cudaSetDevice(1);
+        store_row<<<1, 1>>>(a);
+        return cudaDeviceSynchronize() != cudaSuccess;
+    }
     if (count > 1)
         ends<<<1, N>>>(a, atoi(words[1]));
     for (auto kernel :
