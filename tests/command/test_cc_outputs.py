@@ -160,7 +160,7 @@ class Toolkit(CommandCase):
         self.fails(1, "cuda_helpers.h", "cc", "a.c")
 
     def test_a_lacking_header_is_absent_even_if_the_system_has_nvidias(self):
-        headers = {"npp.h": "NPP", "cutensor.h": "cuTENSOR", "nccl.h": None, "mma.h": None}
+        headers = {"npp.h": "NPP", "cutensor.h": "cuTENSOR", "nccl.h": None, "cudnn.h": None}
         # Before CUDA 13 they lay beside CCCL, whose directory is searched.
         for name in ("cuda_runtime.h", "crt/host_config.h", "thrust/version.h", *headers):
             self.write(f"it's old/include/{name}", "")

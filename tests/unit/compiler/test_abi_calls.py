@@ -17,10 +17,12 @@ class Rows(unittest.TestCase):
         table = (support.ROOT / "src/abi/calls.def").read_text()
         self.rows = re.findall(r"^ABI_CALL\((\w+),([^)]*)\)", table, re.MULTILINE)
         self.declared = declarations("include/cusim/abi.h")
-        for name, parameters in declarations("src/abi/matrix_abi.h").items():
-            if not name.startswith("gang_"):
-                self.declared[name] = parameters
-        self.declared["gang_yield"] = declarations("src/abi/gang_abi.h")["gang_yield"]
+        gang = {}
+        for header in ("matrix_abi.h", "gang_abi.h"):
+            for name, parameters in declarations(f"src/abi/{header}").items():
+                (gang if name.startswith("gang_") else self.declared)[name] = parameters
+        # Only those that are placed before widening have rows.
+        self.declared.update({name: gang[name] for name, _ in self.rows if name in gang})
 
     def test_each_function_has_one_row(self):
         self.assertIn("barrier", self.declared)
@@ -33,7 +35,8 @@ class Rows(unittest.TestCase):
                 self.assertEqual(
                     "CALL_HAS_SITE" in columns, parameters[0] == "const CusimSite *site"
                 )
-                if "uint64_t handle" not in parameters:  # a fetch's `how` has no order in it
+                # The `how` of a fetch or a copy has no order in it.
+                if "ROLE_FETCHES" not in columns and "ROLE_COPIES" not in columns:
                     has_how = "uint32_t how" in parameters[1:2]
                     self.assertEqual("CALL_ORDERS_BY_HOW" in columns, has_how)
                 if "CALL_ORDERS_BY_OP" in columns:

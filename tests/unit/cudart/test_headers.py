@@ -64,6 +64,12 @@ class Headers(support.TestCase):
                         includes(HEADERS), *flags, compiler=compiler, language=language
                     )
 
+    def test_none_redefines_a_macro_of_another(self):
+        headers = sorted(path.name for path in INCLUDE.glob("*.h"))
+        for order in (headers, headers[::-1]):
+            done = self.compile(includes(order), "-E")
+            self.assertEqual((done.returncode, done.stderr), (0, ""))
+
     def test_each_stands_alone(self):
         for header in HEADERS:
             with self.subTest(header):
