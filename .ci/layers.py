@@ -32,6 +32,7 @@ ORDERS = {
         src/check/state
         src/check/race
         src/check/validity
+        src/check/screen
         src/check
         src/cudart
         src/capi src/nvml src/driver src/nvrtc

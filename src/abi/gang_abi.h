@@ -64,6 +64,11 @@ typedef struct CusimGangDesk {
     const _Atomic uint32_t *halt; // while this is odd, the form returns at every barrier
     char *locals;                 // CusimLoopsForm.local_bytes for each gang
 
+    // For watched accesses. The first goes up whenever a barrier opens, and its upper half whenever
+    // a block begins. The second is the watcher's, and is null when a worker starts on a launch.
+    uint64_t moment;
+    void *note;
+
     _Alignas(64) union {
         uint64_t wide[CUSIM_GANG_LANES];
         int32_t index[CUSIM_GANG_LANES];
@@ -106,7 +111,8 @@ enum {
     // It only ever adds threadIdx.x to blockIdx.x * blockDim.x, so a row may run on into the next
     // blocks, up to CUSIM_GANG_BLOCK_THREADS.
     CUSIM_LOOPS_JOINS_BLOCKS = 128,
-    CUSIM_LOOPS_CALLS_POINTERS = 256, // a lane at a time, so no function that they name may wait
+    CUSIM_LOOPS_CALLS_POINTERS = 256,   // a lane at a time, so no function that they name may wait
+    CUSIM_LOOPS_DEPENDS_ON_ORDER = 512, // of the screen form: its results may, even with no race
 };
 
 struct CusimLoopsForm {
@@ -184,6 +190,18 @@ void cusim_abi_gang_copy_wait(CusimGangDesk *desk, uint32_t active);
 
 // Makes this lane the running thread, for a call of cusim/abi.h that neither waits nor polls.
 void cusim_abi_gang_enter(CusimGangDesk *desk, uint32_t lane);
+
+// Watched accesses. A form may announce each access before it makes it, to one of two functions
+// that take (desk, active, base, address, step, detail). For NAME_run, a lane's address is `address
+// + step * lane`; for NAME_scatter it is as for cusim_abi_gang_load, with `step` as the scale. The
+// detail has the rank of lane 0 in its top bits. If the lanes' bases may differ, they are in
+// `expected`.
+#define CUSIM_GANG_SEVERAL_BASES UINT64_MAX
+enum { CUSIM_GANG_RANK_SHIFT = 48, CUSIM_GANG_BLOCK_SHIFT = 32 /* in a moment */ };
+
+// Ends a launch that is only a trial; see Launch.trial_form.
+_Noreturn void cusim_abi_gang_give_up(CusimGangDesk *desk);
+void cusim_abi_gang_give_up_if(CusimGangDesk *desk, uint32_t condition);
 
 // As their namesakes in cusim/abi.h, but they return at once.
 uint64_t cusim_abi_gang_clock(const CusimSite *site);

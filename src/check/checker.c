@@ -7,11 +7,14 @@
 #include "check/race/order.h"
 #include "check/race/transfers.h"
 #include "check/report/findings.h"
+#include "check/screen/screen.h"
+#include "check/screen/solitude.h"
 #include "check/validity/host.h"
 #include "check/validity/locate.h"
 #include "check/validity/operands.h"
 #include "check/validity/undefined.h"
 #include "sim/device/listener.h"
+#include "sim/host/launch.h"
 #include "sim/queue/command.h"
 
 static void released(const Allocation *allocation) {
@@ -90,8 +93,10 @@ static void process_ending(bool abruptly) {
 
 static bool start(const Options *options) {
     static const FindingSink sink = {found, findings_count_known, findings_flush, findings_finish};
-    if (options->check)
+    if (options->check) {
         report_set_sink(&sink);
+        launch_set_screen(screen_pass);
+    }
     return options->check;
 }
 
@@ -110,6 +115,8 @@ static Listener checker = {
     .operation_made = timeline_note_origin,
     .task_created_in_graph = timeline_create_in_graph,
     .task_depends = timeline_depend,
+    .task_queued = solitude_note_queued,
+    .task_awaited = solitude_note_awaited,
     .task_began = task_began,
     .task_ended = timeline_end,
     .task_seen_by_host = timeline_see,

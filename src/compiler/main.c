@@ -51,6 +51,7 @@ static bool parse_arguments(int count, char **words, Arguments *arguments) {
         {"part", required_argument, NULL, 't'},
         {"kernels", required_argument, NULL, 'K'},
         {"checked", no_argument, NULL, 'c'},
+        {"screened", no_argument, NULL, 'S'},
         {"passes", required_argument, NULL, 'P'},
         {0},
     };
@@ -74,6 +75,7 @@ static bool parse_arguments(int count, char **words, Arguments *arguments) {
             revival->part = (unsigned)strtoul(optarg, NULL, 10);
         revival->kernels = flag == 'K' ? optarg : revival->kernels;
         revival->checked |= flag == 'c';
+        options->screened |= flag == 'S';
         options->all_forms |= flag == 'A';
         options->image |= flag == 'i';
         options->debug |= flag == 'G';

@@ -6,6 +6,7 @@ mark, since the schedule decides which comes second.
 
 from __future__ import annotations
 
+import difflib
 import re
 import subprocess
 from pathlib import Path
@@ -45,6 +46,25 @@ def check(
             findings[-1].places.append((Path(file or "").name, int(number or 0)))
             findings[-1].text.append(line)
     return done, findings
+
+
+def compare_checkers(
+    program: Path, *arguments: str, seed: int = 0
+) -> tuple[subprocess.CompletedProcess[str], list[bool]]:
+    """The screen must change nothing. Returns the run with it, and which launches it passed."""
+    options = ("--max-findings", 100000, "--seed", seed, program, "--", *arguments)
+    reference = support.cusim("check", "--engine", "fibers", *options, timeout=900)
+    done = support.cusim("check", "--engine", "loops", "--verbose", *options, timeout=900)
+
+    def outcome(run: subprocess.CompletedProcess[str]) -> list[str]:
+        report = re.sub(r"^cusim: (.*>>> .*|to stop at it.*)\n", "", run.stderr, flags=re.MULTILINE)
+        return f"status {run.returncode}\n{report}{run.stdout}".splitlines()
+
+    difference = list(difflib.unified_diff(outcome(reference), outcome(done), n=1))
+    if difference:
+        raise AssertionError("\n".join(line[:300] for line in difference))
+    endings = re.findall(r"^cusim: .*>>> (passes the screen|runs on)", done.stderr, re.MULTILINE)
+    return done, [ending != "runs on" for ending in endings]
 
 
 def marks_in(*sources: Path) -> set[Mark]:

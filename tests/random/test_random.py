@@ -1,10 +1,14 @@
-"""Every engine gives the threads engine's bits on random kernels, and the comparison can fail."""
+"""Every engine gives the threads engine's bits on random kernels, and both checkers agree."""
 
+import functools
+import random
 import re
 import unittest
+from dataclasses import replace
 
 import support
 from compare import Trial, log_problem
+from findings import compare_checkers
 from kernels import Statement, program_text
 from statements import kernel_draw
 
@@ -53,6 +57,39 @@ class ThroughPtx(support.TestCase):
         for verb, *options in (["run"], ["run", "--engine", "fibers"], ["check"]):
             got = self.outputs(verb, self.scratch / "full", *options)
             self.assertEqual([n for n in wanted if got.get(n) != wanted[n]], [], (verb, options))
+
+
+def with_race(kernel, rng):
+    """Its text, less one synchronisation, or else with two threads that share an output."""
+    text = kernel.text().replace(kernel.name, kernel.name + "racy")
+    waits = [found.span() for found in re.finditer(r"__sync(threads|warp)\(\);", text)]
+    if not waits:
+        return text.replace("hashes[gid] = hash;", "hashes[gid - (gid % 29 == 1)] = hash + gid;")
+    start, end = rng.choice(waits)
+    return text[:start] + ";" + text[end:]
+
+
+class Verdicts:
+    def test_checkers_agree_with_and_without_races(self):
+        rng = random.Random(self.seed)
+        kernels = [kernel_draw(self.seed, n) for n in range(self.count)]
+        for kernel in kernels[:]:
+            kernels.append(replace(kernel, name=kernel.name + "racy"))
+            kernels[-1].text = functools.partial(str, with_race(kernel, rng))
+        source = self.write("random.cu", program_text(kernels))
+        done, passed = compare_checkers(self.build("-std=c++17", "-arch=sm_90", "-w", source))
+        print(f"{sum(passed[: self.count])} of {self.count} passed, {sum(passed)} with the racy")
+        self.assertEqual(len(passed), len(kernels))
+        self.assertIn(True, passed)
+        self.assertIn(": error: race: ", done.stderr)
+
+
+class FewVerdicts(Verdicts, support.TestCase):
+    seed, count = 5, 5
+
+
+class ManyVerdicts(Verdicts, support.TestCase):
+    seed, count = 6, 40
 
 
 class Generator(support.TestCase):

@@ -298,6 +298,11 @@ void transfers_note_operand(const char *call, Object *object, uintptr_t start, s
         copy_taints(object, start, NULL, 0, size);
 }
 
+void transfers_note_screened(Object *object, uintptr_t start, size_t size, bool writes) {
+    remember(&(Transfer){timeline_current(), object, start, size, size, .rows = 1, .writes = writes,
+                         .name = "kernel"});
+}
+
 // To allocate or to free counts as a write of the whole. A worker does it, so the line is the
 // task's.
 static void note_whole(void *base, bool frees) {

@@ -11,6 +11,10 @@ void transfers_note(void *to, const void *from, uint32_t pattern, size_t size);
 void transfers_note_operand(const char *call, Object *object, uintptr_t start, size_t size,
                             bool writes);
 
+// The range of an object within which a launch that passed the screen read, or wrote. All earlier
+// work is ordered before it.
+void transfers_note_screened(Object *object, uintptr_t start, size_t size, bool writes);
+
 // A free in stream order races as a write of the whole allocation would.
 void transfers_note_allocation(void *base);
 void transfers_note_release(void *base);

@@ -123,6 +123,16 @@ void object_make_taints(Object *object) {
         memset(object->taints, CUSIM_TAINT_UNWRITTEN, object_extent(object));
 }
 
+void *object_make_screen(Object *object, size_t size) {
+    object->screen_size = size;
+    return object->screen = shadow_take(size);
+}
+
+void object_drop_screen(Object *object) {
+    shadow_give_back(object->screen, object->screen_size);
+    object->screen = NULL;
+}
+
 void object_define_all(Object *object) {
     shadow_give_back(object->taints, object_extent(object));
     object->taints = NULL;
@@ -154,6 +164,7 @@ void objects_free_dead_shadows(void) {
             cells_free_lists(object->cells, word_count(object));
         shadow_give_back(object->cells, word_count(object) * sizeof(Cell));
         object->cells = NULL;
+        object_drop_screen(object);
         object_define_all(object);
         bury(object);
     }

@@ -54,6 +54,8 @@ typedef struct Object {
     History *history;
     Clearing clearings[2]; // for reads and for writes
     size_t taint_capacity;
+    void *screen; // see screen/shadow.h
+    size_t screen_size;
     struct Object *next;
     TAILQ_ENTRY(Object) link;
 } Object;
@@ -89,6 +91,8 @@ void objects_note_export(const Allocation *allocation);
 // Gives it the shadows that kernels need, if it is alive and has none yet.
 void object_prepare(Object *object);
 void object_make_taints(Object *object);
+void *object_make_screen(Object *object, size_t size); // zeroed
+void object_drop_screen(Object *object);
 void object_define_all(Object *object);
 void objects_free_dead_shadows(void);
 void objects_visit_live(void (*visit)(Object *object, void *context), void *context);

@@ -173,7 +173,8 @@ void add_checked_form(Lowering *lowering) {
         become_twin(&copy, function, &hidden);
     FOR_EACH_(alias, LLVMGetFirstGlobalAlias(copy.device), LLVMGetNextGlobalAlias)
         LLVMSetLinkage(alias, LLVMPrivateLinkage);
-    ir_visit_instructions(&copy, drop_unroll_pragma);
+    if (!lowering->options.screened)
+        ir_visit_instructions(&copy, drop_unroll_pragma);
     promote_locals(&copy);
     FOR_EACH_ITEM(Value, function, functions)
         if (!LLVMIsDeclaration(function))

@@ -27,6 +27,8 @@ static void limit_within(const Lowering *lowering, CallGraph *graph, const CallN
 }
 
 void limit_checked_inlining(Lowering *lowering) {
+    if (lowering->options.screened)
+        return;
     CallGraph graph = {.summary_size = sizeof(size_t)};
     call_graph_add_module(&graph, lowering->device);
     FOR_EACH_ITEM(const CallNode *, node, graph.callees_first)

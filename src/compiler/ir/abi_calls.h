@@ -27,6 +27,7 @@ typedef enum Role {
     ROLE_CLOCK,
     ROLE_WAIT_LOOP,
     ROLE_GUARD,
+    ROLE_WATCH,
     ROLE_POLL,
     ROLE_STEP,
     ROLE_YIELD,

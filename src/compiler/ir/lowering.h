@@ -32,6 +32,7 @@ typedef struct LoweringOptions {
     bool all_forms;        // leave none of the others to be made at run time
     bool defers_all;       // for tests: leave all that can be
     bool revived;          // this is that time; see object/kept.h
+    bool screened;         // with that, make the loops form from the checked one
     bool sanitized;        // with that, in place of the host code
     bool from_ptx;         // see ptx/module.h
     bool quick;            // with that, spend no time on making the code fast

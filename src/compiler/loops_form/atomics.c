@@ -33,7 +33,8 @@ void widen_atomic(Widener *widener, Value call) {
     Scatter scatter = scatter_of(widener, LLVMGetOperand(call, ATOMIC_ADDRESS), 0);
     Ways ways = {0};
     if (scatter.scale && scatter.scale % sizeof(uint32_t) == 0 && counts_in_shared(widener, call) &&
-        !(widener->candidate->flags & CUSIM_LOOPS_POLLS) && can_write_out(widener))
+        !(widener->candidate->flags & (CUSIM_LOOPS_POLLS | CUSIM_LOOPS_DEPENDS_ON_ORDER)) &&
+        can_write_out(widener))
         try_counting(widener, call, &scatter, &ways);
     way_begin(widener, &ways, NULL);
     put_on_desk(widener, vector_of(widener, LLVMGetOperand(call, ATOMIC_OPERAND)),

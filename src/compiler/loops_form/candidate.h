@@ -91,6 +91,13 @@ void survey_types(Candidate *candidate);
 void survey_widened(Candidate *candidate);
 bool type_can_widen(Type type);
 
+// screen.c: for the screen form, before it is optimised and after survey_calls.
+void screen_locals(Candidate *candidate);
+void screen_survey(Candidate *candidate);
+
+// watches.c: makes a mark into a call for one lane of the gang whose first rank is given.
+void watch_for_lane(Lowering *lowering, Value mark, Value desk, Value lane, Value rank);
+
 // gangs.c
 void choose_gangs(Candidate *candidate);
 

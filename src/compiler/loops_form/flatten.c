@@ -43,7 +43,10 @@ static void define_function(Candidate *candidate, size_t number) {
         LLVMAddFunction(lowering->device, name,
                         LLVMFunctionType(lowering->void_type, parameters, PARAMETER_COUNT, false));
     free(name);
-    Value entry = LLVMGetNamedFunction(lowering->device, ir_name(candidate->entry));
+    name = format_text("%s%s", lowering->options.screened ? CUSIM_CHECKED_PREFIX : "",
+                       ir_name(candidate->entry));
+    Value entry = LLVMGetNamedFunction(lowering->device, name);
+    free(name);
     candidate->subprogram = LLVMGetSubprogram(kernel_called_by(entry));
     ir_copy_attributes(function, entry, LLVMAttributeFunctionIndex);
     ir_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
@@ -76,8 +79,9 @@ static void mark_for_inlining(const Lowering *copy, Value function) {
         return;
     LLVMSetLinkage(function, LLVMInternalLinkage);
     LLVMSetComdat(function, NULL);
-    bool is_users =
-        ir_name_starts(function, CUSIM_PLAIN_PREFIX) || ir_name_starts(function, ENTRY_NAME);
+    bool is_users = ir_name_starts(function, CUSIM_PLAIN_PREFIX) ||
+                    ir_name_starts(function, ENTRY_NAME) ||
+                    (copy->options.screened && ir_name_starts(function, CUSIM_CHECKED_PREFIX));
     if (!is_users && is_kept_apart(function)) {
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
         return;
@@ -100,7 +104,7 @@ static void prepare_runtime_call(const Lowering *copy, Value function) {
 
 // A variable whose size only another file knows ends the list.
 static bool find_shared_place(const Candidate *candidate, Value site, SharedPlace *place) {
-    SharedLayout layout = {0};
+    SharedLayout layout = {.has_gaps = candidate->lowering->options.screened};
     FOR_EACH_ITEM(Value, known, candidate->shared_sites) {
         if (!shared_site_place(&layout, known, place))
             return false;
@@ -158,14 +162,17 @@ void flatten_candidates(Lowering *copy, const List *candidates) {
     ir_run_passes(copy, copy->device, "globaldce,function(sroa)");
     survey_call_trees(candidates);
     ir_run_passes(copy, copy->device, inlining);
-    FOR_EACH_ITEM(const Candidate *, candidate, *candidates) {
+    FOR_EACH_ITEM(Candidate *, candidate, *candidates) {
         if (candidate->obstacle)
             continue;
         // The call had no line, so the kernel's lines have not become those of an inlined function.
         if (candidate->subprogram)
             LLVMSetSubprogram(candidate->function, candidate->subprogram);
+        if (copy->options.screened)
+            screen_locals(candidate);
         read_parameters_in_place(candidate);
         resolve_addresses(candidate);
+        candidate_drop_if_obstructed(candidate);
     }
     ir_run_passes(copy, copy->device, optimising);
 }

@@ -105,6 +105,8 @@ static void build_forms(Lowering *copy, const List *candidates) {
     flatten_candidates(copy, candidates);
     defer_before_widening(copy, candidates);
     run_step(candidates, survey_calls);
+    if (copy->options.screened)
+        run_step(candidates, screen_survey);
     run_step(candidates, survey_lane_calls);
     leave_functions_to_original(copy);
     run_step(candidates, choose_gangs);

@@ -113,7 +113,9 @@ bool extends_exactly(const Shapes *shapes, Value extension, bool *is_signed) {
 
 bool is_on_chip(const Shapes *shapes, Value address) {
     Base base = base_find(shapes->bases, address);
-    return base.kind == BASE_SHARED || LLVMIsAAllocaInst(base.pointer);
+    // The screen must see a wrong index as it is.
+    return (base.kind == BASE_SHARED && !shapes->candidate->lowering->options.screened) ||
+           LLVMIsAAllocaInst(base.pointer);
 }
 
 Value index_in(const Shapes *shapes, Value address, Value index) {

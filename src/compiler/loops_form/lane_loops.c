@@ -48,7 +48,7 @@ typedef struct Survey {
     Plan *plan;
     unsigned instructions, vector_cost; // in cycles for a lap
     bool is_ruled_out;
-    bool walks, gathers, carries_real;
+    bool walks, gathers, carries_real, has_atomic;
 } Survey;
 
 static bool is_inside(const Survey *survey, Value value) {
@@ -100,7 +100,9 @@ static unsigned vector_cost(Survey *survey, Value instruction) {
 
 static void survey_instruction(Survey *survey, Value instruction) {
     Role role = LLVMIsACallInst(instruction) ? callee_role(instruction) : ROLE_COMPUTES;
-    survey->is_ruled_out |= role != ROLE_COMPUTES && role != ROLE_GUARD && role != ROLE_ATOMIC;
+    survey->is_ruled_out |=
+        role != ROLE_COMPUTES && role != ROLE_GUARD && role != ROLE_ATOMIC && role != ROLE_WATCH;
+    survey->has_atomic |= role == ROLE_ATOMIC;
     // Lanes that use volatile may rely on running in step.
     survey->is_ruled_out |= (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
                             LLVMGetVolatile(instruction);
@@ -173,6 +175,14 @@ static Plan *plan_loop(const Shapes *shapes, const LoopNest *nest, const Loop *l
     // LLVM can vectorise a walk along its own length, unless that would reorder a sum of reals.
     unsigned least = survey.walks && !survey.gathers && !survey.carries_real ? 1 : LEAST_CYCLES;
     plan->lanes = survey.vector_cost / (cycles < least ? least : cycles) ?: 1;
+    // In the screen form its only use is to make atomics in the order of their threads.
+    const Candidate *candidate = shapes->candidate;
+    if (candidate->lowering->options.screened) {
+        survey.is_ruled_out |=
+            !survey.has_atomic || !(candidate->flags & CUSIM_LOOPS_DEPENDS_ON_ORDER);
+        plan->lanes = candidate->width;
+        add_once(&plan->inputs, LLVMGetParam(candidate->function, PARAMETER_RANK));
+    }
     if (survey.is_ruled_out || !survey.vector_cost || !survey_exits(&survey)) {
         plan_free(plan);
         return NULL;
@@ -307,10 +317,15 @@ static Value make_copy(const Candidate *candidate, const Plan *plan) {
     for (size_t i = 0; i < plan->exits.count; i++)
         return_outputs(&cloner, plan, i);
 
-    FOR_EACH_INSTRUCTION(call, copy)
-        if (LLVMIsACallInst(call) &&
-            (callee_role(call) == ROLE_GUARD || callee_role(call) == ROLE_ATOMIC))
+    FOR_EACH_INSTRUCTION(call, copy) {
+        Role role = LLVMIsACallInst(call) ? callee_role(call) : ROLE_COMPUTES;
+        if (role == ROLE_GUARD || role == ROLE_ATOMIC)
             call_for_lane(lowering, copy, call);
+        else if (role == ROLE_WATCH)
+            watch_for_lane(
+                lowering, call, LLVMGetParam(copy, COPY_DESK), LLVMGetParam(copy, COPY_LANE),
+                map_get(&cloner.copies, LLVMGetParam(candidate->function, PARAMETER_RANK)));
+    }
     map_free(&cloner.copies);
     map_free(&cloner.exits);
     return copy;

@@ -135,9 +135,14 @@ static Value source_lanes(Widener *widener, Value call) {
     return BUILD(widener, Select, in_range, source, lane);
 }
 
+static Value takes_part(Widener *widener, Value lanes, Value members) {
+    Value bits = BUILD(widener, Shl, constant(widener, 1), lanes);
+    return BUILD(widener, IsNotNull, BUILD(widener, And, members, bits));
+}
+
 // A lane that takes no part gives zero.
 static Value shuffle(Widener *widener, Value call, Value values, Value members) {
-    Value zeros = LLVMConstNull(LLVMTypeOf(values)), one = constant(widener, 1);
+    Value zeros = LLVMConstNull(LLVMTypeOf(values));
     if (is_uniform(&widener->shapes, call)) {
         Value lane = BUILD(widener, And, scalar_of(widener, LLVMGetOperand(call, WARP_OFFSET)),
                            ir_i32(widener->lowering, CUSIM_GANG_LANES - 1));
@@ -146,8 +151,7 @@ static Value shuffle(Widener *widener, Value call, Value values, Value members) 
         return BUILD(widener, ExtractElement, present, lane);
     }
     Value sources = source_lanes(widener, call);
-    Value is_member =
-        BUILD(widener, IsNotNull, BUILD(widener, And, members, BUILD(widener, Shl, one, sources)));
+    Value is_member = takes_part(widener, sources, members);
     return BUILD(widener, Select, is_member, permute_lanes(widener, values, sources), zeros);
 }
 
@@ -221,6 +225,14 @@ static Value can_do_alone(Widener *widener, Value call) {
 static Value do_alone(Widener *widener, Value call, Value values) {
     CusimWarpOp op = warp_op_of(call);
     Value members = LLVMGetOperand(call, WARP_MEMBERS);
+    if (widener->lowering->options.screened)
+        watch_meeting(widener, call);
+    if (op >= CUSIM_WARP_SHUFFLE_INDEX && widener->lowering->options.screened) {
+        Value found = flags_to_lanes(
+            widener, takes_part(widener, source_lanes(widener, call), vector_of(widener, members)));
+        doubt_if(widener, BUILD(widener, ICmp, LLVMIntNE, widener->active,
+                                BUILD(widener, And, widener->active, found)));
+    }
     if (op >= CUSIM_WARP_SHUFFLE_INDEX)
         return shuffle(widener, call, values, vector_of(widener, members));
     if (op >= CUSIM_WARP_ADD)

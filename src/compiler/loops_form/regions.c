@@ -319,6 +319,11 @@ static void build_arrival(Assembler *assembler, unsigned cut) {
         LLVMSetVolatile(halt, true);
         go_if(assembler, BUILD(assembler, Trunc, halt, lowering->i1), assembler->finish);
     }
+    if (assembler->cuts.all[cut].is_barrier && lowering->options.screened) {
+        Value moment = desk_at(assembler, offsetof(CusimGangDesk, moment));
+        Value before = BUILD(assembler, Load2, lowering->i64, moment);
+        LLVMBuildStore(builder, BUILD(assembler, Add, before, ir_i64(lowering, 1)), moment);
+    }
     if (assembler->cuts.all[cut].is_barrier && assembler->candidate->has_votes) {
         Value votes = desk_at(assembler, offsetof(CusimGangDesk, votes));
         LLVMBuildStore(builder, BUILD(assembler, Load2, lowering->i32, votes),

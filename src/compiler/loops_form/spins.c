@@ -312,7 +312,8 @@ static void survey_loop(Candidate *candidate, const LoopNest *nest, const Loop *
     Lowering *lowering = candidate->lowering;
     Body body = read_body(nest, loop);
     Exits exits = find_exits(nest, loop);
-    Polling polling = judge_loop(body, exits);
+    // The screen never waits. It gives up after many polls.
+    Polling polling = lowering->options.screened ? POLLS_NOT : judge_loop(body, exits);
     Value site = body.site;
     if (body.wait_loop && body.polling < POLLS)
         site = LLVMIsAConstant(LLVMGetOperand(body.wait_loop, CALL_SITE));

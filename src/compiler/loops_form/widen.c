@@ -304,6 +304,9 @@ static void widen_call(Widener *widener, Value call) {
     case ROLE_GUARD:
         widen_guard(widener, call);
         break;
+    case ROLE_WATCH:
+        widen_watch(widener, call);
+        break;
     case ROLE_ATOMIC:
         widen_atomic(widener, call);
         break;

@@ -220,6 +220,11 @@ void widen_copy(Widener *widener, Value call);
 // matrices.c
 void widen_matrix_call(Widener *widener, Value call);
 
+// watches.c
+void widen_watch(Widener *widener, Value mark);
+void watch_meeting(Widener *widener, Value call); // a warp operation that the gang does by itself
+void doubt_if(Widener *widener, Value condition); // an i1 for the whole gang
+
 // by_lanes.c
 void copy_once(Widener *widener, Value old);
 void repeat_for_lanes(Widener *widener, Value old);

@@ -207,7 +207,7 @@ static Value promise_loops(Lowering *lowering, Value row) {
 void kept_revive(Lowering *lowering, const Revival *revival) {
     LoweringOptions *options = &lowering->options;
     options->revived = options->image = options->all_forms = true;
-    options->unchecked = !revival->checked;
+    options->unchecked = !revival->checked && !options->screened;
     options->no_loops = revival->checked;
     link_parts(lowering, revival);
 
@@ -224,11 +224,14 @@ void kept_revive(Lowering *lowering, const Revival *revival) {
     forget_unused_imports(lowering);
 
     // Checked code needs these promises even if the runtime does not.
-    List functions = revival->checked ? form_function_rows(lowering) : (List){0};
+    List functions = options->unchecked ? (List){0} : form_function_rows(lowering);
     if (revival->kernels)
         list_free(&functions);
     for (size_t i = 0; revival->checked && i < entries.count; i++)
         list_add(&forms, form_twin_of(lowering, entries.items[i]));
+    FOR_EACH_ITEM(Value, entry, entries)
+        if (options->screened && LLVMIsAFunction(entry))
+            form_twin_of(lowering, entry);
     Value record = IR_STRUCT(lowering, ir_table(lowering, &forms), ir_table(lowering, &functions),
                              ir_i32(lowering, (uint32_t)functions.count));
     LLVMSetLinkage(ir_constant(lowering, record, MODULE_RECORD_NAME), LLVMExternalLinkage);

@@ -302,7 +302,7 @@ void guard_function(Lowering *lowering, Value function, Value desk) {
                 LLVMSetAlignment(instruction, HARMLESS_ALIGNMENT);
         } else if (LLVMIsACallInst(instruction)) {
             guard_call(&guard, instruction);
-        } else if (LLVMIsAGetElementPtrInst(instruction)) {
+        } else if (LLVMIsAGetElementPtrInst(instruction) && !lowering->options.screened) {
             wrap_if_shared(&guard, instruction);
         }
     }

@@ -44,6 +44,9 @@ typedef struct Listener {
     void (*task_created)(void **note, uintptr_t timeline, bool has_work);
     void (*task_created_in_graph)(void **note, const TaskPlace *place, void *group, bool has_work);
     void (*task_depends)(void *note, void *earlier);
+    void (*task_queued)(void *note, const Command *command); // after its last dependency
+    // A host thread will queue nothing until it is done; or if it is null, until much else is.
+    void (*task_awaited)(void *note);
     void (*task_began)(void *note, const Command *command); // or took its turn again
     void (*task_ended)(void *note);
     void (*task_seen_by_host)(void *note);

@@ -26,16 +26,19 @@ enum {
     // effort, and twice as many each time. So starting never takes most of the time.
     FIRST_BATCH = 1000,
     MOST_IN_BATCH = 1024,
+    // How many times longer an instruction takes under the checker.
+    CHECKED_SLOWDOWN = 16,
 };
 
 typedef struct Kept Kept;
 
-// A run needs only one kind of form, which is the checked one if it is checked.
+// A run needs the loops form; or if it is checked, the checked form at once and then the screen's.
 typedef struct Demand {
     Kept *owner;
     _Atomic uint64_t queued, run; // instructions
     _Atomic bool is_made, is_provided;
     CusimKernelForm made;
+    ScreenForm screen;
 } Demand;
 
 typedef struct Made {
@@ -90,6 +93,8 @@ void forms_remove(const CusimModule *module) {
         library_close(&made->library);
         free(made);
     }
+    for (uint32_t i = 0; kept && i < module->kernel_count; i++)
+        free(kept->demands[i].screen.note);
     free(kept);
 }
 
@@ -140,30 +145,37 @@ static const void *find_import(const char *name, const void *data) {
     return code->imports[strtoul(rest + 1, NULL, 10)];
 }
 
-static void fail_to_make(const char *what, int status, const char *reason) {
+// What is to be made. Each form but the loops form has a flag.
+typedef struct Order {
+    const char *what, *kernels, *flag;
+} Order;
+
+static const char checked_flag[] = "--checked", screen_flag[] = "--screened";
+
+static void fail_to_make(Order order, int status, const char *reason) {
     static atomic_bool warned;
     reason = jit_error_in(reason) ? jit_error_in(reason) : reason;
     reason = reason ? reason : "the compiler was killed";
-    if (device_options()->check)
+    if (order.flag == checked_flag)
         report_fatal(status == EXIT_CUSIM_BUG ? EXIT_CUSIM_BUG : EXIT_UNSUPPORTED,
-                     "cannot compile %s for the checker: %s", what, reason);
+                     "cannot compile %s for the checker: %s", order.what, reason);
     if (!atomic_exchange(&warned, true))
         report_message(
-            "warning: cannot compile %s for the loops engine, so it runs more slowly: %s", what,
-            reason);
+            "warning: cannot compile %s for the loops engine, so it runs more slowly: %s",
+            order.what, reason);
 }
 
 // One at a time, so that threads that want the same form find it in the cache.
-static char *run_compiler(const Parts *parts, const char *kernels, JitResult *result) {
+static char *run_compiler(const Parts *parts, Order order, JitResult *result) {
     static pthread_mutex_t compiling = PTHREAD_MUTEX_INITIALIZER;
     char home[24];
     snprintf(home, sizeof home, "%zu", parts->home);
     const char *words[8] = {NULL, FORMS_COMMAND, "--part", home}, **next = words + 4;
-    if (device_options()->check)
-        *next++ = "--checked";
-    if (kernels) {
+    if (order.flag)
+        *next++ = order.flag;
+    if (order.kernels) {
         *next++ = "--kernels";
-        *next = kernels;
+        *next = order.kernels;
     }
     pthread_mutex_lock(&compiling);
     uint64_t start = clock_now();
@@ -175,23 +187,23 @@ static char *run_compiler(const Parts *parts, const char *kernels, JitResult *re
     return log;
 }
 
-// Null if a run that is not checked must do without.
-static const CusimMadeForms *make(Kept *kept, const char *what, const char *kernels) {
+// Null if the run must do without.
+static const CusimMadeForms *make(Kept *kept, Order order) {
     if (!jit_is_installed()) {
-        fail_to_make(what, EXIT_UNSUPPORTED,
+        fail_to_make(order, EXIT_UNSUPPORTED,
                      "the cusim command is not installed with this libcusim; install it, or build "
                      "the program with --all-forms");
         return NULL;
     }
     Parts parts = gather_parts(kept);
     JitResult result;
-    char *log = run_compiler(&parts, kernels, &result);
+    char *log = run_compiler(&parts, order, &result);
     const CusimMadeForms *forms = NULL;
     Library library;
     if (result.verdict.status) {
-        fail_to_make(what, result.verdict.status, log);
+        fail_to_make(order, result.verdict.status, log);
     } else if (!library_open(&library, &result)) {
-        fail_to_make(what, EXIT_UNSUPPORTED, dlerror());
+        fail_to_make(order, EXIT_UNSUPPORTED, dlerror());
     } else {
         library_bind(&library, find_import, &parts);
         forms = *library.first;
@@ -254,7 +266,8 @@ static void make_kernel(Demand *demand, const char *name) {
     char numbers[MOST_IN_BATCH * sizeof "4294967295"], *end = numbers;
     for (size_t i = 0; i < count; i++)
         end += sprintf(end, i ? ",%u" : "%u", batch[i]);
-    const CusimMadeForms *forms = make(kept, name, numbers);
+    const CusimMadeForms *forms =
+        make(kept, (Order){name, numbers, device_options()->check ? checked_flag : NULL});
     pthread_mutex_lock(&lock);
     for (size_t i = 0; i < count; i++) {
         Demand *served = &kept->demands[batch[i]];
@@ -279,7 +292,8 @@ static Kept *find_lacking_functions(void) {
 // A pointer may name a function of any module.
 static void make_functions(void) {
     for (Kept *home; (home = find_lacking_functions());) {
-        const CusimMadeForms *forms = make(home, "the functions that pointers name", NULL);
+        const CusimMadeForms *forms =
+            make(home, (Order){"the functions that pointers name", NULL, checked_flag});
         for (uint32_t i = 0; forms && i < forms->function_count; i++) {
             CusimFunction *row = (CusimFunction *)module_find_function(forms->functions[i].plain);
             if (row && !row->checked)
@@ -308,16 +322,17 @@ static double work_of(const CusimKernel *kernel, double threads, const char *par
     return work;
 }
 
+static bool has_paid(const CusimKernel *kernel, double work, _Atomic uint64_t *count) {
+    uint64_t price = PRICE_TO_START + PRICE_TO_WIDEN * kernel->cost->effort;
+    return (*count += work < (double)price ? (uint64_t)work : price) >= price;
+}
+
 // Counts the launch, and says whether the kernel's form is due; if so, it has been made.
 static bool make_if_due(const CusimKernel *kernel, double threads, const void *parameters,
                         _Atomic uint64_t *count) {
     Demand *demand = kernel->cost->note;
-    uint64_t price = PRICE_TO_START + PRICE_TO_WIDEN * kernel->cost->effort;
-    if (!is_needed_at_once()) {
-        double work = work_of(kernel, threads, parameters);
-        if ((*count += work < (double)price ? (uint64_t)work : price) < price)
-            return false;
-    }
+    if (!is_needed_at_once() && !has_paid(kernel, work_of(kernel, threads, parameters), count))
+        return false;
     if (!demand->is_made)
         make_kernel(demand, kernel->site.name);
     return true;
@@ -355,4 +370,29 @@ void forms_provide(const CusimKernel *kernel, double threads, const void *parame
     __atomic_store(form, &demand->made, __ATOMIC_RELEASE);
     demand->is_provided = true;
     pthread_mutex_unlock(&lock);
+}
+
+ScreenForm *forms_screen(const CusimKernel *kernel, double threads, const void *parameters,
+                         bool is_queued) {
+    static const CusimLoopsForm none = {.obstacle = "it has no form for the screen"};
+    Demand *demand = kernel->cost && !device_was_forked() ? kernel->cost->note : NULL;
+    if (!demand || !kernel->forms[CUSIM_FORM_LOOPS].loops || !jit_is_installed())
+        return NULL;
+    double work = work_of(kernel, threads, parameters);
+    if (device_options()->engine != ENGINE_LOOPS &&
+        !has_paid(kernel, CHECKED_SLOWDOWN * work, is_queued ? &demand->queued : &demand->run))
+        return NULL;
+    if (!is_queued)
+        demand->screen.work = work;
+    if (__atomic_load_n(&demand->screen.loops, __ATOMIC_ACQUIRE))
+        return &demand->screen;
+    char number[sizeof "4294967295"];
+    snprintf(number, sizeof number, "%u", (uint32_t)(demand - demand->owner->demands));
+    const CusimMadeForms *forms =
+        make(demand->owner, (Order){kernel->site.name, number, screen_flag});
+    const CusimLoopsForm *made = forms && forms->kernels->loops ? forms->kernels->loops : &none,
+                         *missing = NULL;
+    __atomic_compare_exchange_n(&demand->screen.loops, &missing, made, false, __ATOMIC_SEQ_CST,
+                                __ATOMIC_SEQ_CST);
+    return &demand->screen;
 }

@@ -7,6 +7,8 @@
 
 #include "cusim/abi.h"
 
+#include <stdbool.h>
+
 void forms_add(const CusimModule *module);
 void forms_remove(const CusimModule *module);
 
@@ -16,5 +18,16 @@ void forms_provide(const CusimKernel *kernel, double threads, const void *parame
 // Loads what that will need, when the launch is queued. A worker could not load it while the host
 // waits for the launch in a library's constructor, with the loader's lock.
 void forms_anticipate(const CusimKernel *kernel, double threads, const void *parameters);
+
+typedef struct ScreenForm {
+    const CusimLoopsForm *loops;
+    double work; // of the latest launch to run, in instructions of the plain form
+    void *note;  // the checker's, and freed with the module
+} ScreenForm;
+
+// For a checked launch that could be screened, when it is queued and again when it runs. Null until
+// the kernel's launches add up to about the time that compiling takes.
+ScreenForm *forms_screen(const CusimKernel *kernel, double threads, const void *parameters,
+                         bool is_queued);
 
 #endif

@@ -172,6 +172,41 @@ static void announce(const Launch *launch) {
                    obstacle ? ", and not on loops because " : "", obstacle ? obstacle : "");
 }
 
+static bool (*screen)(const Launch *launch, ScreenForm *form);
+
+void launch_set_screen(bool (*pass)(const Launch *launch, ScreenForm *form)) {
+    screen = pass;
+}
+
+// Null if the launch cannot be screened, or is not worth it.
+static ScreenForm *find_screen_form(const LaunchCommand *queued, bool is_queued) {
+    const LaunchRequest *request = &queued->request;
+    EngineChoice engine = device_options()->engine;
+    bool may = screen && (engine == ENGINE_AUTO || engine == ENGINE_LOOPS) &&
+               !device_is_under_debugger() && !devices_are_several() && !request->is_dependent &&
+               !request->cooperative && !cluster_shape(request->kernel, request->cluster).x;
+    return may ? forms_screen(request->kernel, thread_count(request), queued->parameters, is_queued)
+               : NULL;
+}
+
+bool launch_is_dependent(const Command *command) {
+    return command->kind == COMMAND_LAUNCH &&
+           ((const LaunchCommand *)command)->request.is_dependent;
+}
+
+bool launch_try(Launch *launch) {
+    variables_place(launch->device);
+    cluster_prepare(launch);
+    launch->engine = &loops_engine;
+    shared_lay_out_known(launch);
+    running_add(launch);
+    workers_share(run_blocks, launch, launch->runner_count);
+    running_remove(launch);
+    shared_forget_layout(launch);
+    pthread_mutex_destroy(&launch->lock);
+    return launch->failure == STATUS_OK;
+}
+
 static Family *execute(Launch *launch) {
     variables_place(launch->device);
     cluster_prepare(launch);
@@ -202,7 +237,7 @@ Family *launch_run_grid(const Command *command, Device *device, const Lineage *l
     _Alignas(PARAMETER_ALIGNMENT) char parameters[request->kernel->parameter_bytes + 1];
     memcpy(parameters, queued->parameters, request->kernel->parameter_bytes);
     forms_provide(request->kernel, thread_count(request), parameters);
-    return execute(&(Launch){
+    Launch launch = {
         .device = device,
         .kernel = request->kernel,
         .entry = choose_entry(request->kernel),
@@ -226,7 +261,9 @@ Family *launch_run_grid(const Command *command, Device *device, const Lineage *l
         .serial = serial,
         .capacity = device_capacity(device, request),
         .lock = PTHREAD_MUTEX_INITIALIZER,
-    });
+    };
+    ScreenForm *form = lineage ? NULL : find_screen_form(queued, false);
+    return form && screen(&launch, form) ? NULL : execute(&launch);
 }
 
 static _Atomic uint64_t launches_made;
@@ -277,5 +314,6 @@ Status launch_submit(const LaunchRequest *request) {
     ((LaunchCommand *)command)->python_line = python_line();
     forms_anticipate(request->kernel, thread_count(request),
                      ((LaunchCommand *)command)->parameters);
+    find_screen_form((LaunchCommand *)command, true);
     return stream_submit(request->stream, command);
 }

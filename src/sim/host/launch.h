@@ -40,4 +40,18 @@ char *launch_parameters(Command *command);
 // The bytes of static shared memory that the kernel is known to use.
 size_t launch_static_shared(const CusimKernel *kernel);
 
+// ---- For the checker's screen ----
+
+struct Launch;
+struct ScreenForm;
+
+// It is offered each launch that is large enough, and says whether it has run it.
+void launch_set_screen(bool (*pass)(const struct Launch *launch, struct ScreenForm *form));
+
+// Whether the command is a launch that may start before the one before it ends.
+bool launch_is_dependent(const Command *command);
+
+// Runs a copy of such a launch that has a `trial_form`, unheard by listeners. False if it gave up.
+bool launch_try(struct Launch *launch);
+
 #endif

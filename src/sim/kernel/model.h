@@ -216,6 +216,17 @@ typedef struct SharedEntry {
 
 enum { ATTENTION_FAILED = 1, ATTENTION_PROBE = 2 };
 
+// One thread's atomic, once it is made.
+typedef struct TrialAtomic {
+    const CusimSite *site;
+    uintptr_t cell;
+    uint64_t operand, old;
+    uint32_t how, rank;
+    bool changes;
+} TrialAtomic;
+
+struct CusimGangDesk;
+
 struct Launch {
     // Read at every step of every thread, and seldom written.
     _Atomic uint32_t attention;
@@ -240,6 +251,9 @@ struct Launch {
     Family *_Atomic family;       // see host/children.h
     size_t stack_size;
     const Engine *engine;
+    // If not null, the launch is only a trial of this form, and ends at the first thing to report.
+    const CusimLoopsForm *trial_form;
+    void (*trial_atomic)(struct CusimGangDesk *desk, const TrialAtomic *atomic); // or null
     const char *loops_obstacle; // if that engine would have been chosen
     uint64_t serial;            // among the process's launches
     uint32_t capacity;          // blocks that the simulated device holds at once

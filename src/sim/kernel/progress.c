@@ -12,8 +12,6 @@
 #include <sched.h>
 
 enum {
-    // Long enough that a lock's holder seldom loses its turn while it holds the lock.
-    SLICE_POLLS = 256,
     SHUFFLED_SLICE_POLLS = 8,
     // A runner is stalled once its threads have spun about this many times each, none exiting.
     STALL_ROUNDS = 8,

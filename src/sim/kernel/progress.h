@@ -10,6 +10,8 @@
 enum {
     // Longer than the run of repeated reads in any straight piece of code is likely to be.
     SPIN_STREAK = 8,
+    // Long enough that a lock's holder seldom loses its turn while it holds the lock.
+    SLICE_POLLS = 256,
     // Warps and runners measure waiting in polls, where a spinning thread's counts this many.
     SPIN_WEIGHT = 128,
 };

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "sim/kernel/lineage.h"
+#include "sim/kernel/thread.h"
 #include "sim/report/status_line.h"
 #include "sim/report/symbolize.h"
 
@@ -107,7 +108,7 @@ void running_remove(Launch *launch) {
     runners_reserved -= launch->runner_count;
     *stacks_of(launch) -= stacks_for(launch, launch->runner_count);
     // A fault takes the whole device down, so that no other kernel waits for this one in vain.
-    if (launch->failure != STATUS_OK) {
+    if (launch->failure != STATUS_OK && !launch->trial_form) {
         device_set_fault(launch->device, launch->failure);
         for (Launch *other = TAILQ_FIRST(&launches); other; other = TAILQ_NEXT(other, link))
             if (other->device == launch->device)
@@ -194,6 +195,10 @@ void running_add_launch_note(const Launch *launch, Finding *finding) {
 }
 
 void running_report(const Launch *launch, Finding *finding) {
+    if (launch->trial_form && current_thread) {
+        running_fail((Launch *)launch, STATUS_LAUNCH_FAILURE);
+        return;
+    }
     running_add_launch_note(launch, finding);
     finding_report(finding);
 }

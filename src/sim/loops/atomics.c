@@ -154,6 +154,22 @@ ALWAYS_INLINE void validate(Crew *crew, uint32_t lane, const CusimSite *site, ui
         refuse(crew, lane, site, how, cell, size);
 }
 
+// Such a trial has one worker.
+static uint64_t update_in_trial(Crew *crew, uint32_t lane, const CusimSite *site, uint32_t how,
+                                char *cell, uint64_t operand, uint64_t expected) {
+    CusimAtomicType type = (CusimAtomicType)(how >> 8 & 0xff);
+    unsigned size = atomic_type_size(type);
+    uint64_t old = atomics_load(cell, size);
+    uint64_t value = atomic_combine((CusimAtomicOp)(how & 0xff), type,
+                                    shared_holds(crew->block, cell), old, operand, expected);
+    if (value != old)
+        store_plainly(cell, size, value);
+    crew->launch->trial_atomic(&crew->desk,
+                               &(TrialAtomic){site, (uintptr_t)cell, operand, old, how,
+                                              crew->current->rank + lane, value != old});
+    return old;
+}
+
 void cusim_abi_gang_atomic(CusimGangDesk *desk, uint32_t active, char *base, int64_t scale,
                            uint32_t how, const CusimSite *site) {
     Crew *crew = crew_of(desk);
@@ -162,6 +178,12 @@ void cusim_abi_gang_atomic(CusimGangDesk *desk, uint32_t active, char *base, int
     if (!shared_holds(crew->block, base))
         for (uint32_t rest = active; rest; rest &= rest - 1)
             prefetch_to_write(address_of(desk, base, scale, (uint32_t)__builtin_ctz(rest)));
+    for (; UNLIKELY(crew->launch->trial_atomic) && active; active &= active - 1) {
+        uint32_t lane = (uint32_t)__builtin_ctz(active);
+        desk->values[lane] =
+            update_in_trial(crew, lane, site, how, address_of(desk, base, scale, lane),
+                            desk->values[lane], desk->expected[lane]);
+    }
     unsigned size = atomic_type_size((CusimAtomicType)(how >> 8 & 0xff));
     bool adds = counts(how), is_common = adds || swaps(how);
     bool may_join =
@@ -195,6 +217,8 @@ uint64_t cusim_abi_gang_lane_atomic(CusimGangDesk *desk, const CusimSite *site, 
     uint32_t lane = (uint32_t)desk->access_address;
     unsigned size = atomic_type_size((CusimAtomicType)(how >> 8 & 0xff));
     validate(crew, lane, site, how, cell, size);
+    if (UNLIKELY(crew->launch->trial_atomic))
+        return update_in_trial(crew, lane, site, how, cell, operand, expected);
     if (counts(how) || swaps(how))
         return update_word(crew, (uint32_t *)cell, counts(how), (uint32_t)operand,
                            (uint32_t)expected);

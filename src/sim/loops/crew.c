@@ -6,6 +6,7 @@
 #include "sim/kernel/block.h"
 #include "sim/kernel/fault.h"
 #include "sim/kernel/probe.h"
+#include "sim/kernel/running.h"
 #include "sim/kernel/shared.h"
 
 THREAD_LOCAL Crew *current_crew;
@@ -63,6 +64,7 @@ uint32_t crew_take_blocks(Crew *crew, uint32_t most) {
         cusim_blockIdx = *index = block_index_of(crew->next_block, grid);
     if (!(crew->form->flags & CUSIM_LOOPS_MIXES_BLOCKS))
         shared_start_block(crew->block);
+    crew->desk.moment = (crew->desk.moment | UINT32_MAX) + 1;
     uint64_t count = crew->end_block - crew->next_block;
     count = count < most ? count : most;
     count = count < grid.x - index->x ? count : grid.x - index->x;
@@ -195,6 +197,16 @@ void crew_abandon(Crew *crew) {
     crew->has_ended = true;
     fiber_transfer(crew->current->carrier, crew->home);
     __builtin_unreachable();
+}
+
+void cusim_abi_gang_give_up(CusimGangDesk *desk) {
+    running_fail(crew_of(desk)->launch, STATUS_LAUNCH_FAILURE);
+    crew_abandon(crew_of(desk));
+}
+
+void cusim_abi_gang_give_up_if(CusimGangDesk *desk, uint32_t condition) {
+    if (condition)
+        cusim_abi_gang_give_up(desk);
 }
 
 Thread *crew_bind(Crew *crew, uint32_t lane) {

@@ -36,8 +36,12 @@ static bool row_fits_int(const Launch *launch) {
     return (uint64_t)launch->grid.x * launch->block.x <= INT32_MAX;
 }
 
+static const CusimLoopsForm *form_of(const Launch *launch) {
+    return launch->trial_form ?: launch->kernel->forms[CUSIM_FORM_LOOPS].loops;
+}
+
 const char *loops_obstacle(const Launch *launch) {
-    const CusimLoopsForm *form = launch->kernel->forms[CUSIM_FORM_LOOPS].loops;
+    const CusimLoopsForm *form = form_of(launch);
     if (device_options()->check)
         return "the run is checked";
     if (launch->seeded)
@@ -47,6 +51,10 @@ const char *loops_obstacle(const Launch *launch) {
                                          : "it is written in C";
     if (launch->debugger)
         return "the run is debugged";
+    return loops_form_obstacle(launch, form);
+}
+
+const char *loops_form_obstacle(const Launch *launch, const CusimLoopsForm *form) {
     if (!form->entry)
         return form->obstacle;
     if (form->vectors > vectors_of_this_cpu())
@@ -108,7 +116,7 @@ static void list_indices(Crew *crew) {
 // `block` is null unless it is one of a cluster's, which the crew then shares with others.
 static void begin(Crew *crew, Launch *launch, Block *block) {
     crew->launch = launch;
-    crew->form = launch->kernel->forms[CUSIM_FORM_LOOPS].loops;
+    crew->form = form_of(launch);
     crew->runner = (Runner){.launch = launch, .engine = &loops_engine};
     crew->block = block ? block : block_take(&crew->runner);
     crew->block->runner = &crew->runner;
@@ -120,6 +128,8 @@ static void begin(Crew *crew, Launch *launch, Block *block) {
     crew->desk.shared = crew->block->shared;
     crew->desk.access_address = crew->desk.access_step = 0;
     crew->desk.has_split = false;
+    crew->desk.moment = 0;
+    crew->desk.note = NULL;
     crew->home = loops_engine.home();
     crew->current = crew->to_save = NULL;
     crew->idle_carriers = NULL;
@@ -194,7 +204,7 @@ static Crew *allocate_crew(void) {
 }
 
 static bool may_wait(const Launch *launch) {
-    return launch->kernel->forms[CUSIM_FORM_LOOPS].loops->flags & CUSIM_LOOPS_POLLS;
+    return form_of(launch)->flags & CUSIM_LOOPS_POLLS;
 }
 
 // Blocks that may wait for each other are held to what the device has room for, and each one's

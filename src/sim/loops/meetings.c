@@ -28,6 +28,8 @@ void crew_describe_threads(Crew *crew) {
 }
 
 __attribute__((cold, noinline)) static void report_trouble(Crew *crew) {
+    if (crew->launch->trial_form)
+        cusim_abi_gang_give_up(&crew->desk);
     crew_describe_threads(crew);
     Thread *bound = current_thread;
     current_thread = NULL; // this stack's callers need not be those of the thread that is named
@@ -49,6 +51,7 @@ void crew_release(Crew *crew) {
     crew->desk.votes = crew->arrived = 0;
     crew->barrier_site = NULL;
     crew->round++;
+    crew->desk.moment++;
 }
 
 // Of some lanes that came to a warp operation or to a numbered barrier, those that are still there.
@@ -251,8 +254,10 @@ static void join_operation(Crew *crew, uint32_t active, const CusimSite *site, u
         uint32_t lane = lane_of(thread),
                  mask = desk->members[how & CUSIM_GANG_SAME_MEMBERS ? 0 : lane];
         thread->site = site;
-        if (UNLIKELY(!(mask & thread->lane_bit)))
+        if (UNLIKELY(!(mask & thread->lane_bit))) {
+            cusim_abi_gang_give_up_if(&crew->desk, crew->launch->trial_form != NULL);
             mask = warp_report_missing_caller(crew_bind(crew, lane), mask);
+        }
         thread->state = THREAD_AT_WARP_OP;
         uint32_t source = lane;
         if (op >= CUSIM_WARP_SHUFFLE_INDEX)
@@ -270,11 +275,17 @@ static void join_operation(Crew *crew, uint32_t active, const CusimSite *site, u
 uint32_t cusim_abi_gang_warp(CusimGangDesk *desk, uint32_t active, uint32_t others,
                              const CusimSite *site, uint32_t how) {
     Crew *crew = crew_of(desk);
+    if (crew->launch->trial_atomic) // the threads' turns may no longer be in step
+        cusim_abi_gang_give_up(desk);
     const Warp *warp = gang_warp(crew, crew->current);
     crew_note_exits(crew, crew->current, active | others);
     join_operation(crew, active, site, how);
     wait_at(crew, active, site, GANG_AT_WARP_OP);
     FOR_EACH_LANE(thread, warp, crew->current->lanes & active) {
+        // Only a lane that came with this one surely took part.
+        if (UNLIKELY(crew->launch->trial_form) &&
+            !((active & thread->mask) >> thread->source_lane & 1))
+            cusim_abi_gang_give_up(desk);
         if (how & CUSIM_GANG_NARROW_VALUES)
             desk->narrow_values[lane_of(thread)] = (uint32_t)thread->value;
         else

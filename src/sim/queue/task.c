@@ -267,6 +267,8 @@ static void executor_main(void *unused) {
 }
 
 void task_start(Task *task) {
+    if (task->command)
+        ANNOUNCE(task_queued, task->note, task->command);
     TaskQueue finished = STAILQ_HEAD_INITIALIZER(finished);
     remove_obstacle(task, &finished);
     settle(&finished);
@@ -312,6 +314,7 @@ bool tasks_is_waiting(long thread) {
 void task_run_here(Task *task) {
     task->has_thread = true;
     task_start(task);
+    ANNOUNCE(task_awaited, task->note);
     wait_until(&task->may_run);
     perform(task);
     finish(task);
@@ -320,12 +323,15 @@ void task_run_here(Task *task) {
 
 void task_wait(Task *task) {
     task->awaited = true;
+    ANNOUNCE(task_awaited, task->note);
     wait_until(&task->done);
     task_note_seen(task);
 }
 
 bool tasks_wait_for_room(void) {
     bool full = unfinished >= MAX_UNFINISHED;
+    if (full)
+        ANNOUNCE(task_awaited, NULL);
     while (unfinished >= MAX_UNFINISHED)
         wait_for_change();
     return full;
@@ -358,6 +364,7 @@ TaskCensus tasks_census(void) {
 bool tasks_wait_until_idle(uint64_t nanoseconds) {
     struct timespec deadline = clock_deadline(nanoseconds);
     spin_lock(&lock);
+    ANNOUNCE(task_awaited, NULL);
     while (unfinished && pthread_cond_timedwait(&changed, &lock, &deadline) != ETIMEDOUT) {
     }
     bool idle = !unfinished;
