@@ -110,10 +110,10 @@ class Planted(TestCase):
         run(self.reference, case, env={**env, **settings})
         return trace
 
-    def diff(self, line, trace=None):
+    def diff(self, line, trace=None, **how):
         case, *options = line.split()
         words = ["--reference", trace or self.record(case), "planted.cu", *options, "--", case]
-        return cusim("diff", *words, cwd=PROGRAMS, timeout=600)
+        return cusim("diff", *words, cwd=PROGRAMS, timeout=600, **how)
 
     def test_differences(self):
         for line, texts in DIFFERENCES.items():
@@ -122,6 +122,10 @@ class Planted(TestCase):
                 for text in texts:
                     self.assertIn(text, done.stdout + done.stderr)
                 self.assertEqual(done.returncode, 1)
+
+    def test_heap_addresses_agree_without_protection_keys(self):
+        done = self.diff("harmless", env={"CUSIM_TEST_NO_PROTECTION_KEYS": 1})
+        self.assertEqual(done.returncode, 0, done.stdout)
 
     def test_agreements(self):
         for line, text in AGREEMENTS.items():

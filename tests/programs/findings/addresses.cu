@@ -266,7 +266,7 @@ CASE(to_odd) {
 }
 
 CASE(past_tile) {
-    send<<<SHAPE, 256>>>(on_device<char>(1024), bug ? 1024 : 256);
+    send<<<SHAPE, 256>>>(on_device<char>(2048), bug ? 2048 : 256);
 }
 
 // ---- Shared memory, variables and local memory ----

@@ -12,6 +12,8 @@
 #include "cusim/detail/host_functions.h"
 #include "cusim/launch.h"
 
+#include "abi/host_guard_abi.h"
+
 #include <link.h>
 #include <malloc.h>
 
@@ -293,14 +295,19 @@ PRIVATE void side_start(void) {
         answers_read(path);
 }
 
+// At the addresses that the program knows, which for device memory may not be where it is mapped.
 static void record_mappings(void) {
+    extern HostGuard guard __asm__(HOST_GUARD_SYMBOL);
     FILE *file = fopen("/proc/self/maps", "re");
     char *line = NULL, *end;
     for (size_t capacity = 0; file && getline(&line, &capacity, file) > 0;) {
+        uint64_t start = strtoull(line, &end, 16);
+        bool is_device = start - (uintptr_t)guard.hidden - guard.distance < guard.size;
+        uint64_t distance = is_device ? guard.distance : 0;
         record_begin(RECORD_MAPPING);
-        record_u64(strtoull(line, &end, 16));
-        record_u64(strtoull(end + 1, NULL, 16));
-        record_u32(strchr(line, '/') != NULL);
+        record_u64(start - distance);
+        record_u64(strtoull(end + 1, NULL, 16) - distance);
+        record_u32(!is_device && strchr(line, '/'));
         record_end();
     }
     free(line);
