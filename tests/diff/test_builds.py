@@ -257,6 +257,7 @@ class Builds(TestCase):
 
     def test_every_function_of_the_runtime_is_recorded(self):
         header = (ROOT / "include" / "cuda" / "cuda_runtime_api.h").read_text()
+        header += (ROOT / "include" / "cuda" / "cusim_host" / "graph_calls.h").read_text()
         declared = set(re.findall(r"^cudaError_t (cuda\w+)\(", header, re.MULTILINE))
         self.assertGreater(len(declared), 100)
         self.assertEqual(declared - set(re.findall(r"\w+", CALLS.read_text())), set())

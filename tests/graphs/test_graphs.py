@@ -127,9 +127,22 @@ class Graphs(CommandCase):
         self.assertEqual(self.succeeds("check", "./program", "--", *names).split(), names)
 
     @unittest.skipUnless(support.find_nvcc(), "it needs nvcc")
-    def test_diff_refuses_by_name(self):
-        words = ("diff", "--reference", "ptx", HERE / "mistakes.cu", "--", "missing_edge")
-        self.fails(69, "the program uses graphs (cudaGraphLaunch)", *words)
+    def test_diff_compares_each_launch_of_a_graph(self):
+        words = ("diff", "--reference", "ptx", "--default-stream=per-thread", HERE / "diffed.cu")
+        said = self.succeeds(*words)
+        self.assertIn("agrees with the reference on 4 launches", said)
+        self.assertIn("warning: memory that a graph allocates is not compared", said)
+        for case, launch, element in (("captured", 1, "sums"), ("added", 3, "products")):
+            with self.subTest(case):
+                done = self.cusim(*words, "--", case)
+                self.assertEqual(done.returncode, 1, done.stderr)
+                text = (
+                    rf"error: difference: launch {launch}, cudaGraphLaunch: {element}\[5\] \(f32\)"
+                )
+                self.assertRegex(done.stdout, place(case, "diffed.cu") + text)
+        self.fails(
+            69, "meanwhile launches or allocates outside the capture", *words, "--", "beside"
+        )
 
 
 if __name__ == "__main__":

@@ -23,6 +23,8 @@ const char *error_name(uint64_t code) {
 }
 
 static const char *shape_of(const Event *launch) {
+    if (launch->name && text_equal(launch->name, TRACE_GRAPH_NAME))
+        return "";
     const uint32_t *grid = launch->grid, *block = launch->block;
     return text_format("<<<(%u,%u,%u), (%u,%u,%u)%s>>>", grid[0], grid[1], grid[2], block[0],
                        block[1], block[2],

@@ -18,6 +18,7 @@ typedef struct TraceFile {
     uint64_t size, position, checksum;
     bool verifies, in_launch;
     Place place;
+    Event coming; // has the next launch's nodes
     unsigned char record[RECORD_HEADER + TRACE_MAX_PAYLOAD];
     struct {
         uint64_t place;
@@ -121,6 +122,9 @@ Trace *trace_open(const char *path) {
 static void launch_release(Event *launch) {
     free((void *)launch->name);
     free((void *)launch->arguments);
+    for (size_t i = 0; i < launch->node_count; i++)
+        free((void *)launch->nodes[i].arguments);
+    free(launch->nodes);
 }
 
 void trace_close(Trace *trace) {
@@ -136,6 +140,7 @@ void trace_close(Trace *trace) {
     TraceFile *file = trace->file;
     if (file->stream)
         fclose(file->stream);
+    launch_release(&file->coming);
     launch_release(&trace->launch);
     launch_release(&trace->previous_launch);
     void *blocks[] = {file,           trace->buffers,  trace->facts.items,
@@ -222,16 +227,24 @@ static bool read_call(Trace *trace, Fields *fields) {
     return true;
 }
 
+static void take_arguments(Event *event, Fields *fields) {
+    size_t size = event->arguments_size = (size_t)(fields->end - fields->next);
+    event->arguments = memcpy(memory_resize(NULL, size + 1), fields->next, size);
+    fields->next = fields->end;
+}
+
 static bool read_launch(Trace *trace, Fields *fields) {
     TraceFile *file = trace->file;
-    Event event = {.kind = EVENT_LAUNCH, .place = file->place};
+    Event event = {.kind = EVENT_LAUNCH,
+                   .place = file->place,
+                   .nodes = file->coming.nodes,
+                   .node_count = file->coming.node_count};
+    file->coming = (Event){0};
     for (int i = 0; i < 6; i++)
         (i < 3 ? event.grid : event.block)[i % 3] = take_u32(fields);
     event.shared_bytes = take_u64(fields);
     event.name = copy_of(take_text(fields));
-    size_t size = event.arguments_size = (size_t)(fields->end - fields->next);
-    event.arguments = memcpy(memory_resize(NULL, size + 1), fields->next, size);
-    fields->next = fields->end;
+    take_arguments(&event, fields);
     launch_release(&trace->previous_launch);
     trace->previous_launch = trace->launch;
     trace->launch = trace->event = event;
@@ -284,6 +297,12 @@ static bool read_fields(Trace *trace, uint32_t kind, Fields *fields) {
         file->place.site = take_u64(fields);
         file->place.symbol = take_u64(fields);
         return true;
+    case RECORD_NODE: {
+        Event *node = APPEND(file->coming.nodes, file->coming.node_count);
+        *node = (Event){.name = "", .place = file->place};
+        take_arguments(node, fields);
+        return true;
+    }
     case RECORD_MAPPING: {
         AddressRange *mapping = APPEND(trace->mappings, trace->mapping_count);
         mapping->start = take_u64(fields);

@@ -59,6 +59,9 @@ typedef struct Event {
     uint64_t shared_bytes;
     const unsigned char *arguments;
     size_t arguments_size;
+    struct Event
+        *nodes; // the kernels given to graphs since the launch before, with their arguments
+    size_t node_count;
 } Event;
 
 typedef struct Answer {

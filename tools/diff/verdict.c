@@ -145,6 +145,9 @@ int verdict_reach(const Subject *subject, const Recording *reference, const Trac
                 ? "note: the cause may be an earlier call of a library such as cuBLAS, whose sums may be ordered differently"
                 : "warning: what a library such as cuBLAS writes is compared only if a kernel is "
                   "launched after it, and its statuses are not compared");
+    if (trace_fact(own, FACT_GRAPH_MEMORY))
+        puts(
+            "warning: memory that a graph allocates is not compared, but only what is made from it");
     if (outcome.first.kind)
         return stopped && outcome.first.kind == DIFFERENCE_BREAK ? trial.own.status
                                                                  : EXIT_DIFFERENT;

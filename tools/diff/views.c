@@ -93,8 +93,7 @@ static void note_pointers_in(Pairs *pairs, const Type *type, const unsigned char
     }
 }
 
-static void view_through_arguments(Pairs *pairs) {
-    const Event *launch = &pairs->own->launch;
+static void view_through_arguments(Pairs *pairs, const Event *launch) {
     const Type *parameters = source_info_parameters(pairs->info, launch);
     size_t at = 0;
     for (size_t i = 0; parameters && i < parameters->member_count; i++) {
@@ -198,7 +197,10 @@ static void pair_variable(Pairs *pairs, Pair *pair) {
 
 void pairs_update(Pairs *pairs) {
     pair_through_arguments(pairs);
-    view_through_arguments(pairs);
+    const Event *launch = &pairs->own->launch;
+    view_through_arguments(pairs, launch);
+    for (size_t i = 0; i < launch->node_count; i++)
+        view_through_arguments(pairs, &launch->nodes[i]);
     for (Buffer *own = pairs->own->first_live; own; own = own->next_live) {
         Pair *pair = pairs_get(pairs, own);
         if (own->kind == BUFFER_VARIABLE && !pair->view_count)

@@ -8,7 +8,8 @@
 enum { EXIT_MISSING = 69 };
 
 static _Thread_local bool inside_call;
-static bool memory_was_written, variables_were_reset;
+static bool memory_was_written, variables_were_reset, graphs_allocate;
+static atomic_bool any_capture_began;
 
 // ---- The last error ----
 
@@ -20,6 +21,9 @@ PRIVATE void own_call_begin(void) {
 }
 
 PRIVATE cudaError_t own_call_end(cudaError_t error) {
+    if (error == cudaErrorStreamCaptureUnsupported || error == cudaErrorStreamCaptureImplicit)
+        recorder_fail(EXIT_MISSING, "the program captures a stream and meanwhile launches or "
+                                    "allocates outside the capture, which cannot be recorded");
     if (error) {
         cudaGetLastError();
         if (error_before_own_call)
@@ -138,6 +142,39 @@ PRIVATE cudaError_t call_leave(const Call *call, cudaError_t error) {
     return error;
 }
 
+// ---- Graphs ----
+
+// Work in such a stream only becomes a node, and to wait for it would ruin the capture.
+static bool is_captured(const Call *call, cudaStream_t stream) {
+    enum cudaStreamCaptureStatus status;
+    if (!stream && call->is_per_thread)
+        stream = cudaStreamPerThread;
+    return any_capture_began && !OWN(cudaStreamIsCapturing(stream, &status)) &&
+           status != cudaStreamCaptureStatusNone;
+}
+
+// It cannot be filled when it is fresh, and a GPU gives its pages to other nodes once it is freed.
+static void graph_allocates(void) {
+    recorder_lock();
+    if (!graphs_allocate)
+        record_fact(FACT_GRAPH_MEMORY, "yes");
+    graphs_allocate = true;
+    recorder_unlock();
+}
+
+static void node_described(const void *kernel, void **arguments) {
+    recorder_lock();
+    side_record_node(kernel, arguments);
+    recorder_unlock();
+}
+
+// A macro, since older toolkits lack the type.
+#define ANY_NODE_DESCRIBED(params)                                              \
+    ((params)->type == cudaGraphNodeTypeMemAlloc ? graph_allocates()            \
+     : (params)->type == cudaGraphNodeTypeKernel                                \
+         ? node_described((params)->kernel.func, (params)->kernel.kernelParams) \
+         : (void)0)
+
 // ---- Memory ----
 
 static void adopted(Call *call, BufferKind kind, void *base, size_t size) {
@@ -157,6 +194,13 @@ static void allocated(Call *call, BufferKind kind, void *base, size_t size, cuda
         OWN(cudaStreamSynchronize(stream));
     }
     adopted(call, kind, base, size);
+}
+
+static void allocated_in_order(Call *call, void *base, size_t size, cudaStream_t stream) {
+    if (is_captured(call, stream))
+        graph_allocates();
+    else
+        allocated(call, BUFFER_DEVICE, base, size, stream);
 }
 
 static cudaError_t allocated_rows(Call *call, void **base, size_t *pitch, size_t width,
@@ -219,6 +263,7 @@ static void device_was_reset(void) {
 
 // ---- Launches ----
 
+static const char graph_name[] = TRACE_GRAPH_NAME; // which also stands for its kernel
 static const char *_Atomic latest_kernel = "";
 static atomic_uint waits_begun, waits_ended;
 
@@ -245,23 +290,41 @@ PRIVATE void launch_begin(const Call *call, const void *kernel, dim3 grid, dim3 
     uint32_t shape[] = {grid.x, grid.y, grid.z, block.x, block.y, block.z};
     record_bytes(shape, sizeof shape);
     record_u64(shared_bytes);
-    latest_kernel = side_kernel_name(kernel);
+    latest_kernel = kernel == graph_name ? graph_name : side_kernel_name(kernel);
     record_text(latest_kernel);
     if (arguments)
         side_record_arguments(kernel, arguments);
     record_end();
 }
 
-static void launch_begin_configured(const Call *call, const cudaLaunchConfig_t *config,
+// One that is captured is recorded as a plain call, under the name that both sides have for it.
+static void stream_launch_begin(Call *call, cudaStream_t stream, const void *kernel, dim3 grid,
+                                dim3 block, size_t shared_bytes, void **arguments) {
+    if (!is_captured(call, stream)) {
+        launch_begin(call, kernel, grid, block, shared_bytes, arguments);
+        return;
+    }
+    call->kind = CALL_ACTS;
+    call->name = kernel == graph_name ? graph_name : "cudaLaunchKernel";
+    node_described(kernel, arguments);
+}
+
+static void launch_begin_configured(Call *call, const cudaLaunchConfig_t *config,
                                     const void *kernel, void **arguments) {
     static const cudaLaunchConfig_t none;
     if (!config)
         config = &none;
-    launch_begin(call, kernel, config->gridDim, config->blockDim, config->dynamicSmemBytes,
-                 arguments);
+    stream_launch_begin(call, config->stream, kernel, config->gridDim, config->blockDim,
+                        config->dynamicSmemBytes, arguments);
 }
 
-PRIVATE void launch_end(cudaError_t error) {
+static void graph_launch_begin(Call *call, cudaStream_t stream) {
+    stream_launch_begin(call, stream, graph_name, (dim3){0, 0, 0}, (dim3){0, 0, 0}, 0, NULL);
+}
+
+PRIVATE void launch_end(const Call *call, cudaError_t error) {
+    if (call->kind != CALL_LAUNCHES)
+        return;
     side_review_error(error);
     cudaError_t fault = error ? cudaSuccess : device_await();
     if (!error && !fault)
@@ -281,12 +344,6 @@ PRIVATE void launch_end(cudaError_t error) {
 // The variables of such code would go uncompared.
 static void refuse_loading(void) {
     recorder_fail(EXIT_MISSING, "the program loads code as it runs, which cannot be recorded");
-}
-
-// A graph's kernels run without a call each, so they would go uncompared.
-static void refuse_graphs(const Call *call) {
-    recorder_fail(EXIT_MISSING, "the program uses graphs (%s), which cannot be recorded",
-                  call->name);
 }
 
 // ---- Answers ----
@@ -336,39 +393,40 @@ static void answer_kernel(struct cudaFuncAttributes *attributes, const void *ker
 
 // The real function is weak because no runtime has them all. A twin only forwards to the code of
 // the first, which keeps the recorder quick to compile.
-#define WRAPPER(body, wrap, real, count, types)                                    \
-    cudaError_t real(PARAMETERS_##count types) WEAK;                               \
-    cudaError_t wrap(PARAMETERS_##count types);                                    \
-    cudaError_t wrap(PARAMETERS_##count types) {                                   \
-        next_call = (NextCall){(void (*)(void))real, __builtin_return_address(0)}; \
-        return body(ARGUMENTS_##count);                                            \
+#define WRAPPER(body, wrap, real, count, types, is_twin)                                    \
+    cudaError_t real(PARAMETERS_##count types) WEAK;                                        \
+    cudaError_t wrap(PARAMETERS_##count types);                                             \
+    cudaError_t wrap(PARAMETERS_##count types) {                                            \
+        next_call = (NextCall){(void (*)(void))real, __builtin_return_address(0), is_twin}; \
+        return body(ARGUMENTS_##count);                                                     \
     }
-#define WRAP_ONE WRAPPER
-#define WRAP_TWINS(body, wrap, real, count, types)        \
-    WRAPPER(body, wrap, real, count, types)               \
-    WRAPPER(body, wrap##_ptsz, real##_ptsz, count, types) \
-    WRAPPER(body, wrap##_ptds, real##_ptds, count, types)
+#define WRAP_ONE(...) WRAPPER(__VA_ARGS__, false)
+#define WRAP_TWINS(body, wrap, real, count, types)              \
+    WRAPPER(body, wrap, real, count, types, false)              \
+    WRAPPER(body, wrap##_ptsz, real##_ptsz, count, types, true) \
+    WRAPPER(body, wrap##_ptds, real##_ptds, count, types, true)
 
 typedef struct NextCall {
     void (*target)(void);
     const void *site;
+    bool is_per_thread;
 } NextCall;
 
 static _Thread_local NextCall next_call;
 
-#define DEFINE(wrap_symbols, body, wrap, real, text, call_kind, count, types, before, after) \
-    __attribute__((noinline)) static cudaError_t body(PARAMETERS_##count types) {            \
-        __typeof__(body) *function = (__typeof__(body) *)next_call.target;                   \
-        Call call = {.name = text, .kind = call_kind, .site = next_call.site};               \
-        if (!function)                                                                       \
-            recorder_fail(EXIT_MISSING, "the CUDA runtime that was linked lacks %s", text);  \
-        if (!call_enter())                                                                   \
-            return function(ARGUMENTS_##count);                                              \
-        before;                                                                              \
-        cudaError_t error = function(ARGUMENTS_##count);                                     \
-        after;                                                                               \
-        return call_leave(&call, error);                                                     \
-    }                                                                                        \
+#define DEFINE(wrap_symbols, body, wrap, real, text, call_kind, count, types, before, after)     \
+    __attribute__((noinline)) static cudaError_t body(PARAMETERS_##count types) {                \
+        __typeof__(body) *function = (__typeof__(body) *)next_call.target;                       \
+        Call call = {text, call_kind, next_call.site, .is_per_thread = next_call.is_per_thread}; \
+        if (!function)                                                                           \
+            recorder_fail(EXIT_MISSING, "the CUDA runtime that was linked lacks %s", text);      \
+        if (!call_enter())                                                                       \
+            return function(ARGUMENTS_##count);                                                  \
+        before;                                                                                  \
+        cudaError_t error = function(ARGUMENTS_##count);                                         \
+        after;                                                                                   \
+        return call_leave(&call, error);                                                         \
+    }                                                                                            \
     wrap_symbols(body, wrap, real, count, types)
 
 // The name is pasted at once, since headers define some of these as macros.

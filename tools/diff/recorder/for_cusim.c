@@ -99,6 +99,16 @@ PRIVATE void side_record_arguments(const void *kernel, void **arguments) {
         record_sized(arguments[i], found->parameters[i].size);
 }
 
+PRIVATE void side_record_node(const void *kernel, void **arguments) {
+    configured_at = NULL;
+    if (!arguments)
+        return;
+    record_place(NULL, kernel);
+    record_begin(RECORD_NODE);
+    side_record_arguments(kernel, arguments);
+    record_end();
+}
+
 // `original` is where the executable has it. The host can read it only if it has stayed there.
 static void variable_add(const char *name, const void *shadow, void *original, void *address,
                          size_t size) {
@@ -235,7 +245,7 @@ WRAP(CusimStatus, cusim__submit,
     launch_begin(&call, kernel, dim3_of(launch.grid), dim3_of(launch.block), launch.shared_bytes,
                  (void **)arguments);
     cudaError_t error = (cudaError_t)__real_cusim__submit(kernel, launch, arguments);
-    launch_end(error);
+    launch_end(&call, error);
     c_kernel = NULL;
     return (CusimStatus)call_leave(&call, error);
 }

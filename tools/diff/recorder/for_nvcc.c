@@ -167,8 +167,6 @@ PRIVATE void side_review_error(cudaError_t error) {
                       "this GPU cannot run the program as it was built: %s; check "
                       "-arch, and that the driver is as new as nvcc",
                       cudaGetErrorString(error));
-    if (error == cudaErrorStreamCaptureUnsupported)
-        recorder_fail(EXIT_MISSING, "the program captures a stream, which cannot be recorded");
 }
 
 // cusim finds an endless kernel for itself, and a GPU does not. One that took this long there
@@ -301,6 +299,10 @@ PRIVATE void side_adjust_properties(void *properties) {
 
 PRIVATE void side_record_place(const void *site, const void *kernel) {
     (void)site, (void)kernel;
+}
+
+PRIVATE void side_record_node(const void *kernel, void **arguments) {
+    (void)kernel, (void)arguments;
 }
 
 PRIVATE void side_finish(void) {}

@@ -2,6 +2,7 @@
 // CUDA runtime, and it writes a trace: the call's error code, and for a launch, every page of
 // device memory that has changed, both before the kernel and after it. It waits for each kernel,
 // so launches take effect in the order in which the host made them, whatever their streams.
+// The launch of a graph counts as one.
 //
 // It is one translation unit, for_nvcc.c or for_cusim.c, so that it adds no names to the program.
 // Those two hold all that differs between the sides.
@@ -33,6 +34,7 @@ typedef struct Call {
     const char *name;
     CallKind kind;
     const void *site;
+    bool is_per_thread; // so that a null stream is the thread's own
     uint32_t allocated; // a buffer's number, or 0
     Buffer *leaving;    // what it is about to free
 } Call;
@@ -83,7 +85,7 @@ PRIVATE cudaError_t call_leave(const Call *call, cudaError_t error);
 // The lock is held from one to the other.
 PRIVATE void launch_begin(const Call *call, const void *kernel, dim3 grid, dim3 block,
                           size_t shared_bytes, void **arguments);
-PRIVATE void launch_end(cudaError_t error);
+PRIVATE void launch_end(const Call *call, cudaError_t error);
 
 // Keeps a failure of the recorder's own out of the program's last error.
 PRIVATE void own_call_begin(void);
@@ -104,6 +106,7 @@ PRIVATE const char *side_kernel_name(const void *kernel);
 PRIVATE void side_note_handle(const void *handle, const void *kernel);
 PRIVATE void side_record_place(const void *site, const void *kernel);
 PRIVATE void side_record_arguments(const void *kernel, void **arguments);
+PRIVATE void side_record_node(const void *kernel, void **arguments);
 
 // The reference records `value`, its own answer. cusim's side gives the reference's, if it has it.
 PRIVATE int64_t side_answer(Question question, const void *kernel, uint64_t a, uint64_t b,

@@ -20,8 +20,12 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 #define RECORD_LAUNCHES "CUSIM_RECORD_LAUNCHES" // cusim's run stops after this many
 #define RECORD_DRAFT_SUFFIX ".part"             // until the program has ended
 
-// A trace without this fact has no memory to compare. record.sh searches for the name too.
+// The launch of a graph has this for its kernel's name, and no grid.
+#define TRACE_GRAPH_NAME "cudaGraphLaunch"
+
 #define FACT_LIBRARIES "libraries"
+#define FACT_GRAPH_MEMORY "graph-memory"
+// A trace without this fact has no memory to compare. record.sh searches for the name too.
 #define FACT_KERNEL_FINISHED "a-kernel-finished"
 
 enum {
@@ -50,6 +54,7 @@ typedef enum RecordKind {
     // Only cusim's side of a comparison has these, so they are free to change.
     RECORD_PLACE = 128, // where the next call, launch or variable is in the executable
     RECORD_MAPPING,     // a range of the process's addresses, and whether a file is there
+    RECORD_NODE,        // the arguments of a graph's kernel, which give buffers their types
 } RecordKind;
 
 typedef enum BufferKind {
