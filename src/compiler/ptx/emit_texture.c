@@ -123,14 +123,21 @@ static Type texel_type(const Lowering *lowering, const char *function) {
 // The destination's predicate says whether the texels are resident, which they always are.
 static void write_texel(PtxOperation *op, Value texel) {
     bool is_half = ptx_type_element(op->types[0])->bits == 16;
-    Value vector = LLVMConstNull(LLVMVectorType(ptx_integer(op, is_half ? 16 : 32), 4));
+    Value elements[4];
     for (unsigned i = 0; i < 4; i++) {
-        Value element =
-            ptx_part(op, LLVMBuildExtractValue(op->builder, texel, i / 2, ""), 32, i % 2);
-        vector = LLVMBuildInsertElement(
-            op->builder, vector, is_half ? ptx_row(op, &element, "f16_from_float_rn") : element,
-            ir_i32(op->lowering, i), "");
+        elements[i] = ptx_part(op, LLVMBuildExtractValue(op->builder, texel, i / 2, ""), 32, i % 2);
+        if (is_half)
+            elements[i] = ptx_row(op, &elements[i], "f16_from_float_rn");
     }
+    // Pairs are packed here, since the loops form cannot cast one vector to another.
+    size_t count = ptx_has(op, "v2") ? 2 : 4;
+    Value vector = LLVMConstNull(
+        LLVMVectorType(count == 2 ? op->lowering->i32 : LLVMTypeOf(*elements), (unsigned)count));
+    for (size_t i = 0; i < count; i++)
+        vector = LLVMBuildInsertElement(
+            op->builder, vector,
+            count == 2 ? ptx_join(op, elements[2 * i], elements[2 * i + 1]) : elements[i],
+            ir_i32(op->lowering, i), "");
     op->predicate = LLVMConstAllOnes(op->lowering->i1);
     ptx_write_result(op, "=T*|pred", vector);
 }

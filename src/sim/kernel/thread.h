@@ -115,6 +115,12 @@ static inline void thread_lock(Thread *self) {
     }
 }
 
+// Where the running kernel touches `address`. That faults if its device has no access to it.
+static inline void *thread_reach(void *address) {
+    return zone_holds(ZONE_DEVICE, address) ? (char *)address + cusim_device_view.distance
+                                            : address;
+}
+
 static inline void thread_bind_launch(const Launch *launch) {
     cusim_blockDim = launch->block;
     cusim_gridDim = launch->grid;

@@ -99,6 +99,5 @@ void *cusim_abi_access(const CusimSite *site, const void *base, void *address, u
     }
     if ((uintptr_t)address & (alignment - 1))
         fault_raise_misaligned(culprit(site, address), "access at", address, alignment);
-    return zone_holds(ZONE_DEVICE, address) ? (char *)address + cusim_device_view.distance
-                                            : address;
+    return thread_reach(address);
 }

@@ -19,7 +19,7 @@ LANES_INLINE Ints lanes_read(TexelReader *reader, char *start, Offsets offsets, 
         return mask;
     if (reader)
         return (Ints){(int32_t)reader->read(reader, start + offsets[0], size, element)};
-    const void *code = (char *)host_guard_unguarded(start) + offsets[0];
+    const void *code = (char *)thread_reach(start) + offsets[0];
     return (Ints){size == 4   ? *(const int32_t *)code
                   : size == 2 ? *(const uint16_t *)code
                               : *(const uint8_t *)code};

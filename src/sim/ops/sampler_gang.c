@@ -19,15 +19,15 @@ LANES_INLINE bool lanes_any(Ints mask) {
 LANES_INLINE Ints lanes_read(TexelReader *reader, char *start, Offsets offsets, Ints mask,
                              unsigned size, unsigned element) {
     (void)reader, (void)size, (void)element;
-    __m256i words = _mm256_mask_i32gather_epi32(_mm256_setzero_si256(), host_guard_unguarded(start),
+    __m256i words = _mm256_mask_i32gather_epi32(_mm256_setzero_si256(), thread_reach(start),
                                                 (__m256i)(offsets & ~3), (__m256i)mask, 1);
     return (Ints)((Words)words >> (Words)(offsets & 3) * 8);
 }
 
 #include "sim/ops/sampler_lanes.h"
 
-__attribute__((target("avx2"))) static void fetch_all(const Texture *texture, uint32_t how,
-                                                      CusimGangFetch *fetch, uint32_t lanes) {
+LANES_INLINE void fetch_lanes(const Texture *restrict texture, uint32_t how,
+                              CusimGangFetch *restrict fetch, uint32_t lanes) {
     for (unsigned first = 0; lanes; first += LANES, lanes >>= LANES) {
         Ints active = ((int32_t)lanes & (Ints){1, 2, 4, 8, 16, 32, 64, 128}) != 0;
         if (!lanes_any(active))
@@ -39,6 +39,24 @@ __attribute__((target("avx2"))) static void fetch_all(const Texture *texture, ui
         for (unsigned i = 0; i < 4; i++)
             _mm256_storeu_si256((void *)&fetch->elements[i][first], (__m256i)out[i]);
     }
+}
+
+// The commonest fetches have copies of their own, from which the compiler drops the other cases.
+__attribute__((target("avx2"))) static void fetch_all(const Texture *restrict texture, uint32_t how,
+                                                      CusimGangFetch *restrict fetch,
+                                                      uint32_t lanes) {
+    enum { INDEXED = 1 | CUSIM_FETCH_WHOLE | CUSIM_FETCH_WITH(1), FLAT = 2 | CUSIM_FETCH_WITH(1) };
+    const Texels *texels = &texture->texels;
+    bool is_plain = !texels->levels && texels->format.channel_bytes == 4;
+    if (is_plain && how == INDEXED)
+        fetch_lanes(texture, INDEXED, fetch, lanes);
+    else if (is_plain && how == FLAT && texture->settings.filterMode == cudaFilterModePoint)
+        fetch_lanes(texture, FLAT, fetch, lanes);
+    else if (is_plain && how == FLAT &&
+             texture->settings.filterMode == cudaFilterModeLinear) // NOLINT(bugprone-branch-clone)
+        fetch_lanes(texture, FLAT, fetch, lanes);
+    else
+        fetch_lanes(texture, how, fetch, lanes);
 }
 #endif
 

@@ -1,6 +1,6 @@
 // A fetch for LANES threads at once, in the compiler's generic vectors. A mask has all bits set in
-// the lanes where it holds. docs/textures.md has the rules, and says which are known from
-// recordings.
+// the lanes where it holds. docs/textures.md has the main rules, and says which are known
+// from recordings.
 //
 // The file that includes this defines, for the vector types of sampler_types.h:
 //   LANES_INLINE             how to declare a function
@@ -227,7 +227,8 @@ LANES_INLINE unsigned add_level(const Sampling *sampling, Ints number, Ints weig
     find_level(&sampling->texture->texels, number, &level);
     locate_all(sampling, &level, axes);
     footprints[0].count = footprints[1].count = 0;
-    if (!sampling->is_linear) {
+    if (!sampling->is_linear ||
+        !lanes_any((axes[0].weight | axes[1].weight | axes[2].weight) != 0)) {
         add_tap(sampling, &level, axes, 0, 0, 0, weight, footprints);
         return 1;
     }
@@ -352,6 +353,11 @@ LANES_INLINE void add_reals(const Sampling *sampling, const Footprint *footprint
 LANES_INLINE Ints blend_reals(const Sampling *sampling, const Footprint *footprints, unsigned count,
                               unsigned channel) {
     bool is_half = sampling->texture->texels.format.channel_bytes == 2;
+    if (count == 1 && footprints->count == 1 && !is_half) { // at a texel's centre
+        Ints value = read_code(sampling, footprints->taps, channel, channel),
+             size = value & INT32_MAX;
+        return choose(size > 0x7f800000, all(INT32_MAX), value & ((size >= 0x800000) | INT32_MIN));
+    }
     Doubles sum = -(Doubles){0};
     for (unsigned i = 0; i < count; i++)
         add_reals(sampling, &footprints[i], channel, is_half ? 14 : 27, &sum);

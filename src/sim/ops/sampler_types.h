@@ -2,7 +2,7 @@
 #ifndef CUSIM_SIM_OPS_SAMPLER_TYPES_H
 #define CUSIM_SIM_OPS_SAMPLER_TYPES_H
 
-#include "sim/memory/host_guard.h"
+#include "sim/kernel/thread.h"
 #include "sim/ops/sampler.h"
 
 #define LANES_OF(Type) Type __attribute__((vector_size(LANES * sizeof(Type))))
