@@ -3,8 +3,12 @@
  * Taint. Every value travels with a word that has one byte for each of its own: 0 if that byte is
  * defined. Otherwise the low seven bits say where it came from (CUSIM_TAINT_UNWRITTEN, or a number
  * that the runtime gave to a load), and the top bit that it was computed and not just copied.
- * Where the runtime pleases, a byte instead marks a register of a wgmma that may be in flight. In a
- * module with wgmma, such a taint must be settled before anything is computed from its value.
+ * A byte with CUSIM_TAINT_MARK is defined, and the runtime has marked it: as part of a wgmma's
+ * register that may be in flight, or under --nans of a NaN. Marks only move. In a module with wgmma
+ * a taint must be settled before anything is computed from its value; under --nans it is stripped.
+ *
+ * Known bits. An integer also has a word of those bits that are defined though their byte is not.
+ * It is zero where the taint is, and to lose it only makes more undefined.
  *
  * Base. Every pointer travels with the address that it was derived from, which names the object
  * that it may touch. CUSIM_BASE_INEXACT marks one that came from memory or from an integer, and so
@@ -16,6 +20,7 @@
 #include "cusim/abi.h"
 
 #define CUSIM_TAINT_UNWRITTEN 0x01u
+#define CUSIM_TAINT_MARK 0x40u
 #define CUSIM_TAINT_COMPUTED 0x80u
 #define CUSIM_EACH_BYTE(byte) ((byte) * 0x0101010101010101ull)
 #define CUSIM_BASE_INEXACT (1ull << 63)
@@ -27,7 +32,7 @@ enum {
     CUSIM_ACCESS_USED = 8,             /* an atomic's result is not thrown away */
     CUSIM_ACCESS_INDEXED = 16,         /* it is an element of an array of its type */
     CUSIM_ACCESS_CONTINUES = 32,       /* it is a later word of a wide access, and must not wait */
-    CUSIM_ACCESS_GUESS = 64,           /* a compare-and-swap expects the value */
+    CUSIM_ACCESS_GUESS = 64,           /* a compare-and-swap, maybe this one, expects it */
     CUSIM_ACCESS_ATOMIC = 128,         /* it is volatile only for being too wide for an atomic */
     CUSIM_ACCESS_ASYNC = 256,          /* it is a side of an asynchronous copy */
     CUSIM_ACCESS_BULK = 512,           /* and that is a bulk copy */
@@ -97,10 +102,49 @@ uint64_t cusim_check_misaligned(CusimAccess *place, uint64_t remainder);
 uint64_t cusim_check_zero_divisor(CusimAccess *place, uint64_t flag);
 uint64_t cusim_check_wide_shift(CusimAccess *place, uint64_t flag);
 
+typedef struct CusimShadow {
+    uint64_t taint, known;
+} CusimShadow;
+
+/* Those after EQUAL have one operand. The first three are in the order of the atomics. */
+typedef enum CusimBitOp {
+    CUSIM_BITS_AND,
+    CUSIM_BITS_OR,
+    CUSIM_BITS_XOR,
+    CUSIM_BITS_SHIFT_LEFT,
+    CUSIM_BITS_SHIFT_RIGHT,
+    CUSIM_BITS_SHIFT_SIGNED,
+    CUSIM_BITS_LESS,
+    CUSIM_BITS_LESS_SIGNED,
+    CUSIM_BITS_EQUAL,
+    CUSIM_BITS_LOWEST,
+    CUSIM_BITS_FIRST_ONE,
+    CUSIM_BITS_LEADING_ZEROS,
+    CUSIM_BITS_REVERSE
+} CusimBitOp;
+
+/* `only_moves` is for the code of a bit-field, which computes nothing from its neighbours. */
+#define CUSIM_BITS(op, bytes, only_moves) \
+    ((uint32_t)(op) | (uint32_t)(bytes) << 8 | (uint32_t)(only_moves) << 16)
+
+/* A pure function. */
+CusimShadow cusim_check_bits(uint32_t how, uint64_t left, uint64_t left_taint, uint64_t left_known,
+                             uint64_t right, uint64_t right_taint, uint64_t right_known);
+
+/* Known bits that are not zero are offered just before their taint is stored or swapped. Those of a
+ * taint that the runtime has just returned are in the variable, unless that taint is zero. */
+uint64_t cusim_check_offer_bits(uint64_t known);
+extern uint64_t cusim_check_known_bits;
+
+/* Under --nans, gives the taint of a defined result that is not finite. The place's name is that of
+ * the function, or the operator, or empty for a conversion. reals.h has the kinds. */
+uint64_t cusim_check_real(CusimAccess *place, uint32_t kinds, uint64_t marks, uint64_t result,
+                          uint64_t a, uint64_t b, uint64_t c, uint64_t d);
+
 /* Called with the value's taint before a shuffle, or an operation that pools the lanes' values, and
  * after it for the result's. */
-#define CUSIM_WARP_OP_POOLS(op)                                \
-    (((op) >= CUSIM_WARP_ALL && (op) <= CUSIM_WARP_UNIFORM) || \
+#define CUSIM_WARP_OP_POOLS(op)                               \
+    (((op) >= CUSIM_WARP_ALL && (op) <= CUSIM_WARP_BALLOT) || \
      ((op) >= CUSIM_WARP_ADD && (op) <= CUSIM_WARP_XOR))
 uint64_t cusim_check_swap_lane_taint(uint64_t taint);
 

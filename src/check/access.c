@@ -179,16 +179,10 @@ void cusim_check_store(CusimAccess *access, uint64_t base, void *address, uint64
     word_write(bytes_at(object, address), value, WORD_SIZE);
 }
 
-static uint64_t atomic_taint(CusimAtomicOp op, uint64_t cell, uint64_t operand) {
-    if (op == CUSIM_ATOMIC_STORE || op == CUSIM_ATOMIC_EXCHANGE)
-        return operand;
-    uint64_t either = cell > operand ? cell : operand;
-    return either ? either | CUSIM_EACH_BYTE(CUSIM_TAINT_COMPUTED) : 0;
-}
-
-// Judges an atomic that has been made on a word or less, and returns the taint of its old value.
-static inline uint64_t judge_atomic(Thread *self, CusimAccess *access, Object *object, uintptr_t at,
-                                    uint32_t how, bool writes, uint64_t old, uint64_t taint) {
+// Judges an atomic that has been made on a word or less, and returns the shadow of its old value.
+static inline CusimShadow judge_atomic(Thread *self, CusimAccess *access, Object *object,
+                                       uintptr_t at, uint32_t how, bool writes, uint64_t old,
+                                       uint64_t operand, uint64_t taint) {
     CusimAtomicOp op = (CusimAtomicOp)(how & 0xff);
     CusimOrder order = (CusimOrder)(how >> 24);
     size_t size = atomic_type_size((CusimAtomicType)(how >> 8 & 0xff));
@@ -210,11 +204,8 @@ static inline uint64_t judge_atomic(Thread *self, CusimAccess *access, Object *o
     if (writes)
         order_publish(self, at, scope_within(object, scope), both || order == CUSIM_ORDER_RELEASE);
 
-    uint64_t old_taint = reads ? undefined_load(self, access, object, at, size) : 0;
-    if (writes)
-        undefined_store(self, access, object, at, size,
-                        atomic_taint(op, old_taint, taint & low_bytes(size)));
-    return old_taint;
+    return undefined_atomic(self, access, object, at,
+                            &(AtomicDeed){how, size, writes, old, operand, taint});
 }
 
 CusimLoaded cusim_check_atomic(CusimAccess *access, uint64_t base, void *address, uint32_t how,
@@ -233,9 +224,11 @@ CusimLoaded cusim_check_atomic(CusimAccess *access, uint64_t base, void *address
     AtomicOutcome outcome = atomics_update(self, how, bytes_at(object, address), operand, expected);
     bool writes = op == CUSIM_ATOMIC_COMPARE_SWAP ? outcome.old == (expected & low_bytes(size))
                                                   : op != CUSIM_ATOMIC_LOAD;
-    uint64_t old_taint = judge_atomic(self, access, object, at, how, writes, outcome.old, taint);
+    CusimShadow old =
+        judge_atomic(self, access, object, at, how, writes, outcome.old, operand, taint);
     atomics_conclude(self, address, operand, outcome);
-    return (CusimLoaded){outcome.old, old_taint};
+    cusim_check_known_bits = old.known;
+    return (CusimLoaded){outcome.old, old.taint};
 }
 
 void cusim_check_atomic_wide(CusimAccess *access, uint64_t base, void *address, uint32_t how,
@@ -254,7 +247,7 @@ void cusim_check_atomic_wide(CusimAccess *access, uint64_t base, void *address, 
         how = (how & ~0xff00u) | CUSIM_ATOMIC(0, CUSIM_TYPE_U64, 0, 0);
         for (size_t half = 0; half < SIZE; half += HALF)
             judge_atomic(self, access, object, at + half, how, writes,
-                         word_read((char *)value + half, HALF), 0);
+                         word_read((char *)value + half, HALF), 0, 0);
     } else {
         memset(value, 0, SIZE);
     }

@@ -11,7 +11,9 @@
 #include "check/screen/solitude.h"
 #include "check/validity/host.h"
 #include "check/validity/locate.h"
+#include "check/validity/nans.h"
 #include "check/validity/operands.h"
+#include "check/validity/results.h"
 #include "check/validity/undefined.h"
 #include "sim/device/listener.h"
 #include "sim/host/launch.h"
@@ -34,6 +36,11 @@ static void task_began(void *note, const Command *command) {
     // It may tell the host's other threads, by means that the checker cannot see.
     if (command->kind == COMMAND_HOST_FUNCTION)
         timeline_see(note);
+}
+
+static void transferred(void *to, const void *from, uint32_t pattern, size_t size) {
+    transfers_note(to, from, pattern, size);
+    results_follow_copy(to, from, size);
 }
 
 static void launch_began(Launch *launch) {
@@ -71,7 +78,7 @@ static void lanes_met(Warp *warp, uint32_t lanes, CusimWarpOp op) {
     else if (op >= CUSIM_WARP_SHUFFLE_INDEX)
         undefined_shuffle(warp, lanes);
     else if (CUSIM_WARP_OP_POOLS(op))
-        undefined_pool(warp, lanes);
+        undefined_pool(warp, lanes, op);
 }
 
 static void found(const Finding *finding) {
@@ -93,10 +100,11 @@ static void process_ending(bool abruptly) {
 
 static bool start(const Options *options) {
     static const FindingSink sink = {found, findings_count_known, findings_flush, findings_finish};
-    if (options->check) {
+    if (options->check)
         report_set_sink(&sink);
+    if (options->check && !options->nans)
         launch_set_screen(screen_pass);
-    }
+    nans_are_sought = options->nans;
     return options->check;
 }
 
@@ -121,7 +129,7 @@ static Listener checker = {
     .task_ended = timeline_end,
     .task_seen_by_host = timeline_see,
     .task_dropped = timeline_drop,
-    .transferred = transfers_note,
+    .transferred = transferred,
     .allocated_in_order = transfers_note_allocation,
     .releasing_in_order = transfers_note_release,
     .operand_reached = operands_reach,
@@ -148,6 +156,7 @@ static Listener checker = {
     .grid_dependency = order_grid_dependency,
     .tensor_map_fenced = order_acquire_map,
     .lanes_met = lanes_met,
+    .printed = undefined_print,
     .fenced = order_fence,
     .proxy_fenced = order_proxy_fence,
     .copies_awaited = copies_awaited,

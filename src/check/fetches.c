@@ -5,6 +5,7 @@
 #include "check/race/race_report.h"
 #include "check/report/findings.h"
 #include "check/state/describe.h"
+#include "check/validity/bits.h"
 #include "check/validity/locate.h"
 #include "sim/ops/fetch.h"
 
@@ -89,6 +90,7 @@ static uint32_t read_channel(TexelReader *reader, char *address, unsigned size, 
     if (fetch.is_stale) // so that it is not also called a race
         access->flags |= CUSIM_ACCESS_DISCARDED;
     CusimLoaded loaded = cusim_check_load(access, base, address);
+    loaded.taint = taint_without_marks(loaded.taint);
     if (loaded.taint)
         fetch.taints[element] =
             (uint32_t)CUSIM_EACH_BYTE(loaded.taint >> (__builtin_ctzll(loaded.taint) & ~7) & 0xff);

@@ -3,10 +3,13 @@
 #include "check/access.h"
 #include "check/race/copies.h"
 #include "check/validity/in_flight.h"
+#include "check/validity/nans.h"
 #include "check/validity/undefined.h"
 #include "sim/kernel/shared.h"
 #include "sim/matrix/fragments.h"
 #include "sim/matrix/products.h"
+
+#include <math.h>
 
 void cusim_check_matrix_put(uint32_t slot, uint32_t word, uint64_t taint, void *home) {
     const Thread *self = current_thread;
@@ -169,9 +172,122 @@ static void multiply_taints(const MatrixOp *op, MatrixSlot *a, MatrixSlot *b, Ma
     memcpy(sums, d, size);
 }
 
+// ---- NaNs in products ----
+
+// Why an element is not finite, if it has no mark. A greater cause explains more.
+enum { GIVEN_INFINITY = 1, GIVEN_NAN };
+
+// Between the two ends of an instruction.
+static struct {
+    double largest_a, largest_b;
+    MatrixSlot addends[MOST_SUM_SLOTS], causes[MOST_SUM_SLOTS];
+} product;
+
+static RealKind real_kind_of(const Fragment *fragment) {
+    static const RealKind kinds[MATRIX_S32 + 1] = {
+        [MATRIX_F16] = REAL_F16,   [MATRIX_BF16] = REAL_BF16, [MATRIX_TF32] = REAL_F32,
+        [MATRIX_E4M3] = REAL_E4M3, [MATRIX_E5M2] = REAL_E5M2, [MATRIX_F32] = REAL_F32,
+        [MATRIX_F64] = REAL_F64};
+    return kinds[fragment->type];
+}
+
+static unsigned element_count(const Fragment *fragment) {
+    return fragment_words(fragment) * 32 / fragment->bits;
+}
+
+static uint64_t element_at(const Fragment *fragment, MatrixSlot *slots, unsigned lane,
+                           unsigned element) {
+    unsigned bit = element * fragment->bits;
+    uint64_t high = fragment->bits == 64 ? slots[bit / 32 + 1][lane] : 0;
+    return (high << 32 | slots[bit / 32][lane] >> bit % 32) & low_bytes(fragment->bits / 8);
+}
+
+static double value_at(const Fragment *fragment, MatrixSlot *slots, unsigned lane,
+                       unsigned element) {
+    return nans_decode(real_kind_of(fragment), element_at(fragment, slots, lane, element));
+}
+
+// Takes the marks out of the taints, to become causes. Gives the largest magnitude.
+static double find_causes(const Fragment *fragment, MatrixSlot *values, MatrixSlot *taints,
+                          MatrixSlot *causes) {
+    double largest = 0;
+    memset(causes, 0, fragment_words(fragment) * sizeof(MatrixSlot));
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
+        for (unsigned element = 0; element < element_count(fragment); element++) {
+            double value = value_at(fragment, values, lane, element);
+            largest = fmax(largest, fabs(value));
+            if (isfinite(value))
+                continue;
+            uint32_t mark = nans_mark_in(element_at(fragment, taints, lane, element));
+            unsigned bit = element * fragment->bits;
+            causes[bit / 32][lane] |= (mark
+                                           ?: isnan(value) ? GIVEN_NAN
+                                                           : GIVEN_INFINITY)
+                                      << bit % 32;
+        }
+        for (unsigned word = 0; word < fragment_words(fragment); word++)
+            taints[word][lane] = (uint32_t)taint_without_marks(taints[word][lane]);
+    }
+    return largest;
+}
+
+typedef struct Factor {
+    MatrixSlot *values, *taints;
+} Factor;
+
+static bool seeks_nans(const MatrixOp *op) {
+    return nans_are_sought && real_kind_of(&op->d);
+}
+
+static void multiply(const MatrixMeeting *meeting, Factor a, Factor b, bool keeps_sums) {
+    static MatrixSlot of_a[SLOT_B - SLOT_A], of_b[MOST_OPERAND_ROWS / TILE_LINES];
+    const MatrixOp *op = meeting->op;
+    MatrixSlot *sums = checked_matrices(meeting->warp)->taints + SLOT_SUMS;
+    if (seeks_nans(op)) {
+        memset(product.addends, 0, sizeof product.addends);
+        if (keeps_sums)
+            memcpy(product.addends, meeting->slots + SLOT_SUMS, sizeof product.addends);
+        product.largest_a = find_causes(&op->a, a.values, a.taints, of_a);
+        product.largest_b = find_causes(&op->b, b.values, b.taints, of_b);
+        find_causes(&op->c, product.addends, sums, product.causes);
+        multiply_taints(op, of_a, of_b, product.causes);
+    }
+    multiply_taints(op, a.taints, b.taints, sums);
+}
+
+static void mark_nans(const MatrixMeeting *meeting) {
+    const Fragment *d = &meeting->op->d;
+    MatrixSlot *taints = checked_matrices(meeting->warp)->taints + SLOT_SUMS;
+    FOR_EACH_LANE(thread, meeting->warp, meeting->lanes) {
+        unsigned lane = lane_of(thread);
+        for (unsigned element = 0; element < element_count(d); element++) {
+            double value = value_at(d, meeting->slots + SLOT_SUMS, lane, element);
+            uint32_t mark = element_at(d, product.causes, lane, element) % CUSIM_TAINT_COMPUTED;
+            if (isfinite(value) || element_at(d, taints, lane, element) || mark == GIVEN_NAN ||
+                (mark == GIVEN_INFINITY && isinf(value)))
+                continue;
+            if (mark <= GIVEN_INFINITY)
+                mark = nans_originate(
+                    thread,
+                    &(RealOperation){meeting->site,
+                                     MATRIX_PRODUCT_NAME,
+                                     real_kind_of(d),
+                                     3,
+                                     value,
+                                     {product.largest_a, product.largest_b,
+                                      value_at(&meeting->op->c, product.addends, lane, element)}});
+            unsigned top = (element + 1) * d->bits - 8;
+            taints[top / 32][lane] |= mark << top % 32;
+        }
+    }
+}
+
+// ---- Instructions ----
+
 // Each row is claimed until the wait, as the source of a bulk copy is.
-static void read_shared_operand(const MatrixMeeting *meeting, unsigned slot, MatrixSlot *to) {
-    static char taints[MOST_OPERAND_ROWS][TILE_ROW_BYTES];
+static void read_shared_operand(const MatrixMeeting *meeting, unsigned slot, Factor to) {
+    static char taints[MOST_OPERAND_ROWS][TILE_ROW_BYTES],
+        values[MOST_OPERAND_ROWS][TILE_ROW_BYTES];
     CheckedMatrices *checked = checked_matrices(meeting->warp);
     Thread *thread = &meeting->warp->lanes[__builtin_ctz(meeting->lanes)];
     CusimAccess *access = checked->access;
@@ -193,21 +309,29 @@ static void read_shared_operand(const MatrixMeeting *meeting, unsigned slot, Mat
                                  (Attempt){thread, access, object, (uintptr_t)row, TILE_ROW_BYTES,
                                            .touch = TOUCH_READ});
         load_taints(thread, access, object, (uintptr_t)row, TILE_ROW_BYTES, taints[i]);
+        if (nans_are_sought && object)
+            memcpy(values[i], row, TILE_ROW_BYTES);
         addresses[i] = (uint32_t)i * TILE_ROW_BYTES;
     }
-    for (size_t i = 0; i < count; i += TILE_LINES)
-        tile_load(to[i / TILE_LINES], (char *)taints, addresses + i, operand.fragment->lies_across);
+    bool lies_across = operand.fragment->lies_across;
+    for (size_t i = 0; i < count; i += TILE_LINES) {
+        tile_load(to.taints[i / TILE_LINES], (char *)taints, addresses + i, lies_across);
+        if (nans_are_sought)
+            tile_load(to.values[i / TILE_LINES], (char *)values, addresses + i, lies_across);
+    }
 }
 
 static void judge_issue(const MatrixMeeting *meeting) {
-    static MatrixSlot b[MOST_OPERAND_ROWS / TILE_LINES];
-    MatrixSlot *taints = checked_matrices(meeting->warp)->taints;
+    static MatrixSlot b_values[MOST_OPERAND_ROWS / TILE_LINES],
+        b_taints[MOST_OPERAND_ROWS / TILE_LINES];
+    Factor a = {meeting->slots + SLOT_A, checked_matrices(meeting->warp)->taints + SLOT_A};
+    Factor b = {b_values, b_taints};
     in_flight_judge_issue(meeting);
     order_meet_lanes(meeting->warp, meeting->lanes);
     if (!(meeting->op->flags & MATRIX_A_IN_REGISTERS))
-        read_shared_operand(meeting, SLOT_A_DESCRIPTOR, taints + SLOT_A);
+        read_shared_operand(meeting, SLOT_A_DESCRIPTOR, a);
     read_shared_operand(meeting, SLOT_B_DESCRIPTOR, b);
-    multiply_taints(meeting->op, taints + SLOT_A, b, taints + SLOT_SUMS);
+    multiply(meeting, a, b, meeting->slots[SLOT_KEEPS_SUMS][__builtin_ctz(meeting->lanes)]);
 }
 
 void matrices_begin(const MatrixMeeting *meeting) {
@@ -221,7 +345,8 @@ void matrices_begin(const MatrixMeeting *meeting) {
     else if (meeting->action == MATRIX_TRANSPOSE)
         tile_transpose(taints[SLOT_A]);
     else if (meeting->action == MATRIX_MULTIPLY)
-        multiply_taints(meeting->op, taints + SLOT_A, taints + SLOT_B, taints + SLOT_SUMS);
+        multiply(meeting, (Factor){meeting->slots + SLOT_A, taints + SLOT_A},
+                 (Factor){meeting->slots + SLOT_B, taints + SLOT_B}, true);
     else if (meeting->action == MATRIX_ISSUE)
         judge_issue(meeting);
     else if (meeting->action == MATRIX_FENCE)
@@ -229,6 +354,9 @@ void matrices_begin(const MatrixMeeting *meeting) {
 }
 
 void matrices_end(const MatrixMeeting *meeting) {
+    if ((meeting->action == MATRIX_MULTIPLY || meeting->action == MATRIX_ISSUE) &&
+        seeks_nans(meeting->op))
+        mark_nans(meeting);
     if (meeting->action == MATRIX_ISSUE)
         in_flight_note_issue(meeting);
 }

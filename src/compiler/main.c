@@ -52,6 +52,7 @@ static bool parse_arguments(int count, char **words, Arguments *arguments) {
         {"kernels", required_argument, NULL, 'K'},
         {"checked", no_argument, NULL, 'c'},
         {"screened", no_argument, NULL, 'S'},
+        {"nans", no_argument, NULL, 'N'},
         {"passes", required_argument, NULL, 'P'},
         {0},
     };
@@ -76,6 +77,7 @@ static bool parse_arguments(int count, char **words, Arguments *arguments) {
         revival->kernels = flag == 'K' ? optarg : revival->kernels;
         revival->checked |= flag == 'c';
         options->screened |= flag == 'S';
+        options->nans |= flag == 'N';
         options->all_forms |= flag == 'A';
         options->image |= flag == 'i';
         options->debug |= flag == 'G';

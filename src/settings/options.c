@@ -117,6 +117,10 @@ static bool parse_verbose(Options *options, const char *text) {
     return parse_switch(text, &options->verbose);
 }
 
+static bool parse_nans(Options *options, const char *text) {
+    return parse_switch(text, &options->nans);
+}
+
 static bool parse_pageable_memory(Options *options, const char *text) {
     return parse_switch(text, &options->pageable_memory);
 }
@@ -209,6 +213,8 @@ const OptionRow option_rows[] = {
      "for a debugger: give only this block's threads pthreads", parse_focus, 0},
     {"verbose", "CUSIM_VERBOSE", NULL, "0 or 1", "describe each launch on stderr", parse_verbose,
      0},
+    {"nans", "CUSIM_NANS", NULL, "0 or 1", "also report where a stored NaN or infinity was made",
+     parse_nans, OPTION_NEEDS_CHECK | OPTION_SHAPES_FINDINGS},
     {"only", "CUSIM_ONLY", "KINDS", "kinds of finding, separated by commas",
      "report only these kinds, such as race,leak", parse_only,
      OPTION_NEEDS_CHECK | OPTION_SHAPES_FINDINGS},
@@ -235,6 +241,7 @@ const OptionRow *options_read(Options *options) {
         if (text && *text && !option_rows[i].parse(options, text))
             return &option_rows[i];
     }
+    options->nans &= options->check;
     options->seeded |= options->check || options->focused;
     return NULL;
 }

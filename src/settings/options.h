@@ -29,7 +29,7 @@ typedef struct Options {
     unsigned focus[3]; // a block's index
     bool verbose;
     bool pageable_memory;
-    bool check;
+    bool check, nans;
     uint64_t only;                             // a set of kinds; 0: all
     const char *kernel, *suppressions, *sarif; // within the environment, or null
     unsigned max_findings;

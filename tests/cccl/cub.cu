@@ -121,6 +121,7 @@ int main(int count, char **words) {
         Buffer<char> kind(std::vector<char>{*words[1]});
         Buffer<int> out(1);
         mistaken<<<1, THREADS>>>(kind.data, out.data);
+        out.all();
         return cudaDeviceSynchronize();
     }
     warps<int, 32><<<2, 32>>>();

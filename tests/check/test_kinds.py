@@ -1,12 +1,24 @@
 """The checker reports exactly the marked lines of the programs in kinds/."""
 
+import os
 import unittest
+from unittest import mock
 
 import builds
 import support
 from findings import assert_finds, marks_in
 
 KINDS = support.ROOT / "tests" / "check" / "kinds"
+
+NANS_TOLD = (
+    "nan: block (1,0,0) thread (5,0,0) computes 3e+38 * 7 in float, which gives inf",
+    "computes 0 / 0 in double, which gives nan",
+    "computes sqrt(-1) in double, which gives nan",
+    "computes -inf - -inf in float, which gives nan",
+    "converts 70000 to half, which gives inf",
+    "converts 500 to fp8 e4m3, which gives nan",
+    "multiplies matrices with elements as large as 300 and 200, and adds 0 in half",
+)
 
 
 class Kinds(support.TestCase):
@@ -24,6 +36,33 @@ class Kinds(support.TestCase):
 
     def test_values(self):
         self.assert_cases("values.cu", seeds=range(2))
+
+    def test_masks(self):
+        self.assert_cases("masks.cu")
+
+    def test_results(self):
+        source = KINDS / "results.cu"
+        program = builds.built(source, "-O2")
+        assert_finds(set(), program, "fixed")
+        done = assert_finds(marks_in(source), program)
+        self.assertRegex(
+            done.stderr,
+            r"error: uninitialized: read of element 104 of .*\n.*\n.*\n.*in global memory here\n"
+            r".*note: this copy takes the result to the host, from byte 416 .*\n.*\n.*in scale<<<",
+        )
+        self.assertRegex(
+            done.stderr, r"decides a branch here, in .* \(104,0,0\) of decide\n.*\n.*in square<<<"
+        )
+
+    def test_nans(self):
+        source = KINDS / "nans.cu"
+        for flags in ["-O2"], ["-G"], ["-O2", "--use_fast_math"]:
+            program = builds.built(source, "-arch=sm_90a", *flags)
+            with self.subTest(flags=flags), mock.patch.dict(os.environ, CUSIM_NANS="1"):
+                told = assert_finds(marks_in(source), program).stderr
+                for text in NANS_TOLD:
+                    self.assertIn(text, told)
+        assert_finds(set(), program)
 
     def test_races(self):
         self.assert_cases("races.cu", seeds=range(6))

@@ -117,7 +117,8 @@ static void stale_contents() {
     OK(cudaGraphLaunch(exec, 0));
     OK(cudaGraphNodeSetEnabled(exec, nodes[1], fixed));
     OK(cudaGraphLaunch(exec, 0));
-    OK(cudaDeviceSynchronize());
+    int consumed;
+    OK(cudaMemcpy(&consumed, result, sizeof consumed, cudaMemcpyDeviceToHost));
 }
 
 __global__ void produce_early(int *value) {

@@ -300,7 +300,7 @@ KERNEL(pipeline) {
 
 static void run(void (*kernel)(float *, const uint32_t *, bool), const char *name, bool fixed) {
     uint32_t sent[128], *ones;
-    float got[512], *out;
+    float got[512], rest[128], *out;
     for (uint32_t &word : sent)
         word = ONES;
     cudaMalloc(&ones, sizeof sent);
@@ -308,6 +308,7 @@ static void run(void (*kernel)(float *, const uint32_t *, bool), const char *nam
     cudaMemcpy(ones, sent, sizeof sent, cudaMemcpyHostToDevice);
     kernel<<<1, 128>>>(out, ones, fixed);
     cudaError_t error = cudaMemcpy(got, out, sizeof got, cudaMemcpyDeviceToHost);
+    cudaMemcpy(rest, out + 512, sizeof rest, cudaMemcpyDeviceToHost);
     bool is_right = true;
     for (float value : got)
         is_right &= value == RIGHT;

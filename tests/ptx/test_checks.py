@@ -29,6 +29,13 @@ FAULTS = [
         "{ .reg .u32 r<4>; ld.v4.u32 {r0,r1,r2,r3}, [%1]; st.global.v4.u32 [%2], {r0,r1,r2,r3}; }",
     ),
     (
+        "uninitialized",
+        "ld.u32 %0, [%1]; bfi.b32 %0, 5, %0, 3, 6; shf.r.wrap.b32 %0, %0, %0, 1; "
+        "bfe.u32 %0, %0, 1, 7; st.global.u32 [%2], %0;",
+        "ld.u32 %0, [%1]; bfi.b32 %0, 5, %0, 3, 6; shf.r.wrap.b32 %0, %0, %0, 1; "
+        "bfe.u32 %0, %0, 2, 6; st.global.u32 [%2], %0;",
+    ),
+    (
         "race",
         "{ .reg .u64 p; xor.b64 p, %2, 16; st.relaxed.gpu.v2.u64 [%2], {1, 2}; ld.u32 %0, [p]; }",
         "{ .reg .u64 p, a; xor.b64 p, %2, 16; st.relaxed.gpu.v2.u64 [%2], {1, 2}; "
@@ -54,6 +61,8 @@ int main(int, char **words) {
     cudaMalloc(&global, 64 * sizeof(int4));
     cudaMemset(global, 0, 64 * sizeof(int4));
     kernels[atoi(words[1])]<<<1, 64>>>(global);
+    int4 results[64];
+    cudaMemcpy(results, global, sizeof results, cudaMemcpyDeviceToHost);
     cudaFree(global);
 }
 """

@@ -216,7 +216,7 @@ int command_diff(Words arguments) {
     const RunRequest *run = &request.run;
     if (run->help) {
         puts(help);
-        run_options_print("check schedules focus only kernel suppressions max-findings sarif");
+        run_options_print("check schedules focus nans only kernel suppressions max-findings sarif");
         return 0;
     }
     if (run->schedules || run->options.check)

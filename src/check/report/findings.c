@@ -38,6 +38,7 @@ typedef struct Withdrawal {
     struct Withdrawal *next;
     Kind kind;
     CusimSite site;
+    bool is_past; // its launch has ended
 } Withdrawal;
 
 // Recursive, because running out of memory under it leads to findings_finish.
@@ -162,11 +163,16 @@ static PendingFinding *record_of(FindingKey key, const char *text) {
     return record;
 }
 
+static Withdrawal *find_withdrawal(Kind kind, const CusimSite *site) {
+    Withdrawal *each = withdrawals;
+    while (each && !(is_same_site(&each->site, site) && each->kind == kind))
+        each = each->next;
+    return each;
+}
+
 static bool is_withdrawn(Kind kind, const CusimSite *site) {
-    for (const Withdrawal *each = withdrawals; each; each = each->next)
-        if (is_same_site(&each->site, site) && each->kind == kind)
-            return true;
-    return false;
+    const Withdrawal *found = find_withdrawal(kind, site);
+    return found && !found->is_past;
 }
 
 static void count(PendingFinding *record) {
@@ -220,12 +226,22 @@ void findings_add(const Finding *finding, const CusimSite *second) {
 
 void findings_withdraw(Kind kind, const CusimSite *site) {
     enter();
-    if (site && !is_withdrawn(kind, site)) {
+    Withdrawal *found = site ? find_withdrawal(kind, site) : NULL;
+    if (found) {
+        found->is_past = false;
+    } else if (site) {
         Withdrawal *added = report_unless_allocated(malloc(sizeof *added));
-        *added = (Withdrawal){withdrawals, kind, copy_site(site)};
+        *added = (Withdrawal){withdrawals, kind, copy_site(site), false};
         withdrawals = added;
     }
     leave();
+}
+
+bool findings_were_withdrawn(Kind kind, const CusimSite *site) {
+    enter();
+    bool found = find_withdrawal(kind, site);
+    leave();
+    return found;
 }
 
 void findings_note_launch(const char *kernel) {
@@ -284,12 +300,8 @@ void findings_flush(void) {
         said_more |= settle(record);
     pending = NULL;
     pending_end = &pending;
-    while (withdrawals) {
-        Withdrawal *done = withdrawals;
-        withdrawals = done->next;
-        free((char *)done->site.file);
-        free(done);
-    }
+    for (Withdrawal *each = withdrawals; each; each = each->next)
+        each->is_past = true;
     if (said_more && !finished)
         sarif_file_update(tallies, RUN_UNFINISHED);
     leave();

@@ -27,6 +27,7 @@ void findings_add(const Finding *finding, const CusimSite *second);
 
 // Drops what is not yet printed of this kind at this place, and whatever more the launch finds.
 void findings_withdraw(Kind kind, const CusimSite *site);
+bool findings_were_withdrawn(Kind kind, const CusimSite *site); // in any launch so far
 
 void findings_note_launch(const char *kernel);
 

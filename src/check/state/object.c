@@ -133,7 +133,30 @@ void object_drop_screen(Object *object) {
     object->screen = NULL;
 }
 
+static void forget_known_bits(Object *object) {
+    shadow_give_back(object->known_bits, object->known_capacity);
+    object->known_bits = NULL;
+    object->known_capacity = 0;
+}
+
+// It writes only what changes, so that a page with no such byte costs no memory.
+void object_set_known_bits(Object *object, size_t offset, size_t size, uint64_t known) {
+    if (object->known_capacity < object_extent(object)) {
+        forget_known_bits(object); // of the record's last use
+        if (!known)
+            return;
+        object->known_capacity = object_extent(object);
+        object->known_bits = shadow_take(object->known_capacity);
+    }
+    if (memcmp(object->known_bits + offset, &known, size) != 0)
+        memcpy(object->known_bits + offset, &known, size);
+}
+
 void object_define_all(Object *object) {
+    forget_known_bits(object);
+    free(object->origins);
+    object->origins = NULL;
+    object->origin_count = 0;
     shadow_give_back(object->taints, object_extent(object));
     object->taints = NULL;
     object->starts_defined = true;

@@ -56,6 +56,11 @@ typedef struct Object {
     size_t taint_capacity;
     void *screen; // see screen/shadow.h
     size_t screen_size;
+    // Null until a byte is partly defined. They count only where a taint names an origin.
+    uint8_t *known_bits;
+    size_t known_capacity;
+    struct TaintOrigin *origins; // see validity/origins.h
+    uint32_t origin_count;
     struct Object *next;
     TAILQ_ENTRY(Object) link;
 } Object;
@@ -93,6 +98,7 @@ void object_prepare(Object *object);
 void object_make_taints(Object *object);
 void *object_make_screen(Object *object, size_t size); // zeroed
 void object_drop_screen(Object *object);
+void object_set_known_bits(Object *object, size_t offset, size_t size, uint64_t known);
 void object_define_all(Object *object);
 void objects_free_dead_shadows(void);
 void objects_visit_live(void (*visit)(Object *object, void *context), void *context);

@@ -25,7 +25,8 @@ typedef struct CheckedThread {
     ThreadClocks clocks;
     ProxyFence *proxy_fences[CUSIM_SPACE_SHARED + 1]; // by space, newest first
     Object *locals;                                   // newest first
-    uint64_t lane_taint;
+    CusimShadow lane_shadow;
+    uint64_t offered_bits;
     uint8_t last_origin;
 } CheckedThread;
 

@@ -6,7 +6,7 @@
 #include "check/state/state.h"
 #include "sim/kernel/matrix.h"
 
-// The low seven bits of a taint's byte, from here up, are such a mark and not an origin.
+// The low seven bits of a taint's byte, from here up, are such a mark, and not one of a NaN.
 enum { FIRST_MARK = 0x5f };
 
 enum { REMEMBERED = 16, A_WORDS = 4 };

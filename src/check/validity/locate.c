@@ -175,6 +175,10 @@ static Object *find(const Thread *thread, uintptr_t address) {
     return object ? object : objects_find(address);
 }
 
+Object *locate_holder(Thread *thread, uintptr_t address) {
+    return find(thread, address);
+}
+
 void locate_report_if_defined(Thread *thread, const void *word, Finding *finding) {
     uintptr_t address = (uintptr_t)host_guard_as_known((char *)word);
     const Object *object = find(thread, address);

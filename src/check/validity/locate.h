@@ -34,6 +34,7 @@ void locate_forget_device(void);
 
 // A local starts unwritten.
 Object *locate_add_local(Thread *thread, const CusimAccess *variable, void *address, size_t size);
+Object *locate_holder(Thread *thread, uintptr_t address); // or null; it reports nothing
 void locate_leave(CheckedThread *thread, const Object *mark);
 void locate_end_block(CheckedBlock *block);
 void locate_forget_shared(CheckedBlock *block);

@@ -1,1 +1,3 @@
-check_sources += files('host.c', 'in_flight.c', 'locate.c', 'operands.c', 'operations.c', 'undefined.c')
+check_sources += files(
+  'bits.c', 'nans.c', 'origins.c', 'results.c',
+  'host.c', 'in_flight.c', 'locate.c', 'operands.c', 'operations.c', 'undefined.c')

@@ -1,15 +1,12 @@
-// Undefined values: where each came from, and the finding when one is used. check_abi.h has the
-// meaning of a taint.
+// Undefined values in kernels: how they pass through memory and warps, and the finding when one is
+// used. check_abi.h has the meaning of a taint.
 #ifndef CUSIM_CHECK_VALIDITY_UNDEFINED_H
 #define CUSIM_CHECK_VALIDITY_UNDEFINED_H
 
+#include "check/validity/bits.h"
 #include "check/validity/in_flight.h"
 
 #include <string.h>
-
-static inline uint64_t low_bytes(size_t count) {
-    return count < 8 ? ((uint64_t)1 << 8 * count) - 1 : ~(uint64_t)0;
-}
 
 // These two make constant-size copies of the usual sizes. The CPU is little-endian.
 static inline uint64_t word_read(const void *from, size_t size) {
@@ -44,9 +41,9 @@ static inline void word_write(void *to, uint64_t word, size_t size) {
 uint64_t undefined_originate(const Thread *thread, CusimAccess *access, const Object *object,
                              uintptr_t address, size_t size, uint64_t taint);
 
-// What global memory keeps of a taint, after reporting it if it was computed.
-uint64_t undefined_reach_global(const Thread *thread, const CusimAccess *access, Object *object,
-                                uint64_t taint);
+// The taint that the object is to keep, for a store of one that is not zero.
+uint64_t undefined_admit(const Thread *thread, const CusimAccess *access, Object *object,
+                         uintptr_t address, size_t size, CusimShadow shadow);
 
 // Of up to 8 bytes.
 static inline uint64_t undefined_load(const Thread *thread, CusimAccess *access,
@@ -59,16 +56,51 @@ static inline uint64_t undefined_load(const Thread *thread, CusimAccess *access,
     return UNLIKELY(taint) ? undefined_originate(thread, access, object, address, size, taint) : 0;
 }
 
-static inline void undefined_store(const Thread *thread, const CusimAccess *access, Object *object,
-                                   uintptr_t address, size_t size, uint64_t taint) {
-    if (UNLIKELY(taint) && object->kind != OBJECT_LOCAL)
-        taint = in_flight_settle(thread, &access->site, taint);
-    if (UNLIKELY(taint) && object_is_global(object))
-        taint = undefined_reach_global(thread, access, object, taint & low_bytes(size));
+static inline CusimShadow undefined_load_shadow(const Thread *thread, CusimAccess *access,
+                                                const Object *object, uintptr_t address,
+                                                size_t size) {
+    uint64_t taint = undefined_load(thread, access, object, address, size);
+    return (CusimShadow){taint, taint ? cusim_check_known_bits : 0};
+}
+
+static inline void undefined_store_shadow(const Thread *thread, const CusimAccess *access,
+                                          Object *object, uintptr_t address, size_t size,
+                                          CusimShadow shadow) {
+    uint64_t taint =
+        UNLIKELY(shadow.taint) ? undefined_admit(thread, access, object, address, size, shadow) : 0;
     if (object->taints)
         word_write(object->taints + (address - object->base),
                    taint ^ CUSIM_EACH_BYTE(CUSIM_TAINT_UNWRITTEN), size);
 }
+
+static inline uint64_t undefined_take_offer(const Thread *thread) {
+    uint64_t known = checked_thread(thread)->offered_bits;
+    checked_thread(thread)->offered_bits = 0;
+    return known;
+}
+
+// With the known bits that the thread has offered, if any.
+static inline void undefined_store(const Thread *thread, const CusimAccess *access, Object *object,
+                                   uintptr_t address, size_t size, uint64_t taint) {
+    undefined_store_shadow(
+        thread, access, object, address, size,
+        (CusimShadow){taint, UNLIKELY(taint) ? undefined_take_offer(thread) : 0});
+}
+
+// An atomic that has been made on a word or less. The taint is the operand's.
+typedef struct AtomicDeed {
+    uint32_t how;
+    size_t size;
+    bool writes;
+    uint64_t old, operand, taint;
+} AtomicDeed;
+
+// Gives the shadow of the old value.
+CusimShadow undefined_atomic(const Thread *thread, CusimAccess *access, Object *object,
+                             uintptr_t address, const AtomicDeed *deed);
+
+// What a kernel's printf reads.
+void undefined_print(Thread *thread, const void *start, size_t size);
 
 // Either object may be null.
 void undefined_copy(const Thread *self, const CusimAccess *write, Object *target, uintptr_t to,
@@ -77,7 +109,7 @@ void undefined_copy(const Thread *self, const CusimAccess *write, Object *target
 // Hands each lane of a shuffle its source's taint.
 void undefined_shuffle(Warp *warp, uint32_t lanes);
 
-// For a vote or a reduction, whose result every lane's value goes into.
-void undefined_pool(Warp *warp, uint32_t lanes);
+// For a vote or a reduction, whose result every lane's value goes into; in a ballot, one bit of it.
+void undefined_pool(Warp *warp, uint32_t lanes, CusimWarpOp op);
 
 #endif

@@ -1,6 +1,8 @@
 // Loads, stores, atomics and copies become calls that check them and then make them.
 #include "compiler/checked_form/instrument.h"
 
+#include "abi/limits.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,26 +74,26 @@ static unsigned purpose_of(const Instrumenter *instrumenter, Value value, const 
     return flags;
 }
 
-// Whether the value is what a compare-and-swap expects, which makes a stale one harmless.
-static bool is_guess(Value value, int steps) {
-    for (LLVMUseRef use = LLVMGetFirstUse(value); use && steps < MAX_STEPS;
-         use = LLVMGetNextUse(use)) {
+static bool reaches_expectation(Value value, int phis_left) {
+    FOR_EACH_USE(use, value) {
         Value user = LLVMGetUser(use);
         if (ir_calls(user, "cusim_abi_atomic") && LLVMGetOperand(user, ATOMIC_EXPECTED) == value)
             return true;
-        if ((LLVMIsACastInst(user) || LLVMIsAFreezeInst(user) || LLVMIsAPHINode(user) ||
-             keeps_bits(user)) &&
-            is_guess(user, steps + 1))
+        if (LLVMIsAPHINode(user) ? phis_left && reaches_expectation(user, phis_left - 1)
+                                 : only_passes_on(user) && reaches_expectation(user, phis_left))
             return true;
     }
     return false;
 }
 
+bool is_guess(Value value) {
+    return reaches_expectation(value, MAX_STEPS / 2);
+}
+
 static bool is_used(Value value) {
     FOR_EACH_USE(use, value) {
         Value user = LLVMGetUser(use);
-        bool passes_on = LLVMIsACastInst(user) || LLVMIsAFreezeInst(user) || keeps_bits(user) ||
-                         LLVMIsABinaryOperator(user);
+        bool passes_on = only_passes_on(user) || LLVMIsABinaryOperator(user);
         if (passes_on ? is_used(user) : !is_for_debuggers(user))
             return true;
     }
@@ -128,11 +130,6 @@ static Value address_at(const Access *access, uint64_t offset) {
     return ir_at_offset(lowering, ir_generic(lowering, access->pointer), offset);
 }
 
-static Type loaded_type(const Lowering *lowering) {
-    return LLVMStructTypeInContext(lowering->context, (Type[]){lowering->i64, lowering->i64}, 2,
-                                   false);
-}
-
 static Value put_word(const Lowering *lowering, Value whole, Value word, uint64_t offset) {
     LLVMBuilderRef builder = lowering->builder;
     Type type = LLVMTypeOf(whole);
@@ -151,18 +148,20 @@ static Value take_word(const Lowering *lowering, Value whole, uint64_t offset) {
     return LLVMBuildIntCast2(lowering->builder, whole, lowering->i64, false, "");
 }
 
-static Value load_at(Access *access, Type type, uint64_t offset, Value *taint) {
+static Value load_at(Access *access, Type type, uint64_t offset, Value *taint, Value *known) {
     Lowering *lowering = access->instrumenter->lowering;
     LLVMBuilderRef builder = lowering->builder;
-    *taint = LLVMConstNull(taint_type(lowering, type));
+    *taint = *known = LLVMConstNull(taint_type(lowering, type));
     if (ir_is_aggregate(type)) {
         Value value = LLVMConstNull(type);
         for (unsigned i = 0; i < ir_member_count(type); i++) {
-            Value part_taint,
-                part = load_at(access, ir_member_type(type, i),
-                               offset + ir_member_offset(lowering, type, i), &part_taint);
+            Value part_taint, part_known,
+                part =
+                    load_at(access, ir_member_type(type, i),
+                            offset + ir_member_offset(lowering, type, i), &part_taint, &part_known);
             value = LLVMBuildInsertValue(builder, value, part, i, "");
             *taint = LLVMBuildInsertValue(builder, *taint, part_taint, i, "");
+            *known = LLVMBuildInsertValue(builder, *known, part_known, i, "");
         }
         return value;
     }
@@ -170,16 +169,18 @@ static Value load_at(Access *access, Type type, uint64_t offset, Value *taint) {
     Value bits = *taint;
     for (uint64_t done = 0; done < size; done += 8) {
         Value loaded =
-            IR_CALL(lowering, "cusim_check_load", loaded_type(lowering),
+            IR_CALL(lowering, "cusim_check_load", pair_type(lowering),
                     record_for(access, offset + done, size - done < 8 ? size - done : 8, size),
                     access->base, address_at(access, offset + done));
         bits = put_word(lowering, bits, LLVMBuildExtractValue(builder, loaded, 0, ""), done);
         *taint = put_word(lowering, *taint, LLVMBuildExtractValue(builder, loaded, 1, ""), done);
     }
+    if (may_have_known_bits(type))
+        *known = known_receive(lowering, *taint);
     return ir_from_word(lowering, bits, type);
 }
 
-static void store_at(Access *access, Value value, Value taint, uint64_t offset) {
+static void store_at(Access *access, Value value, Value taint, Value known, uint64_t offset) {
     Lowering *lowering = access->instrumenter->lowering;
     LLVMBuilderRef builder = lowering->builder;
     Type type = LLVMTypeOf(value);
@@ -187,12 +188,15 @@ static void store_at(Access *access, Value value, Value taint, uint64_t offset) 
         for (unsigned i = 0; i < ir_member_count(type); i++)
             store_at(access, LLVMBuildExtractValue(builder, value, i, ""),
                      LLVMBuildExtractValue(builder, taint, i, ""),
+                     LLVMBuildExtractValue(builder, known, i, ""),
                      offset + ir_member_offset(lowering, type, i));
         return;
     }
     uint64_t size = LLVMStoreSizeOfType(lowering->layout, type);
     Value bits = size <= 8 ? ir_to_word(lowering, value)
                            : LLVMBuildBitCast(builder, value, ir_integer_like(lowering, type), "");
+    if (may_have_known_bits(type))
+        known_offer(lowering, known);
     for (uint64_t done = 0; done < size; done += 8)
         IR_CALL(lowering, "cusim_check_store", lowering->void_type,
                 record_for(access, offset + done, size - done < 8 ? size - done : 8, size),
@@ -224,11 +228,12 @@ static void instrument_load(Instrumenter *instrumenter, Value load) {
         access.flags |= purpose_of(
             instrumenter, load,
             loop_nest_innermost(&instrumenter->nest, LLVMGetInstructionParent(load)), true, 0);
-    if (is_guess(load, 0))
+    if (is_guess(load))
         access.flags |= CUSIM_ACCESS_GUESS;
     if (replica_bits(instrumenter, load) && LLVMGetFirstUse(load) && !LLVMGetVolatile(load))
         access.is_discarded = is_replica(instrumenter->lowering, replica_bits(instrumenter, load));
-    Value taint, value = load_at(&access, LLVMTypeOf(load), 0, &taint);
+    Value taint, known, value = load_at(&access, LLVMTypeOf(load), 0, &taint, &known);
+    known_set(instrumenter, load, known);
     map_put(&instrumenter->taints, load, taint);
     replace_later(instrumenter, load, value);
 }
@@ -238,7 +243,7 @@ static void instrument_store(Instrumenter *instrumenter, Value store) {
     // A local in memory starts unwritten in any case.
     if (!ir_name_starts(value, UNWRITTEN_NAME) || !LLVMIsAAllocaInst(pointer)) {
         Access access = begin_access(instrumenter, store);
-        store_at(&access, value, taint_of(instrumenter, value), 0);
+        store_at(&access, value, taint_of(instrumenter, value), known_of(instrumenter, value), 0);
     }
     replace_later(instrumenter, store, NULL);
 }
@@ -252,15 +257,20 @@ static void instrument_atomic(Instrumenter *instrumenter, Value call) {
         !ir_is_aggregate(LLVMGetGEPSourceElementType(address)) &&
         LLVMGetGEPSourceElementType(address) != lowering->i8)
         flags |= CUSIM_ACCESS_INDEXED;
-    Value taint =
-        taint_either(lowering, taint_of(instrumenter, LLVMGetOperand(call, ATOMIC_OPERAND)),
-                     taint_of(instrumenter, LLVMGetOperand(call, ATOMIC_EXPECTED)));
+    Value taint = taint_of(instrumenter, LLVMGetOperand(call, ATOMIC_OPERAND));
+    if (is_guess(call))
+        flags |= CUSIM_ACCESS_GUESS;
+    else
+        taint = taint_either(lowering, taint,
+                             taint_of(instrumenter, LLVMGetOperand(call, ATOMIC_EXPECTED)));
+    known_offer(lowering, known_of(instrumenter, LLVMGetOperand(call, ATOMIC_OPERAND)));
     Value loaded =
-        IR_CALL(lowering, "cusim_check_atomic", loaded_type(lowering),
+        IR_CALL(lowering, "cusim_check_atomic", pair_type(lowering),
                 access_record(lowering, call, (AccessTraits){.name = "an atomic", .flags = flags}),
                 base_of(instrumenter, address), address, LLVMGetOperand(call, ATOMIC_HOW),
                 LLVMGetOperand(call, ATOMIC_OPERAND), LLVMGetOperand(call, ATOMIC_EXPECTED), taint);
     map_put(&instrumenter->taints, call, LLVMBuildExtractValue(lowering->builder, loaded, 1, ""));
+    known_set(instrumenter, call, known_receive(lowering, taint_of(instrumenter, call)));
     replace_later(instrumenter, call, LLVMBuildExtractValue(lowering->builder, loaded, 0, ""));
 }
 
@@ -388,6 +398,10 @@ void declare_local(Instrumenter *instrumenter, Value alloca) {
     Value padded = LLVMBuildAlloca(
         lowering->builder, LLVMArrayType2(lowering->i8, LLVMConstIntGetZExtValue(size) + LOCAL_GAP),
         "");
-    LLVMSetAlignment(padded, LLVMGetAlignment(alloca));
+    // nvcc aligns a local as its uses need, or keeps it in registers.
+    unsigned alignment = LLVMGetAlignment(alloca);
+    while (alignment < WIDEST_ACCESS && 2ull * alignment <= LLVMConstIntGetZExtValue(size))
+        alignment *= 2;
+    LLVMSetAlignment(padded, alignment);
     replace_later(instrumenter, alloca, padded);
 }

@@ -1,5 +1,6 @@
 // How taints flow through what is neither an access nor a call of device code. Moving bytes about
-// keeps their taints, so that padding can be copied; anything else taints its whole result.
+// keeps their taints, so that padding can be copied, and bits.c follows masks; anything else taints
+// its whole result.
 #include "compiler/checked_form/instrument.h"
 
 #include <stdlib.h>
@@ -10,13 +11,16 @@ static Value operand_taint(const Instrumenter *instrumenter, Value instruction, 
 }
 
 static Value any_operand_taint(const Instrumenter *instrumenter, Value instruction) {
+    const Lowering *lowering = instrumenter->lowering;
     unsigned count = LLVMIsACallInst(instruction) ? LLVMGetNumArgOperands(instruction)
                                                   : (unsigned)LLVMGetNumOperands(instruction);
-    Value taint = ir_i64(instrumenter->lowering, 0);
-    for (unsigned i = 0; i < count; i++)
-        if (map_get(&instrumenter->taints, LLVMGetOperand(instruction, i)))
-            taint = taint_either(instrumenter->lowering, taint,
-                                 operand_taint(instrumenter, instruction, i));
+    Value zero = ir_i64(lowering, 0), taint = zero;
+    for (unsigned i = 0; i < count; i++) {
+        Value own = map_get(&instrumenter->taints, LLVMGetOperand(instruction, i));
+        if (own)
+            taint = taint_either(lowering, taint,
+                                 taint_without_marks(lowering, taint_either(lowering, own, zero)));
+    }
     return taint;
 }
 
@@ -27,30 +31,6 @@ static Value computed(const Instrumenter *instrumenter, Value instruction) {
 
 static bool is_small_constant(Value value) {
     return LLVMIsAConstantInt(value) && LLVMGetIntTypeWidth(LLVMTypeOf(value)) <= 64;
-}
-
-// A mask of the bytes of `bits` that are zero, or that are not.
-static uint64_t bytes_where(uint64_t bits, bool zero) {
-    uint64_t mask = 0;
-    for (unsigned shift = 0; shift < 64; shift += 8)
-        mask |= ((bits >> shift & 0xff) == 0) == zero ? (uint64_t)0xff << shift : 0;
-    return mask;
-}
-
-// Clearing a byte defines it. So does setting a bit-field in it, since bytes are all that is
-// tracked.
-static Value taint_of_mask(const Instrumenter *instrumenter, Value instruction) {
-    const Lowering *lowering = instrumenter->lowering;
-    uint64_t bits = (uint64_t)LLVMConstIntGetSExtValue(LLVMGetOperand(instruction, 1));
-    uint64_t whole = bytes_where(~bits, true), kept = bytes_where(bits, false);
-    if (ir_name_starts(instruction, "bf.clear") &&
-        !ir_name_starts(LLVMGetOperand(instruction, 0), "bf.lshr") &&
-        LLVMGetFirstUse(instruction) &&
-        ir_name_starts(LLVMGetUser(LLVMGetFirstUse(instruction)), "bf.set"))
-        kept = whole;
-    Value taint = LLVMBuildAnd(lowering->builder, operand_taint(instrumenter, instruction, 0),
-                               ir_i64(lowering, kept), "");
-    return kept == whole ? taint : taint_computed(lowering, taint, LLVMTypeOf(instruction));
 }
 
 // A defined operand that settles the result makes the other one harmless.
@@ -70,86 +50,23 @@ static Value taint_unless_settled(const Instrumenter *instrumenter, Value instru
     return taint;
 }
 
-// The top bit of each byte that is not zero.
-static Value top_bits(const Lowering *lowering, Value word) {
-    LLVMBuilderRef builder = lowering->builder;
-    Value low = ir_i64(lowering, CUSIM_EACH_BYTE(0x7f));
-    Value carried = LLVMBuildAdd(builder, LLVMBuildAnd(builder, word, low, ""), low, "");
-    return LLVMBuildAnd(builder, LLVMBuildOr(builder, carried, word, ""),
-                        LLVMBuildNot(builder, low, ""), "");
-}
-
-// What is left of an operand's taint where the other operand is not a defined zero byte.
-static Value taint_through_mask(const Instrumenter *instrumenter, Value instruction,
-                                unsigned index) {
-    const Lowering *lowering = instrumenter->lowering;
-    LLVMBuilderRef builder = lowering->builder;
-    Value taint = operand_taint(instrumenter, instruction, index);
-    if (LLVMIsNull(taint))
+static Value taint_of_operation(Instrumenter *instrumenter, Value instruction) {
+    Value taint = taint_by_the_bit(instrumenter, instruction);
+    if (taint)
         return taint;
-    Value open = LLVMBuildOr(builder, ir_to_word(lowering, LLVMGetOperand(instruction, 1 - index)),
-                             operand_taint(instrumenter, instruction, 1 - index), "");
-    Value ones = LLVMBuildLShr(builder, top_bits(lowering, open), ir_i64(lowering, 7), "");
-    return LLVMBuildAnd(builder, taint, LLVMBuildMul(builder, ones, ir_i64(lowering, 0xff), ""),
-                        "");
-}
-
-// AND and OR keep to their bytes, for words that are put together from parts.
-static Value taint_of_logic(const Instrumenter *instrumenter, Value instruction, bool is_and) {
-    const Lowering *lowering = instrumenter->lowering;
     Type type = LLVMTypeOf(instruction);
-    Value left = operand_taint(instrumenter, instruction, 0),
-          right = operand_taint(instrumenter, instruction, 1);
-    if (ir_name_starts(instruction, "bf.set") || strstr(ir_name(instruction), ".insert"))
-        return is_and ? left : LLVMBuildOr(lowering->builder, left, right, "");
-    if (type == lowering->i1 || LLVMTypeOf(left) != lowering->i64)
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    if (LLVMGetTypeKind(type) == LLVMIntegerTypeKind &&
+        (opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMMul))
         return taint_unless_settled(instrumenter, instruction,
-                                    is_and ? LLVMConstNull(type) : LLVMConstAllOnes(type));
-    if (is_and) {
-        left = taint_through_mask(instrumenter, instruction, 0);
-        right = taint_through_mask(instrumenter, instruction, 1);
-    }
-    Value taint = taint_either(lowering, left, right);
-    return LLVMBuildOr(lowering->builder, taint, top_bits(lowering, taint), "");
+                                    opcode == LLVMOr ? LLVMConstAllOnes(type)
+                                                     : LLVMConstNull(type));
+    return taint_with_nan_mark(instrumenter, instruction, computed(instrumenter, instruction));
 }
 
-// A bit-field is as defined as the byte that it starts in.
-static Value taint_of_bit_field(const Instrumenter *instrumenter, Value shift) {
-    const Lowering *lowering = instrumenter->lowering;
-    Value word = LLVMGetOperand(shift, 0);
-    uint64_t offset = constant_operand(shift, 1);
-    if (ir_name_starts(word, "bf.shl")) {
-        offset -= constant_operand(word, 1);
-        word = LLVMGetOperand(word, 0);
-    }
-    Value taint = taint_of(instrumenter, word);
-    taint = LLVMBuildLShr(lowering->builder, taint,
-                          LLVMConstInt(LLVMTypeOf(taint), offset / 8 * 8, false), "");
-    return LLVMBuildAnd(lowering->builder, taint, LLVMConstInt(LLVMTypeOf(taint), 0xff, false), "");
-}
-
-static Value taint_of_integer_operation(const Instrumenter *instrumenter, Value instruction,
-                                        LLVMOpcode opcode) {
-    const Lowering *lowering = instrumenter->lowering;
-    Type type = LLVMTypeOf(instruction);
-    Value right = LLVMGetOperand(instruction, 1),
-          taint = operand_taint(instrumenter, instruction, 0);
-    if (opcode == LLVMAnd && is_small_constant(right))
-        return taint_of_mask(instrumenter, instruction);
-    if (opcode == LLVMAnd || opcode == LLVMOr)
-        return taint_of_logic(instrumenter, instruction, opcode == LLVMAnd);
-    if (opcode == LLVMMul)
-        return taint_unless_settled(instrumenter, instruction, LLVMConstNull(type));
-    if ((ir_name_starts(instruction, "bf.lshr") || ir_name_starts(instruction, "bf.ashr")) &&
-        is_small_constant(right))
-        return taint_of_bit_field(instrumenter, instruction);
-    if ((opcode == LLVMShl || opcode == LLVMLShr) && is_small_constant(right) &&
-        LLVMConstIntGetZExtValue(right) % 8 == 0) {
-        Value amount = LLVMConstInt(LLVMTypeOf(taint), LLVMConstIntGetZExtValue(right), false);
-        return taint_resize(lowering, LLVMBuildBinOp(lowering->builder, opcode, taint, amount, ""),
-                            type);
-    }
-    return computed(instrumenter, instruction);
+static Value choose(const Lowering *lowering, Value condition, Value first, Value second) {
+    return first == second ? first
+                           : LLVMBuildSelect(lowering->builder, condition, first, second, "");
 }
 
 static Value taint_of_select(Instrumenter *instrumenter, Value select) {
@@ -158,18 +75,25 @@ static Value taint_of_select(Instrumenter *instrumenter, Value select) {
     Value condition = LLVMGetOperand(select, 0), doubt = taint_of(instrumenter, condition);
     if (LLVMTypeOf(condition) != lowering->i1)
         return computed(instrumenter, select);
+    if (ir_name_starts(select, SETTLED_NAME))
+        return operand_taint(instrumenter, select, 2);
     if (ir_is_pointer(LLVMTypeOf(select)))
         map_put(&instrumenter->bases, select,
                 LLVMBuildSelect(builder, condition,
                                 base_of(instrumenter, LLVMGetOperand(select, 1)),
                                 base_of(instrumenter, LLVMGetOperand(select, 2)), ""));
-    Value first = operand_taint(instrumenter, select, 1),
-          second = operand_taint(instrumenter, select, 2);
-    Value chosen = first == second ? first : LLVMBuildSelect(builder, condition, first, second, "");
-    if (LLVMIsNull(doubt))
-        return chosen;
-    return LLVMBuildSelect(builder, LLVMBuildIsNull(builder, doubt, ""), chosen,
-                           taint_computed(lowering, doubt, LLVMTypeOf(select)), "");
+    Value taint = choose(lowering, condition, operand_taint(instrumenter, select, 1),
+                         operand_taint(instrumenter, select, 2));
+    Value known = choose(lowering, condition, known_of(instrumenter, LLVMGetOperand(select, 1)),
+                         known_of(instrumenter, LLVMGetOperand(select, 2)));
+    if (!LLVMIsNull(doubt)) {
+        Value is_sure = LLVMBuildIsNull(builder, doubt, "");
+        taint =
+            choose(lowering, is_sure, taint, taint_computed(lowering, doubt, LLVMTypeOf(select)));
+        known = choose(lowering, is_sure, known, LLVMConstNull(LLVMTypeOf(known)));
+    }
+    known_set(instrumenter, select, known);
+    return taint;
 }
 
 static Value taint_of_element(const Instrumenter *instrumenter, Value instruction, bool inserts) {
@@ -206,6 +130,7 @@ static Value all_unwritten(const Lowering *lowering, Type type) {
 static Value taint_of_freeze(Instrumenter *instrumenter, Value freeze) {
     Lowering *lowering = instrumenter->lowering;
     Value value = LLVMGetOperand(freeze, 0), taint = taint_of(instrumenter, value);
+    known_set(instrumenter, freeze, known_of(instrumenter, value));
     if (ir_name_starts(freeze, UNWRITTEN_NAME)) {
         replace_later(instrumenter, freeze, LLVMConstNull(LLVMTypeOf(freeze)));
         return all_unwritten(lowering, LLVMTypeOf(freeze));
@@ -223,22 +148,26 @@ static Value taint_of_freeze(Instrumenter *instrumenter, Value freeze) {
     return taint;
 }
 
-// A ballot or a match does not count, since programs mask off the lanes that they do not want.
+// A match does not count, since programs mask off the lanes that they do not want.
 static bool pools_lanes(Value call) {
     if (!ir_calls(call, "cusim_abi_warp") || !LLVMIsAConstantInt(LLVMGetOperand(call, WARP_OP)))
         return false;
     return CUSIM_WARP_OP_POOLS(constant_operand(call, WARP_OP));
 }
 
-static Value taint_from_lanes(const Instrumenter *instrumenter, Value call) {
+static Value taint_from_lanes(Instrumenter *instrumenter, Value call) {
     Lowering *lowering = instrumenter->lowering;
+    known_offer(lowering, known_of(instrumenter, LLVMGetOperand(call, WARP_VALUE)));
     IR_CALL(lowering, "cusim_check_swap_lane_taint", lowering->i64,
             operand_taint(instrumenter, call, WARP_VALUE));
     LLVMPositionBuilderBefore(lowering->builder, LLVMGetNextInstruction(call));
-    return IR_CALL(lowering, "cusim_check_swap_lane_taint", lowering->i64, ir_i64(lowering, 0));
+    Value taint =
+        IR_CALL(lowering, "cusim_check_swap_lane_taint", lowering->i64, ir_i64(lowering, 0));
+    known_set(instrumenter, call, known_receive(lowering, taint));
+    return taint;
 }
 
-static Value taint_of_shuffle(const Instrumenter *instrumenter, Value call) {
+static Value taint_of_shuffle(Instrumenter *instrumenter, Value call) {
     Lowering *lowering = instrumenter->lowering;
     Value taint = taint_from_lanes(instrumenter, call);
     return taint_either(
@@ -265,9 +194,7 @@ static Value taint_of_call(Instrumenter *instrumenter, Value call) {
     if (abi_call_plays(call, ROLE_BARRIER))
         return call_unless_zero(instrumenter->lowering, "cusim_check_branch", call,
                                 (AccessTraits){0}, any_operand_taint(instrumenter, call));
-    if (keeps_bits(call))
-        return operand_taint(instrumenter, call, 0);
-    return computed(instrumenter, call);
+    return taint_of_operation(instrumenter, call);
 }
 
 // The comparisons that lower_arithmetic added say when an operation is outside C++.
@@ -292,29 +219,14 @@ static Value taint_of_instruction(Instrumenter *instrumenter, Value instruction)
         return taint_of_freeze(instrumenter, instruction);
     case LLVMSelect:
         return taint_of_select(instrumenter, instruction);
-    case LLVMTrunc:
-    case LLVMZExt:
-    case LLVMSExt:
-    case LLVMBitCast:
-    case LLVMPtrToInt:
-    case LLVMIntToPtr:
-    case LLVMAddrSpaceCast:
-        return taint_resize(lowering, operand_taint(instrumenter, instruction, 0), type);
-    case LLVMExtractValue:
-        return ir_extract_as(lowering, instruction, operand_taint(instrumenter, instruction, 0));
-    case LLVMInsertValue:
-        return ir_insert_as(lowering, instruction, operand_taint(instrumenter, instruction, 0),
-                            operand_taint(instrumenter, instruction, 1));
     case LLVMExtractElement:
     case LLVMInsertElement:
         return taint_of_element(instrumenter, instruction, opcode == LLVMInsertElement);
     case LLVMICmp:
         warn_of_arithmetic(lowering, instruction);
-        return computed(instrumenter, instruction);
+        return taint_of_operation(instrumenter, instruction);
     default:
-        if (LLVMIsABinaryOperator(instruction) && LLVMGetTypeKind(type) == LLVMIntegerTypeKind)
-            return taint_of_integer_operation(instrumenter, instruction, opcode);
-        return type == lowering->void_type ? NULL : computed(instrumenter, instruction);
+        return type == lowering->void_type ? NULL : taint_of_operation(instrumenter, instruction);
     }
 }
 
@@ -334,6 +246,10 @@ static void instrument_instruction(Instrumenter *instrumenter, Value instruction
         settle_operands(instrumenter, instruction, &unsettled);
     if (LLVMIsAPHINode(instruction)) {
         map_put(&instrumenter->taints, instruction,
+                LLVMBuildPhi(lowering->builder, taint_type(lowering, LLVMTypeOf(instruction)), ""));
+        if (may_have_known_bits(LLVMTypeOf(instruction)))
+            known_set(
+                instrumenter, instruction,
                 LLVMBuildPhi(lowering->builder, taint_type(lowering, LLVMTypeOf(instruction)), ""));
         if (ir_is_pointer(LLVMTypeOf(instruction)))
             map_put(&instrumenter->bases, instruction,
@@ -359,6 +275,9 @@ static void complete_phi(const Instrumenter *instrumenter, Value phi) {
         BasicBlock from = LLVMGetIncomingBlock(phi, i);
         Value value = LLVMGetIncomingValue(phi, i), taint = taint_of(instrumenter, value);
         LLVMAddIncoming(map_get(&instrumenter->taints, phi), &taint, &from, 1);
+        if (map_get(&instrumenter->known, phi))
+            LLVMAddIncoming(known_of(instrumenter, phi), (Value[]){known_of(instrumenter, value)},
+                            &from, 1);
         if (!base_phi)
             continue;
         ir_build_before(instrumenter->lowering, LLVMGetBasicBlockTerminator(from));
@@ -446,6 +365,7 @@ void instrument_function(Lowering *lowering, Value function) {
     map_free(&instrumenter.maybe_unwritten);
     map_free_with_values(&instrumenter.replicas);
     map_free(&instrumenter.bases);
+    map_free(&instrumenter.known);
     map_free(&instrumenter.taints);
     loop_nest_free(&instrumenter.nest);
 }

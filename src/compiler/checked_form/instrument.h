@@ -20,7 +20,7 @@ typedef struct Instrumenter {
     Value function;
     bool is_kernel, has_wgmma; // the latter of its module
     LoopNest nest;
-    Map taints, bases;
+    Map taints, known, bases;
     Map maybe_unwritten; // values that may hold a variable's first contents
     Map replicas;        // see replicas.c
     List replaced;       // pairs of an instruction and what takes its place, if anything
@@ -43,6 +43,7 @@ Value base_of(const Instrumenter *instrumenter, Value pointer);
 Value inexact_base(const Lowering *lowering, Value pointer);
 
 bool keeps_bits(Value instruction); // a call such as __float_as_int
+bool only_passes_on(Value value);   // that, a cast or a freeze
 
 // Cut or padded to be the taint of that type.
 Value taint_resize(const Lowering *lowering, Value taint, Type type);
@@ -63,9 +64,33 @@ Value access_record(Lowering *lowering, Value place, AccessTraits traits);
 Value call_unless_zero(Lowering *lowering, const char *handler, Value place, AccessTraits traits,
                        Value word);
 
+// Calls `handler` if the word is not zero, and otherwise gives a result of zeros.
+Value call_if(Lowering *lowering, Value word, const char *handler, Type result, Value *arguments,
+              unsigned count);
+#define CALL_IF(lowering, word, handler, result, ...)                \
+    call_if(lowering, word, handler, result, (Value[]){__VA_ARGS__}, \
+            COUNT_OF(((Value[]){__VA_ARGS__})))
+Type pair_type(const Lowering *lowering); // of two words
+
+// bits.c. Known bits have the type of their taint.
+bool may_have_known_bits(Type type);
+Value known_of(const Instrumenter *instrumenter, Value value);
+void known_set(Instrumenter *instrumenter, Value value, Value known);
+// Just before the runtime is given their taint, and just after it has returned one.
+void known_offer(Lowering *lowering, Value known);
+Value known_receive(const Lowering *lowering, Value taint);
+// Null unless it only moves bytes or works on bits. It sets the known bits too.
+Value taint_by_the_bit(Instrumenter *instrumenter, Value instruction);
+
+// nans.c. Both give the taint back as it is, but for --nans. The second moves the builder.
+Value taint_without_marks(const Lowering *lowering, Value word);
+Value taint_with_nan_mark(Instrumenter *instrumenter, Value instruction, Value taint);
+
 // accesses.c. The builder stands before the instruction. False if it is none of theirs.
 bool instrument_access(Instrumenter *instrumenter, Value instruction);
 void declare_local(Instrumenter *instrumenter, Value alloca); // this moves the builder
+// Whether a compare-and-swap expects the value, which makes a stale one harmless.
+bool is_guess(Value value);
 void check_address(Instrumenter *instrumenter, Value place, Value pointer);
 void replace_later(Instrumenter *instrumenter, Value instruction, Value replacement);
 

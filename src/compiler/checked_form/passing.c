@@ -1,6 +1,6 @@
 // Taints and bases cross a call through cusim_check_passed, in the order of the values: the words
-// of each one's taint, then its base if it is a pointer. A kernel's arguments come from the
-// host, and are defined.
+// of each one's taint, then its known bits or its base if it can have those. A kernel's arguments
+// come from the host, and are defined.
 #include "compiler/checked_form/instrument.h"
 
 typedef struct Channel {
@@ -37,12 +37,16 @@ static Value receive(Channel *channel, Value otherwise) {
 
 static void send_value(const Instrumenter *instrumenter, Channel *channel, Value value) {
     send(channel, taint_of(instrumenter, value));
+    if (may_have_known_bits(LLVMTypeOf(value)))
+        send(channel, known_of(instrumenter, value));
     if (ir_is_pointer(LLVMTypeOf(value)))
         send(channel, base_of(instrumenter, value));
 }
 
 static void receive_value(Instrumenter *instrumenter, Channel *channel, Value value) {
     map_put(&instrumenter->taints, value, receive(channel, taint_of(instrumenter, value)));
+    if (may_have_known_bits(LLVMTypeOf(value)))
+        known_set(instrumenter, value, receive(channel, known_of(instrumenter, value)));
     if (ir_is_pointer(LLVMTypeOf(value)))
         map_put(&instrumenter->bases, value,
                 receive(channel, inexact_base(channel->lowering, value)));

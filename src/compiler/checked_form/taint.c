@@ -10,6 +10,10 @@ bool keeps_bits(Value instruction) {
             strstr(ir_name(ir_callee(instruction)), "_as_"));
 }
 
+bool only_passes_on(Value value) {
+    return LLVMIsACastInst(value) || LLVMIsAFreezeInst(value) || keeps_bits(value);
+}
+
 static unsigned byte_count(const Lowering *lowering, Type type) {
     return LLVMTypeIsSized(type) ? (unsigned)LLVMStoreSizeOfType(lowering->layout, type) : 1;
 }
@@ -115,7 +119,15 @@ Value access_record(Lowering *lowering, Value place, AccessTraits traits) {
     return global;
 }
 
-// The test is a function that always inlines, since the C API cannot split a block.
+Type pair_type(const Lowering *lowering) {
+    return LLVMStructTypeInContext(lowering->context, (Type[]){lowering->i64, lowering->i64}, 2,
+                                   false);
+}
+
+enum { MOST_GUARDED = 8 };
+
+// The test is a function that always inlines, since the C API cannot split a block. It takes the
+// handler's arguments, and then the word.
 static Value guard_for(Lowering *lowering, const char *handler, Type type) {
     char *name = format_text("cusim.guard.%s", handler);
     Value guard = LLVMGetNamedFunction(lowering->device, name);
@@ -127,18 +139,33 @@ static Value guard_for(Lowering *lowering, const char *handler, Type type) {
         ir_build_body(&inside, guard);
         BasicBlock rare = LLVMAppendBasicBlockInContext(lowering->context, guard, "");
         BasicBlock usual = LLVMAppendBasicBlockInContext(lowering->context, guard, "");
-        Value word = LLVMGetParam(guard, 1);
-        LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, word, ""), usual, rare);
+        Value arguments[MOST_GUARDED + 1];
+        LLVMGetParams(guard, arguments);
+        unsigned count = LLVMCountParams(guard) - 1;
+        LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, arguments[count], ""), usual, rare);
         LLVMPositionBuilderAtEnd(builder, rare);
-        Value call = IR_CALL(&inside, handler, lowering->i64, LLVMGetParam(guard, 0), word);
+        Value call = ir_call(&inside, handler, LLVMGetReturnType(type), arguments, count);
         ir_add_attribute(lowering, ir_callee(call), "cold", 0);
         LLVMBuildRet(builder, call);
         LLVMPositionBuilderAtEnd(builder, usual);
-        LLVMBuildRet(builder, ir_i64(lowering, 0));
+        LLVMBuildRet(builder, LLVMConstNull(LLVMGetReturnType(type)));
         LLVMDisposeBuilder(builder);
     }
     free(name);
     return guard;
+}
+
+Value call_if(Lowering *lowering, Value word, const char *handler, Type result, Value *arguments,
+              unsigned count) {
+    Value all[MOST_GUARDED + 1];
+    Type types[MOST_GUARDED + 1];
+    for (unsigned i = 0; i <= count; i++) {
+        all[i] = i < count ? arguments[i] : word;
+        types[i] = LLVMTypeOf(all[i]);
+    }
+    Type type = LLVMFunctionType(result, types, count + 1, false);
+    return LLVMBuildCall2(lowering->builder, type, guard_for(lowering, handler, type), all,
+                          count + 1, "");
 }
 
 Value call_unless_zero(Lowering *lowering, const char *handler, Value place, AccessTraits traits,
@@ -146,8 +173,6 @@ Value call_unless_zero(Lowering *lowering, const char *handler, Value place, Acc
     word = fold_to_word(lowering, word);
     if (LLVMIsNull(word))
         return word;
-    Type type =
-        LLVMFunctionType(lowering->i64, (Type[]){lowering->pointer, lowering->i64}, 2, false);
-    return LLVMBuildCall2(lowering->builder, type, guard_for(lowering, handler, type),
-                          (Value[]){access_record(lowering, place, traits), word}, 2, "");
+    return CALL_IF(lowering, word, handler, lowering->i64, access_record(lowering, place, traits),
+                   word);
 }

@@ -154,7 +154,9 @@ static Value settled(Settling *settling, Value value) {
         given = LLVMBuildOr(builder, given, ir_i64(lowering, double_quiet_bit), "");
         bits = if_nan(lowering, witness, given, bits);
     }
-    return if_nan(lowering, value, LLVMBuildBitCast(builder, bits, type, ""), value);
+    Value result = if_nan(lowering, value, LLVMBuildBitCast(builder, bits, type, ""), value);
+    LLVMSetValueName(result, SETTLED_NAME);
+    return result;
 }
 
 static void settle_uses(Settling *settling, Value value) {

@@ -28,6 +28,7 @@ typedef struct LoweringOptions {
     Division division;
     const char *libdevice; // its path, or null
     bool unchecked;        // leave out the checked form
+    bool nans;             // have that look for NaNs too
     bool no_loops;         // leave out the loops form
     bool all_forms;        // leave none of the others to be made at run time
     bool defers_all;       // for tests: leave all that can be
@@ -85,6 +86,7 @@ void describe_copies(Lowering *lowering, Value variable, Value record);
 // of, and storage that it need not watch.
 #define SHIFT_FITS_NAME "cusim.shift_fits"
 #define DIVISOR_IS_ZERO_NAME "cusim.divisor_is_zero"
+#define SETTLED_NAME "cusim.settled" // a select that only gives a NaN the GPU's bits
 #define OWN_STORAGE_NAME "cusim.own"
 
 // Annotates a __managed__ variable, which the host may name in another file or in none.

@@ -43,9 +43,10 @@ static bool defers_checked_form(const Lowering *lowering) {
 void plan_forms(Lowering *lowering) {
     LoweringOptions *options = &lowering->options;
     bool defers_checked = defers_checked_form(lowering);
-    options->unchecked |= defers_checked;
-    if (!defers_checked && !options->relocatable && (options->debug || options->no_loops))
+    // A checked form may have to be made again, for --nans.
+    if (options->unchecked && !options->relocatable && (options->debug || options->no_loops))
         return;
+    options->unchecked |= defers_checked;
     Value none = lowering->null;
     lowering->kept_code = ir_constant(
         lowering, IR_STRUCT(lowering, none, ir_i64(lowering, 0), none, none), "cusim.kept");

@@ -88,6 +88,7 @@ typedef struct Listener {
     void (*grid_dependency)(Thread *thread, bool waits);
     void (*tensor_map_fenced)(Thread *thread, const void *map);
     void (*lanes_met)(Warp *warp, uint32_t lanes, CusimWarpOp op);
+    void (*printed)(Thread *thread, const void *start, size_t size); // an argument of printf
     void (*fenced)(Thread *thread, CusimScope scope);
     void (*proxy_fenced)(Thread *thread, uint32_t spaces);
     void (*copies_awaited)(const CopyWait *wait);

@@ -69,7 +69,9 @@ void forms_add(const CusimModule *module) {
         report_unless_allocated(calloc(1, sizeof *kept + module->kernel_count * sizeof(Demand)));
     kept->module = module;
     kept->batch = FIRST_BATCH;
-    kept->has_functions = !module->function_count || module->functions->checked;
+    Options options; // the device has yet to start
+    options_read(&options);
+    kept->has_functions = !module->function_count || (module->functions->checked && !options.nans);
     for (uint32_t i = 0; i < module->kernel_count; i++) {
         kept->demands[i].owner = kept;
         module->kernels[i].cost->note = &kept->demands[i];
@@ -170,9 +172,11 @@ static char *run_compiler(const Parts *parts, Order order, JitResult *result) {
     static pthread_mutex_t compiling = PTHREAD_MUTEX_INITIALIZER;
     char home[24];
     snprintf(home, sizeof home, "%zu", parts->home);
-    const char *words[8] = {NULL, FORMS_COMMAND, "--part", home}, **next = words + 4;
+    const char *words[9] = {NULL, FORMS_COMMAND, "--part", home}, **next = words + 4;
     if (order.flag)
         *next++ = order.flag;
+    if (device_options()->nans)
+        *next++ = "--nans";
     if (order.kernels) {
         *next++ = "--kernels";
         *next = order.kernels;
@@ -221,9 +225,10 @@ static const CusimMadeForms *make(Kept *kept, Order order) {
 
 // ---- Choosing ----
 
+// No checked form that was made ahead looks for NaNs.
 static bool lacks_form(const CusimKernel *kernel) {
     if (device_options()->check)
-        return !kernel->forms[CUSIM_FORM_CHECKED].entry;
+        return device_options()->nans || !kernel->forms[CUSIM_FORM_CHECKED].entry;
     const CusimLoopsForm *form = kernel->forms[CUSIM_FORM_LOOPS].loops;
     if (!form || !jit_wants_loops())
         return false;
@@ -296,7 +301,7 @@ static void make_functions(void) {
             make(home, (Order){"the functions that pointers name", NULL, checked_flag});
         for (uint32_t i = 0; forms && i < forms->function_count; i++) {
             CusimFunction *row = (CusimFunction *)module_find_function(forms->functions[i].plain);
-            if (row && !row->checked)
+            if (row && (!row->checked || device_options()->nans))
                 row->checked = forms->functions[i].checked;
         }
         pthread_mutex_lock(&lock);

@@ -1,10 +1,12 @@
 // printf in kernels. Each conversion is handed to the C library on its own, since the arguments
 // come from a buffer, and since only the conversions that CUDA knows may reach it.
 #include "base/pages.h"
+#include "sim/device/listener.h"
 #include "sim/kernel/thread.h"
 #include "sim/memory/host_guard.h"
 #include "sim/report/output.h"
 
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,6 +44,7 @@ static bool take(Arguments *arguments, ArgumentType type, Argument *value) {
         size_t offset = round_up(arguments->offset, size);
         if (offset + size > arguments->size)
             return false;
+        ANNOUNCE(printed, current_thread, arguments->bytes + offset, size);
         memcpy(value, arguments->bytes + offset, size);
         arguments->offset = offset + size;
     } else if (type == ARGUMENT_INT) {
@@ -111,6 +114,11 @@ static bool convert(FILE *out, const char **cursor, Arguments *arguments) {
         letter == 'F')
         return false;
 
+    if (letter == 's' && value.pointer && !arguments->list)
+        ANNOUNCE(printed, current_thread, value.pointer,
+                 strnlen(host_guard_unguarded(value.pointer),
+                         precision < 0 ? INT_MAX : (size_t)precision) +
+                     (precision < 0));
     char format[LONGEST_CONVERSION];
     snprintf(format, sizeof format, "%%%.*s*.*%s%c", flag_count, flags, size, letter);
     if (type == ARGUMENT_INT)

@@ -15,6 +15,12 @@ template <class Item> struct Unwritten {
         cudaFree(data);
     }
     operator Item *() const { return data; }
+    // Makes results of the first items.
+    void fetch(size_t count) const {
+        void *host = malloc(count * sizeof(Item));
+        cudaMemcpy(host, data, count * sizeof(Item), cudaMemcpyDeviceToHost);
+        free(host);
+    }
 };
 
 template <class Item> struct Zeroed : Unwritten<Item> {
@@ -46,8 +52,11 @@ struct Case {
 #define B ((int)blockIdx.x)
 
 inline int run_cases() {
-    for (Case *each = Case::first; each; each = each->next)
-        each->kernel<<<each->blocks, each->threads, 64>>>(Zeroed<int>(4096), 1);
+    for (Case *each = Case::first; each; each = each->next) {
+        Zeroed<int> out(4096);
+        each->kernel<<<each->blocks, each->threads, 64>>>(out, 1);
+        out.fetch(4096);
+    }
     puts(cudaGetErrorName(cudaDeviceSynchronize()));
     return 0;
 }

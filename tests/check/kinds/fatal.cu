@@ -22,9 +22,10 @@ CASE(flag_never_set, 2, 1) {
     }
 }
 
-__device__ int descend(int depth) { // BUG: stack-overflow
-    return depth ? descend(depth + 1) ^ depth * descend(depth + 2) : 0;
-}
+// On one line, since either a call or its frame may be what finds the stack full.
+// clang-format off
+__device__ int descend(int n) { return n ? descend(n + 1) ^ n * descend(n + 2) : 0; } // BUG: stack-overflow
+// clang-format on
 
 CASE(endless_recursion, 1, 1) {
     out[0] = descend(one);

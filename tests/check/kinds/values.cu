@@ -17,9 +17,9 @@ CASE(scalars, 1, 1) {
     out[1] = never + 1; // BUG: uninitialized
     if (sometimes)      // BUG: uninitialized
         out[2] = 1;
-    out[index & 3] = 1; // BUG: uninitialized
+    out[8 + (index & 3)] = 1; // BUG: uninitialized
     for (int i = 0; i < 4; i++)
-        sum += out[i]; // BUG: uninitialized
+        sum += i; // BUG: uninitialized
     ((float *)out)[4] = sum;
     int selector;
     switch (selector) { // BUG: uninitialized
@@ -187,7 +187,7 @@ CASE(shared_slots, 2, 32) {
     own[3] = dynamic[3] + 1;   // BUG: uninitialized
     atomicAdd(&total, 1);      // BUG: uninitialized
     __syncthreads();
-    own[0] = total;
+    own[0] += total;
 }
 
 CASE(garbage_that_nobody_wants, 1, 64) {
@@ -210,7 +210,7 @@ CASE(shuffles, 1, 32) {
     if (T == 0)
         value = other = 1;
     out[T] = __shfl_sync(ALL, value, 0) + 1;
-    out[T] = __shfl_sync(ALL, other, 1) + 1; // BUG: uninitialized
+    out[32 + T] = __shfl_sync(ALL, other, 1) + 1; // BUG: uninitialized
     double wide;
     if (T == 3)
         wide = 1;
@@ -307,6 +307,8 @@ int main() {
     write_first<<<1, 1>>>(written);
     read_buffers<<<1, 1>>>(out, part, relayed, rows, managed, fresh, written);
     cudaMemcpy(host, part, 16, cudaMemcpyDeviceToHost);
+    out.fetch(8);
+    fresh.fetch(4);
     cudaFree(managed);
     return run_cases();
 }

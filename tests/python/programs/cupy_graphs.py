@@ -23,7 +23,8 @@ with stream:
     graph.launch()
     values += 1
     graph.launch()
+    result = total.tolist()
     if not BUGS:
-        assert total.tolist() == [3, 9, 15, 21]
+        assert result == [3, 9, 15, 21]
         print("PASS")
     stream.synchronize()

@@ -15,7 +15,7 @@ number((1,), (31 if BUGS else 30,), (numbers,))  # BUG: out-of-bounds
 assert int((numbers * 2).sum()) == 870  # a temporary, whose memory a pool would hand out next
 peaks = cp.empty(30, np.int32) if BUGS else cp.full(30, 7, np.int32)
 cp.maximum(peaks, numbers, out=peaks)  # BUG: uninitialized
-result = peaks.get() if not BUGS else None
+result = peaks.get()
 if not BUGS:
     np.testing.assert_array_equal(result, np.maximum(np.arange(30), 7))
     print("PASS")

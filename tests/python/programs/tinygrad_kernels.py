@@ -20,6 +20,7 @@ assert "graph" in str(square.captured.linear)
 assert (Tensor([1, 2, 3]) + 1).tolist() == [2, 3, 4]  # whose memory a pool would hand out next
 values = Tensor.empty(3, dtype=dtypes.int) if BUGS else Tensor([4, 5, 6])
 doubled = (values * 2).realize()  # BUG: uninitialized
+result = doubled.tolist()
 if not BUGS:
-    assert doubled.tolist() == [8, 10, 12]
+    assert result == [8, 10, 12]
     print("PASS")
