@@ -68,6 +68,8 @@ ORDERS = {
     """,
     "recorder": """
         include
+        src/base
+        src/abi
         tools/diff/recorder
     """,
     "headers of what is lacking": "include\ntools/cuda/lacking",

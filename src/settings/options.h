@@ -14,6 +14,8 @@
 // and the quoted words that it was built from.
 #define OPTIONS_BUILT_NAME "CUSIM_INTERNAL_BUILT_NAME"
 #define OPTIONS_BUILT_FROM "CUSIM_INTERNAL_BUILT_FROM"
+// Set by `cusim gdb`, whose gdb has the extension.
+#define OPTIONS_GDB_IS_EXTENDED "CUSIM_INTERNAL_GDB_IS_EXTENDED"
 
 typedef enum EngineChoice { ENGINE_AUTO, ENGINE_THREADS, ENGINE_FIBERS, ENGINE_LOOPS } EngineChoice;
 

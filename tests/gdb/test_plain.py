@@ -50,7 +50,7 @@ class PlainGdb(Session):
                     "watch -l out[40]",
                     ("continue", '"b0 t40" hit Hardware watchpoint', "New value = 275"),
                 ]
-                self.plain(program, arguments, script)
+                self.plain(program, arguments, script, {"CUSIM_TEST_NO_PROTECTION_KEYS": "1"})
 
     def test_stepping_stays_in_the_thread(self):
         for source, program, arguments in languages():

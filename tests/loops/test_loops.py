@@ -135,7 +135,7 @@ class Waits(unittest.TestCase):
         for name in re.findall(r"KERNEL\((stuck\w+)", WAITS.read_text()):
             with self.subTest(name):
                 expected = report(run(self.program, name, CUSIM_ENGINE="fibers"))
-                self.assertIn("error: deadlock", expected[0][0])
+                self.assertRegex(expected[0][0], "error: (mbarrier: )?deadlock")
                 self.assertEqual(report(self.run_on_loops(name)), expected)
 
     def test_a_long_wait_for_a_thread_that_works_is_no_deadlock(self):

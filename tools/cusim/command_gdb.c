@@ -4,6 +4,7 @@
 #include "debugger.h"
 #include "program.h"
 #include "run_options.h"
+#include "settings/options.h"
 #include "support/file.h"
 #include "support/paths.h"
 
@@ -86,6 +87,7 @@ int command_gdb(Words arguments) {
     const char *seed = getenv("CUSIM_SEED");
     setenv("CUSIM_SEED", seed && *seed ? seed : "0", true);
     setenv("CUSIM_ENGINE", "threads", true);
+    setenv(OPTIONS_GDB_IS_EXTENDED, "1", true);
     RunRequest request = run_options_parse(sections.own);
     if (request.help) {
         print_help();

@@ -30,10 +30,13 @@ void host_guard_create(void) {
     char *start = (char *)(first - first % ZONE_ALIGNMENT);
     if (!checked && !view_count && !getenv("CUSIM_TEST_NO_PROTECTION_KEYS"))
         key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
+    // A plain gdb's watchpoints would miss the stores to a second zone, and they matter more there.
+    bool is_watched = device_is_under_debugger() && !getenv(OPTIONS_GDB_IS_EXTENDED);
+    bool has_open_zone = checked || view_count || (key < 0 && !is_watched);
     host_guard = (HostGuard){
         .hidden = start,
         .size = size,
-        .distance = key < 0 ? ZONE_OPEN * size : 0,
+        .distance = has_open_zone ? ZONE_OPEN * size : 0,
         .allowed = device_options()->pageable_memory ? SIZE_MAX : ZONE_OPEN * size,
         .view_step = view_count ? size : 0,
     };
