@@ -4,12 +4,22 @@
 
 enum { WIDEST_SWIZZLE = 3, WIDEST_INTERLEAVE = 2 };
 
+// No GPU has greater numbers, so these bytes are most likely no map at all.
+static bool is_junk(const TensorMap *map) {
+    enum { LAST_TYPE = 15, LAST_SWIZZLE = 6, LAST_ATOMICITY = 3 };
+    return map->type > LAST_TYPE || map->swizzle > LAST_SWIZZLE ||
+           map->swizzle_atomicity > LAST_ATOMICITY || map->interleave > WIDEST_INTERLEAVE ||
+           map->fills_with_nan > 1;
+}
+
 unsigned tensor_map_element_size(const TensorMap *map) {
     static const uint8_t sizes[TENSOR_TYPE_COUNT] = {1, 2, 4, 4, 8, 8, 2, 4, 4, 8, 2, 4, 4};
     return sizes[map->type];
 }
 
 const char *tensor_map_missing_feature(const TensorMap *map) {
+    if (is_junk(map))
+        return NULL;
     if (map->type >= TENSOR_TYPE_COUNT)
         return "tensor maps of 4-bit and 6-bit values";
     if (map->swizzle > WIDEST_SWIZZLE || map->swizzle_atomicity)
@@ -23,10 +33,10 @@ const char *tensor_map_missing_feature(const TensorMap *map) {
 
 static const char *rule_of_tensor(const TensorMap *map) {
     enum { LONGEST_STEP = 8, STRIDE_BITS = 40 };
+    if (is_junk(map))
+        return "a type, interleave, swizzle and fill that exist";
     if (map->last_axis >= TENSOR_MOST_RANK)
         return "a rank from 1 to 5";
-    if (map->interleave > WIDEST_INTERLEAVE || map->fills_with_nan > 1)
-        return "an interleave and a fill that exist";
     if ((map->interleave || map->is_im2col) && map->last_axis < 2)
         return "a rank of at least 3 to interleave, or for im2col";
     bool is_wide = map->interleave == WIDEST_INTERLEAVE;

@@ -30,8 +30,9 @@ ENDINGS = [
     "mbarrier: deadlock: .* parity 1 .* 0 of its 1 arrivals(.|\n)*the one before needs parity 0",
     "misaligned: asynchronous copy to an address that is 16 past a multiple of 128",
     "invalid-argument: .* needs a first coordinate that is a multiple of 16 bytes",
-    "invalid-argument: .* a tensor map that is not valid",
     "invalid-barrier: .* waits at its cluster's barrier, at which it has not arrived",
+    "invalid-argument: .* a tensor map that is not valid",
+    "invalid-argument: .* a tensor map that is not valid: it needs a type, .* that exist",
 ]
 
 
@@ -61,12 +62,29 @@ class Hopper(unittest.TestCase):
                     self.assertRegex(done.stderr, "error: " + ending)
                     self.assertEqual(done.returncode, 66)
 
-    def test_a_tensor_on_another_device_needs_peer_access(self):
+    def test_another_devices_memory_needs_peer_access(self):
+        program = builds.built(SOURCE, "-O2")
         for setting in [{"CUSIM_ENGINE": e} for e in support.ENGINES] + [{"CUSIM_CHECK": "all"}]:
-            with self.subTest(**setting):
-                env = setting | {"CUSIM_DEVICES": "2"}
-                done = support.run(builds.built(SOURCE, "-O2"), "peer", env=env)
-                self.assertRegex(done.stderr, r"hopper\.cu:.* error: peer-access")
+            for way in range(SOURCE.read_text().count("(way == ")):
+                with self.subTest(way=way, **setting):
+                    env = setting | {"CUSIM_DEVICES": "2"}
+                    done = support.run(program, "closed", way, env=env)
+                    self.assertRegex(done.stderr, r"hopper\.cu:.* error: peer-access")
+                    done = support.run(program, "fixed", way, env=env)
+                    self.assertEqual((done.returncode, done.stderr), (0, ""))
+
+
+@unittest.skipUnless(support.find_nvcc(), "NVIDIA's nvcc is not on PATH")
+class InNvccsPtx(support.TestCase):
+    def test_the_same_holds(self):
+        program = self.scratch / "hopper"
+        flags = ["-arch=compute_90a", "-code=compute_90a", "-std=c++17", "-lineinfo"]
+        done = support.run(support.find_nvcc(), *flags, SOURCE, "-o", program)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertEqual(assert_finds(set(), program, "fixed").stdout, "cudaSuccess\n")
+        named = set(re.findall(r"note: in (\w+)<<<", check(program)[0].stderr))
+        kernels = re.findall(r"^KERNEL\((\w+)", SOURCE.read_text(), re.MULTILINE)
+        self.assertEqual(named, {*kernels, "reads_early", "reads_past_relay"})
 
 
 if __name__ == "__main__":

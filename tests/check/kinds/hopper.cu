@@ -1,5 +1,6 @@
 // Clusters, tensor copies and dependent launches. Each kernel has one mistake, unless the program's
 // argument is "fixed". A number chooses one of those in `ends`, which fail the launch.
+// A second argument chooses a way in `reach`.
 #include "../../programs/features/hopper.cuh"
 
 #include <cooperative_groups.h>
@@ -288,19 +289,54 @@ __global__ void ends(const __grid_constant__ Arguments a, int mistake) {
     int *to = tile + (mistake == 4) * 4, x = mistake == 5;
     if (T == 0) {
         expect_bytes(&full, mistake == 1 ? 2 * ROW : mistake == 2 ? ROW / 2 : ROW);
-        LOAD_2D(to, mistake == 6 ? a.in_memory + 2 : &a.map, x, 0, &full);
+        LOAD_2D(to, mistake >= 7 ? &a.in_memory[mistake - 5] : &a.map, x, 0, &full);
     }
     WAIT(&full, 0);
-    WAIT(&full, mistake == 3);
-    if (mistake != 7)
+    WAIT(&full, int(mistake == 3));
+    if (mistake != 6)
         __cluster_barrier_arrive();
     __cluster_barrier_wait();
 }
 
-__global__ void store_row(const __grid_constant__ Arguments a) {
-    __shared__ __align__(128) int tile[N];
-    STORE_2D(&a.map, 0, 0, tile);
+// ---- Each way to another device's memory ----
+
+__global__ void reach(const __grid_constant__ Arguments a, int way) {
+    TILE;
+    tile[T] = T;
+    PTX("fence.proxy.async;");
+    __syncthreads();
+    if (way == 0)
+        PTX("wmma.store.d.row.sync.aligned.m8n8k32.s32 [%0], {0, 0};", "l"(a.out));
+    if (T)
+        return;
+    if (way == 1)
+        STORE_2D(&a.map, 0, 0, tile);
+    if (way == 2)
+        PTX("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 128;", "l"(a.data),
+            SHARED(tile));
+    if (way == 3)
+        PTX("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.s32 [%0], [%1], 128;",
+            "l"(a.data), SHARED(tile));
     FINISH_STORES();
+    expect_bytes(&full, way > 3 ? ROW : 0);
+    if (way == 4)
+        LOAD_2D(tile, &a.map, 0, 0, &full);
+    if (way == 5)
+        PTX("cp.async.bulk.shared::cluster.global." REPORTS " [%0], [%1], 128, [%2];", SHARED(tile),
+            "l"(a.data), SHARED(&full));
+    if (way == 6)
+        PTX("cp.async.bulk.shared::cluster.global." REPORTS
+            ".multicast::cluster [%0], [%1], 128, [%2], 1;",
+            SHARED(tile), "l"(a.data), SHARED(&full));
+    WAIT(&full, 0);
+}
+
+static int finish(const Arguments &a) {
+    puts(cudaGetErrorName(cudaDeviceSynchronize()));
+    cudaFree(a.data);
+    cudaFree(a.out);
+    cudaFree(a.in_memory);
+    return 0;
 }
 
 int main(int count, char **words) {
@@ -308,15 +344,20 @@ int main(int count, char **words) {
     a.fixed = count > 1 && !strcmp(words[1], "fixed");
     cudaMalloc(&a.data, ROWS * ROW);
     cudaMalloc(&a.out, 2 * ROW);
-    cudaMalloc(&a.in_memory, 3 * sizeof a.map);
+    cudaMalloc(&a.in_memory, 4 * sizeof a.map);
     cudaMemset(a.data, 1, ROWS * ROW);
-    CUtensorMap maps[3] = {a.map = map_of_rows(a.data, N, ROWS, N, 1), a.map};
-    a.too_tall = map_of_rows(a.data, N, ROWS + 1, N, 1);
+    CUtensorMap map = map_of_rows(a.data, N, ROWS, N, 1), maps[4] = {map, map};
+    CUtensorMap too_tall = map_of_rows(a.data, N, ROWS + 1, N, 1);
+    a.map = map;
+    a.too_tall = too_tall;
+    memset(&maps[3], 0x55, sizeof map);
     cudaMemcpy(a.in_memory, maps, sizeof maps, cudaMemcpyHostToDevice);
-    if (count > 1 && !strcmp(words[1], "peer")) {
+    if (count > 2) {
         cudaSetDevice(1);
-        store_row<<<1, 1>>>(a);
-        return cudaDeviceSynchronize() != cudaSuccess;
+        if (a.fixed)
+            cudaDeviceEnablePeerAccess(0, 0);
+        reach<<<1, N>>>(a, atoi(words[2]));
+        return finish(a);
     }
     if (count > 1)
         ends<<<1, N>>>(a, atoi(words[1]));
@@ -329,8 +370,5 @@ int main(int count, char **words) {
         kernel<<<2, N>>>(a);
     }
     launch_dependents(a);
-    puts(cudaGetErrorName(cudaDeviceSynchronize()));
-    cudaFree(a.data);
-    cudaFree(a.out);
-    cudaFree(a.in_memory);
+    return finish(a);
 }
