@@ -82,8 +82,8 @@ __global__ void accents(int *values) {
 }
 
 __global__ void fatal(int *values) {
-    values[8] = 1;                                       // fatal
-    asm volatile("setmaxnreg.inc.sync.aligned.u32 64;"); // unsupported
+    values[8] = 1;                                  // fatal
+    asm volatile("tcgen05.wait::ld.sync.aligned;"); // unsupported
 }
 
 __global__ void unheard() {

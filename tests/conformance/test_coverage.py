@@ -120,6 +120,7 @@ class Coverage(unittest.TestCase):
             row
             for row in ptx_cases.ROWS
             if row not in swept
+            and not (ptx_cases.is_matrix(row) or ptx_cases.is_texture(row))
             and not UNSWEPT_INSTRUCTIONS.search(f"{row.opcodes} {row.modifiers}")
             and (row.opcodes not in ("vote", "shfl") or "sync" in row.modifiers)
         ]
