@@ -32,6 +32,7 @@ typedef enum MatrixAction {
     MATRIX_STORE_SHARED,
     MATRIX_TRANSPOSE,
     MATRIX_MULTIPLY,
+    MATRIX_ALIGN, // no more than the meeting, for the other instructions that are .aligned
     MATRIX_ISSUE, // this and the rest are wgmma's
     MATRIX_FENCE,
     MATRIX_COMMIT,
@@ -112,6 +113,7 @@ enum {
     MATRIX_NEGATES = 1 << 4,
     MATRIX_A_IN_REGISTERS = 1 << 5,
     MATRIX_NAMES_REGISTERS = 1 << 6, // each time that it runs it has the same ones, as in a module
+    MATRIX_EXCUSES_EXITS = 1 << 7,
 };
 
 // An instruction. For wgmma it has one warp's quarter of A and of the sums.

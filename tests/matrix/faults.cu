@@ -46,6 +46,22 @@ KERNEL(lanes_take_two_ways) {
     }
 }
 
+KERNEL(one_lane_frees_registers) {
+    if (T == 0 || fixed)
+        PTX("setmaxnreg.dec.sync.aligned.u32 24;"); // warp-mask: lanes 0xfffffffe have exited
+}
+
+// Lanes that have exited are not waited for.
+KERNEL(lane_meets_cluster_alone) {
+    if (T >= 100)
+        return;
+    if (T == 0 || fixed)
+        PTX("barrier.cluster.arrive.aligned;"); // warp-mask: lanes 0xfffffffe wait elsewhere
+    else
+        PTX("barrier.cluster.arrive.relaxed.aligned;");
+    PTX("barrier.cluster.wait.aligned;");
+}
+
 __device__ uint64_t zeros() {
     __shared__ alignas(128) unsigned tile[128];
     tile[T] = 0;
@@ -63,6 +79,24 @@ KERNEL(warp_exits) {
     WGMMA(d, e, descriptor);
     PTX("wgmma.commit_group.sync.aligned;");
     PTX("wgmma.wait_group.sync.aligned 0;"); // warp-mask: its warpgroup, but 32 never come
+}
+
+// The cause is blamed, and not the thread that spins.
+KERNEL(lane_stalls_pipeline) {
+    __shared__ uint64_t done;
+    if (T == 0)
+        asm volatile("mbarrier.init.b64 [%0], 1;" ::"l"(&done) : "memory");
+    __syncthreads();
+    unsigned word = T;
+    if (T == 64)
+        asm volatile("{ .reg .pred p; again: mbarrier.try_wait.parity.b64 p, [%0], 0;"
+                     "@!p bra again; }" ::"l"(&done)
+                     : "memory");
+    if (T < 31 + fixed)
+        TRANSPOSE(word); // warp-mask: lanes 0x80000000 wait elsewhere
+    __syncwarp();
+    if (T == 0)
+        asm volatile("mbarrier.arrive.b64 _, [%0];" ::"l"(&done) : "memory");
 }
 
 KERNEL(warp_skips_wgmma) {
@@ -102,10 +136,18 @@ KERNEL(matrix_is_not_there) {
 }
 
 int main(int count, char **arguments) {
-    void (*kernels[])(unsigned *,
-                      bool) = {lane_exits,        lane_waits_elsewhere, lanes_take_two_ways,
-                               warp_exits,        warp_skips_wgmma,     descriptor_strays,
-                               row_is_misaligned, row_is_not_shared,    matrix_is_not_there};
+    void (*kernels[])(unsigned *, bool) = {lane_exits,
+                                           lane_waits_elsewhere,
+                                           lanes_take_two_ways,
+                                           one_lane_frees_registers,
+                                           lane_meets_cluster_alone,
+                                           warp_exits,
+                                           lane_stalls_pipeline,
+                                           warp_skips_wgmma,
+                                           descriptor_strays,
+                                           row_is_misaligned,
+                                           row_is_not_shared,
+                                           matrix_is_not_there};
     unsigned *out;
     cudaMalloc(&out, 4096);
     kernels[atoi(arguments[1])]<<<1, 128>>>(out, count > 2);

@@ -27,6 +27,8 @@ Value ptx_emit_rank_of_address(PtxOperation *op) {
 
 Value ptx_emit_cluster_barrier(PtxOperation *op) {
     Lowering *lowering = op->lowering;
+    if (ptx_has(op, "aligned"))
+        ptx_align_lanes(op, true);
     if (ptx_has(op, "wait"))
         ptx_call_runtime(op, "cusim_abi_cluster_wait", lowering->void_type, NULL, 0);
     else
@@ -47,5 +49,6 @@ Value ptx_emit_register_count(PtxOperation *op) {
     uint64_t count = LLVMConstIntGetZExtValue(op->in[0]);
     if (count < FEWEST || count > MOST || count % STEP)
         ptx_fail(op, "a count other than a multiple of %d from %d to %d", STEP, FEWEST, MOST);
+    ptx_align_lanes(op, false);
     return NULL;
 }

@@ -180,6 +180,10 @@ static void meet(PtxOperation *op, MatrixAction action, const MatrixOp *how, Val
                     row ? row : lowering->null);
 }
 
+void ptx_align_lanes(PtxOperation *op, bool excuses_exits) {
+    meet(op, MATRIX_ALIGN, &(MatrixOp){.flags = excuses_exits ? MATRIX_EXCUSES_EXITS : 0}, NULL);
+}
+
 // ---- Loads and stores ----
 
 // The first two operands are the destination and the source.

@@ -116,6 +116,9 @@ void ptx_fuse(PtxEmitter *emitter);
 // After a terminator: what follows goes into a new block, which only a label can lead out of.
 void ptx_continue_after_jump(const PtxOperation *op);
 
+// Requires all the lanes of a warp to run this very instruction, as .aligned does.
+void ptx_align_lanes(PtxOperation *op, bool excuses_exits);
+
 // Shifts of any amount, which has 32 bits.
 Value ptx_shift_left(const PtxOperation *op, Value value, Value amount);
 Value ptx_shift_right(const PtxOperation *op, Value value, Value amount, bool is_signed);

@@ -8,6 +8,7 @@
 #include "sim/kernel/warp.h"
 #include "sim/matrix/fragments.h"
 #include "sim/matrix/products.h"
+#include "sim/memory/host_guard.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -113,7 +114,7 @@ uint32_t matrix_complete(const Thread *waiter) {
     if (waiter->op == WARP_OP_WARPGROUP)
         return warpgroup_try_to_complete(waiter, op_of(waiter)->pending) ? warp->live : 0;
     char nowhere[LONGEST_MATRIX_ROW];
-    if (UNLIKELY(~warp->live))
+    if (UNLIKELY(~warp->live) && !(op_of(waiter)->flags & MATRIX_EXCUSES_EXITS))
         report_missing_lanes(waiter, nowhere);
     WarpMatrices *state = matrix_state(warp);
     matrix_run(&(MatrixMeeting){warp, warp->live, waiter->site,
@@ -123,17 +124,36 @@ uint32_t matrix_complete(const Thread *waiter) {
     return warp->live;
 }
 
-void matrix_explain_wait(const Thread *waiter, uint32_t absent, Finding *finding) {
+bool matrix_waits_in_vain(const Thread *thread) {
+    if (thread->state != THREAD_AT_WARP_OP || thread->op < WARP_OP_MATRIX)
+        return false;
+    uint32_t size = thread->op == WARP_OP_WARPGROUP ? WARPGROUP_WARPS * WARP_SIZE : WARP_SIZE;
+    const Thread *threads = thread->block->threads;
+    uint32_t first = (uint32_t)(thread - threads) / size * size;
+    for (uint32_t rank = first; rank < first + size && rank < launch_of(thread)->block_threads;
+         rank++)
+        if (threads[rank].state == THREAD_MOVING || threads[rank].state == THREAD_CONVERGING)
+            return false;
+    return true;
+}
+
+Absentees matrix_absentees(const Thread *waiter) {
+    uint32_t lanes = warp_absent_lanes(waiter);
+    return (Absentees){lanes, lanes ? 0 : warpgroup_count_absent(waiter)};
+}
+
+void matrix_explain_wait(const CusimSite *site, const char *waiter, Absentees absent,
+                         Finding *finding) {
     finding->kind = KIND_WARP_MASK;
-    if (absent)
-        finding_add(finding, waiter->site,
+    if (absent.lanes)
+        finding_add(finding, site,
                     "%s waits in %s, which needs all 32 lanes, but lanes 0x%08x wait elsewhere",
-                    thread_name(waiter).text, waiter->site->name, absent);
+                    waiter, site->name, absent.lanes);
     else
         finding_add(
-            finding, waiter->site,
+            finding, site,
             "%s waits in %s, which needs all 128 threads of its warpgroup, but %u never come",
-            thread_name(waiter).text, waiter->site->name, warpgroup_count_absent(waiter));
+            waiter, site->name, absent.threads);
 }
 
 // ---- One thread's part ----
@@ -156,6 +176,8 @@ void matrix_test_row(Thread *self, MatrixAction action, const MatrixOp *op, char
                     thread_name(self).text, self->site->name, (unsigned)remainder, op->alignment);
         thread_fail(self, STATUS_MISALIGNED_ADDRESS, &finding);
     }
+    if (matrix_needs_shared(action))
+        row = host_guard_unguarded(row); // as the compiler's guard has done for wmma
     volatile char *ends[] = {row, row + fragment_row_bytes(&op->a) - 1};
     for (size_t i = 0; i < 2; i++) {
         if (action == MATRIX_STORE && !is_shared)

@@ -50,7 +50,10 @@ void matrix_run(const MatrixMeeting *meeting);
 // As warp_try_to_complete, once all of the warp's live lanes have come.
 uint32_t matrix_complete(const Thread *waiter);
 
-// As warp_explain_wait. `absent` may be none, if other warps are missing.
-void matrix_explain_wait(const Thread *waiter, uint32_t absent, Finding *finding);
+// Whether the thread waits in such an instruction, and none of those that it needs is moving.
+bool matrix_waits_in_vain(const Thread *thread);
+Absentees matrix_absentees(const Thread *waiter);
+void matrix_explain_wait(const CusimSite *site, const char *waiter, Absentees absent,
+                         Finding *finding);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "sim/kernel/async_copy.h"
 #include "sim/kernel/engine.h"
+#include "sim/kernel/matrix.h"
 #include "sim/kernel/shared.h"
 #include "sim/kernel/thread.h"
 
@@ -65,14 +66,21 @@ void waiters_add_block(Waiters *waiters, const Block *block) {
                           (runner->engine->runs_gangs || polls->address == polls->mbarrier);
         if (one.at_mbarrier)
             one.mbarrier = async_copy_count(block, polls->mbarrier);
+        if (matrix_waits_in_vain(thread))
+            one.absentees = matrix_absentees(thread);
         add(waiters, one);
     }
 }
 
-// Wrong bytes are a cause, where missing arrivals may be only an effect.
+static bool lacks_partners(const WaiterGroup *group) {
+    return group->absentees.lanes || group->absentees.threads;
+}
+
+// Wrong bytes and missing partners are causes, where missing arrivals may be only an effect.
 static int blame(const WaiterGroup *group) {
-    return group->spinning + group->at_mbarrier +
-           (group->mbarrier.bytes != group->mbarrier.expected_bytes);
+    if (group->mbarrier.bytes != group->mbarrier.expected_bytes)
+        return 4;
+    return lacks_partners(group) ? 3 : group->spinning + group->at_mbarrier;
 }
 
 static const WaiterGroup *find_chief(const Waiters *waiters) {
@@ -93,6 +101,10 @@ static const WaiterGroup *find_chief(const Waiters *waiters) {
 void waiters_explain_deadlock(const Waiters *waiters, Finding *finding) {
     const WaiterGroup *chief = find_chief(waiters);
     ThreadName name = thread_name_at(chief->block, chief->thread);
+    if (lacks_partners(chief)) {
+        matrix_explain_wait(chief->site, name.text, chief->absentees, finding);
+        return;
+    }
     MbarrierCounts counts = chief->mbarrier;
     finding->kind = chief->at_mbarrier ? KIND_MBARRIER : KIND_DEADLOCK;
     if (!chief->at_mbarrier) {

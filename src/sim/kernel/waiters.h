@@ -12,10 +12,16 @@ typedef struct MbarrierCounts {
     int32_t bytes, expected_bytes;
 } MbarrierCounts;
 
+// Those whom an .aligned instruction lacks: a mask of its warp, or else a count of its warpgroup.
+typedef struct Absentees {
+    uint32_t lanes, threads;
+} Absentees;
+
 typedef struct WaiterGroup {
     const CusimSite *site;
     bool spinning, at_mbarrier;
     MbarrierCounts mbarrier;
+    Absentees absentees; // unless they are themselves spinning
     unsigned count;
     CusimDim3 block, thread; // of the first of them in the grid
 } WaiterGroup;

@@ -122,16 +122,21 @@ void warp_retry_operations(Warp *warp) {
     }
 }
 
-void warp_explain_wait(const Thread *waiter, Finding *finding) {
-    const Warp *warp = waiter->warp;
+uint32_t warp_absent_lanes(const Thread *waiter) {
     uint32_t absent = 0;
-    FOR_EACH_LANE(thread, warp, waiter->mask & warp->live)
+    FOR_EACH_LANE(thread, waiter->warp, waiter->mask & waiter->warp->live)
         absent |= are_partners(waiter, thread) ? 0 : thread->lane_bit;
+    return absent;
+}
+
+void warp_explain_wait(const Thread *waiter, Finding *finding) {
     if (waiter->op >= WARP_OP_MATRIX) {
-        matrix_explain_wait(waiter, absent, finding);
+        matrix_explain_wait(waiter->site, thread_name(waiter).text, matrix_absentees(waiter),
+                            finding);
         return;
     }
-    const Thread *other = &warp->lanes[__builtin_ctz(absent)];
+    uint32_t absent = warp_absent_lanes(waiter);
+    const Thread *other = &waiter->warp->lanes[__builtin_ctz(absent)];
 
     bool masks_differ = other->state == THREAD_AT_WARP_OP && other->op == waiter->op;
     finding->kind = masks_differ ? KIND_WARP_MASK : KIND_DEADLOCK;

@@ -29,5 +29,7 @@ void warp_retry_operations(Warp *warp);
 
 // Starts the finding for a lane whose operation can never complete.
 void warp_explain_wait(const Thread *waiter, Finding *finding);
+// Those that it names, which are not waiting with it.
+uint32_t warp_absent_lanes(const Thread *waiter);
 
 #endif

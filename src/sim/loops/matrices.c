@@ -44,7 +44,7 @@ __attribute__((noinline)) static uint32_t meet(Crew *crew, uint32_t active, uint
     CusimGangDesk *desk = &crew->desk;
     const Warp *warp = gang_warp(crew, crew->current);
     WarpMatrices *state = matrix_state(warp);
-    bool has_words = action <= MATRIX_ISSUE;
+    bool has_words = action <= MATRIX_ISSUE && action != MATRIX_ALIGN;
     if (matrix_moves(action))
         test_rows(crew, active, site, action, op);
     if (has_words)

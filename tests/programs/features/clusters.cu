@@ -80,7 +80,6 @@ __global__ void __cluster_dims__(3) __launch_bounds__(THREADS) ring(const int *b
     __shared__ int plain, most;
     __shared__ uint64_t full;
     int rank = __clusterRelativeBlockRank(), next = (rank + 1) % 3, before = (rank + 2) % 3;
-    PTX("setmaxnreg.dec.sync.aligned.u32 40;");
     if (threadIdx.x == 0) {
         for (int i = 0; i < 4; i++)
             own[i] = 10 * rank + i, summed[i] = 100;
