@@ -229,8 +229,11 @@ class Nvrtc(Case):
         )
         self.assertIn("put.cu:5", found)
         if (Path(said[2]).parent / "../include/cuda_fp16.h").exists():
-            options = ["-arch=sm_80", "-DAT=0", "-DHALF", f"-I{TOOLKIT}/include"]
-            self.assertEqual(self.succeeds("run", program, "--", *options), "42\n")
+            groups = "cooperative_groups"
+            shutil.copytree(TOOLKIT / "include" / groups, self.scratch / "copied" / groups)
+            for option in (f"-I{TOOLKIT}/include", "--include-path=copied"):
+                options = ["-arch=sm_80", "-DAT=0", "-DHALF", option]
+                self.assertEqual(self.succeeds("run", program, "--", *options), "42\n")
 
 
 if __name__ == "__main__":

@@ -48,12 +48,12 @@ __attribute__((target("avx2"))) static void fetch_all(const Texture *restrict te
     enum { INDEXED = 1 | CUSIM_FETCH_WHOLE | CUSIM_FETCH_WITH(1), FLAT = 2 | CUSIM_FETCH_WITH(1) };
     const Texels *texels = &texture->texels;
     bool is_plain = !texels->levels && texels->format.channel_bytes == 4;
+    bool is_flat = is_plain && how == FLAT;
     if (is_plain && how == INDEXED)
         fetch_lanes(texture, INDEXED, fetch, lanes);
-    else if (is_plain && how == FLAT && texture->settings.filterMode == cudaFilterModePoint)
-        fetch_lanes(texture, FLAT, fetch, lanes);
-    else if (is_plain && how == FLAT &&
-             texture->settings.filterMode == cudaFilterModeLinear) // NOLINT(bugprone-branch-clone)
+    else if (is_flat && texture->settings.filterMode == cudaFilterModePoint)
+        fetch_lanes(texture, FLAT, fetch, lanes); // NOLINT(bugprone-branch-clone)
+    else if (is_flat && texture->settings.filterMode == cudaFilterModeLinear)
         fetch_lanes(texture, FLAT, fetch, lanes);
     else
         fetch_lanes(texture, how, fetch, lanes);
