@@ -24,6 +24,7 @@ enum {
     CUSIM_GANG_PIECE_BYTES = 64, // the most that a lane moves at once
     CUSIM_GANG_MATRIX_SLOTS = 160,
     CUSIM_GANG_UNIFORM_REACH = 1024, // how far past a noted access of step 0 the next ones may be
+    CUSIM_GANG_WINDOWS = 64,
     CUSIM_GANG_ALIGNMENT = 64,
     CUSIM_GANG_LOCALS_ALIGNMENT = 1024,
 };
@@ -43,6 +44,11 @@ typedef struct CusimGang {
 typedef struct CusimGangFetch {
     uint32_t operands[CUSIM_FETCH_OPERANDS][CUSIM_GANG_LANES], elements[4][CUSIM_GANG_LANES];
 } CusimGangFetch;
+
+// Until this moment, a read with this base need not be announced if it lies within these bytes.
+typedef struct CusimGangWindow {
+    uint64_t base, start, size, until;
+} CusimGangWindow;
 
 // What a worker's gangs and the engine pass to each other. Apart from `shared`, `indices`,
 // `has_split` and the votes, a field holds its value only until the next call.
@@ -85,6 +91,10 @@ typedef struct CusimGangDesk {
     CusimGang gangs[CUSIM_GANG_BLOCK_THREADS];
     _Alignas(64) uint32_t matrix[CUSIM_GANG_MATRIX_SLOTS][CUSIM_GANG_LANES]; // see matrix_abi.h
     _Alignas(64) CusimGangFetch fetch;
+
+    // For the screen; see screen_abi.h. They start as zero.
+    int64_t laps_left;
+    CusimGangWindow windows[CUSIM_GANG_WINDOWS];
 } CusimGangDesk;
 
 // Runs gangs `first` up to `end`, from `cut` on. It returns 0 when they have ended, or a bit for

@@ -11,18 +11,17 @@ enum {
     SCREEN_ATOMIC,
     SCREEN_WRITE,
     SCREEN_KIND = 3,
-    SCREEN_POLLS = 4,  // a loop might wait by repeating it
+    SCREEN_VOLATILE = 4,
     SCREEN_NARROW = 8, // it is atomic only within its block or cluster
-    SCREEN_VOLATILE = 16,
 };
 
-// The fields of a *detail*, by their lowest bits. A slot only says where to cache the object.
+// The fields of a *detail*, by their lowest bits. A slot only says where to cache the object, and
+// which of the desk's windows may spare a plain read its call.
 enum {
     SCREEN_SIZE_SHIFT = 8,
     SCREEN_MISALIGNMENT_SHIFT = 24, // the bits that must be clear in an address
     SCREEN_SLOT_SHIFT = 32,
     SCREEN_LARGEST_ACCESS = 0xffff,
-    SCREEN_SLOTS = 256,
 };
 
 // These come before a gang's access, and do not return if it is in doubt. `base` is as in
@@ -31,6 +30,9 @@ void cusim_check_gang_run(CusimGangDesk *desk, uint32_t active, uint64_t base, u
                           int64_t step, uint64_t detail);
 void cusim_check_gang_scatter(CusimGangDesk *desk, uint32_t active, uint64_t base, uint64_t address,
                               int64_t scale, uint64_t detail);
+
+// At the start of a lap. The form may instead take the weight from the desk's `laps_left` itself.
+void cusim_check_gang_lap(CusimGangDesk *desk, int64_t weight);
 
 // After a warp operation that a gang does by itself, if it is __syncwarp or the form has
 // CUSIM_LOOPS_DEPENDS_ON_ORDER. `members` are those that its lowest lane names.

@@ -147,9 +147,9 @@ class _Maker:
         return [fence, Barrier()] if before else [Barrier(), fence]
 
 
-def race_free(rng: random.Random) -> Kernel:
+def race_free(rng: random.Random, with_flags: bool = True) -> Kernel:
     maker = _Maker(rng)
-    steps = (maker.meet, maker.meet, maker.pass_flags, maker.pass_flags, maker.share_slots)
+    steps = (maker.meet, maker.meet, *[maker.pass_flags] * (2 * with_flags), maker.share_slots)
     maker.use_own_slots()
     for _ in range(rng.randint(1, 3)):
         rng.choice(steps)()

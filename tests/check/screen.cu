@@ -142,6 +142,28 @@ KERNEL(tickets) {
     a.in[I] = atomicAdd(a.out + 2, 1);
 }
 
+// Nothing but a plain read makes this loop end, and the thread that ends it is in the same gang.
+KERNEL(spin) {
+    a.out[I] = 0;
+    while (bug && I == 1 && !a.in[0])
+        a.out[I]++;
+    if (I == 0)
+        a.in[0] = 1;
+}
+
+KERNEL(wide) {
+    __shared__ int4 tile[BLOCK];
+    if (T % 5)
+        tile[T] = make_int4(T, 1, 2, 3);
+    if (LAST(1))
+        tile[1].w = 4;
+    if (I < N / 4 + (bug == 2) && I != 7)
+        ((int4 *)a.out)[I] = ((int4 *)a.in)[I % (N / 4)];
+    __syncthreads();
+    if (T % 5 || (bug == 3 && T == 5))
+        a.fresh[I] = a.in[tile[T].x + tile[T].w] + (bug == 4 && I == 99 ? a.out[3] : 0);
+}
+
 KERNEL(fill) {
     if (I % 2 || !bug)
         a.fresh[I] = I;
@@ -225,5 +247,7 @@ int main() {
     launch_each(hash_table, 1);
     launch_each(float_sum, 1);
     launch_each(tickets, 4);
+    launch_each(spin, 1);
+    launch_each(wide, 4);
     launch_in_sequence();
 }

@@ -3,6 +3,7 @@
 import random
 import re
 import unittest
+from dataclasses import replace
 
 import builds
 import kernels
@@ -26,10 +27,16 @@ class Cases(support.TestCase):
         self.assertRegex(done.stderr, "hash_table<.*because the seed may change what it computes")
 
 
+def with_shared_written(kernel):
+    """The screen doubts any read of what is unwritten, and would then have no race to miss."""
+    fill = kernels.Access("write", "shared", kernels.Partner(), kernel.slot_size, 0)
+    return replace(kernel, statements=(fill, *kernel.statements))
+
+
 class Mutants:
     def test_races_get_the_same_verdicts(self):
         rng = random.Random(self.seed)
-        drawn = [kernels.race_free(rng) for _ in range(self.count)]
+        drawn = [with_shared_written(kernels.race_free(rng, with_flags=n % 6 == 5)) for n in range(self.count)]
         drawn += [kernels.mutant_of(each, rng) for each in drawn * 2]
         source = self.write("generated.cu", kernels.program_of(drawn)[0])
         _, passed = compare_checkers(self.build("-std=c++17", "-I", HERE / "kinds", source))
@@ -37,7 +44,7 @@ class Mutants:
         print(f"of {len(drawn)} kernels, {sum(are_clean)} are clean and {sum(passed)} passed")
         self.assertEqual(len(passed), len(drawn))
         self.assertEqual([n for n, passes in enumerate(passed) if passes > are_clean[n]], [])
-        self.assertIn(True, passed)
+        self.assertGreater(sum(passed), sum(are_clean) / 4)
         self.assertIn(False, are_clean)
 
 

@@ -55,7 +55,7 @@ static void add_shared_view(Worker *worker, uint32_t number, size_t offset, size
         (View){.start = (uintptr_t)worker->desk->shared + offset,
                .size = size,
                .shift = shift,
-               .stamps = report_unless_allocated(calloc((size >> shift) + WINDOW, sizeof(Stamp))),
+               .stamps = report_unless_allocated(calloc((size >> shift) + 1, sizeof(Stamp))),
                .number = number,
                .stamps_always = trial.lessons->shared[number].stamps_always});
 }
@@ -79,6 +79,7 @@ Worker *trial_join(CusimGangDesk *desk) {
     pthread_mutex_lock(&lock);
     *worker = (Worker){.desk = desk,
                        .attention = &launch->attention,
+                       .is_alone = launch->runner_count == 1,
                        .loops = lane_loops_choose(),
                        .threads = launch->block_threads,
                        .stride = stride_for(launch->block_threads),
@@ -87,7 +88,7 @@ Worker *trial_join(CusimGangDesk *desk) {
                        .shared = share_of_ids(0, 1),
                        .next = trial.workers};
     trial.workers = worker;
-    for (size_t i = 0; i < SCREEN_SLOTS; i++)
+    for (size_t i = 0; i < CUSIM_GANG_WINDOWS; i++)
         worker->by_slot[i] = &nothing;
     add_shared_view(worker, 0, launch->dynamic_offset, launch->dynamic_shared);
     SharedLayout layout = {.has_gaps = true};

@@ -84,9 +84,10 @@ void shadow_undo(const Shadow *shadow) {
 static size_t stamped_bytes(const Shadow *shadow, Extent bytes) {
     const Stamp *stamps = shadow->stamps + (bytes.start >> shadow->shift);
     size_t count = 0;
-    for (size_t done = 0; done < (size_t)CHUNK_SIZE >> shadow->shift; done += WINDOW) {
+    enum { PART = CHUNK_SIZE >> WORD_SHIFT }; // a constant, so that it is vectorised
+    for (size_t done = 0; done < (size_t)CHUNK_SIZE >> shadow->shift; done += PART) {
         uint32_t part = 0;
-        for (size_t i = 0; i < WINDOW; i++)
+        for (size_t i = 0; i < PART; i++)
             part += stamps[done + i] != 0;
         count += part;
     }

@@ -55,11 +55,11 @@ uint64_t shadow_lock_slowly(Shadow *shadow, size_t chunk, bool writes);
 
 // Stamps change only under their chunk's lock, so two workers cannot both miss a race. Returns what
 // to give to shadow_unlock.
-static inline uint64_t shadow_lock(Shadow *shadow, size_t chunk, bool writes) {
+static inline uint64_t shadow_lock(Shadow *shadow, size_t chunk, bool writes, bool is_alone) {
     _Atomic uint64_t *at = &shadow->chunks[chunk];
     uint64_t state = atomic_load_explicit(at, memory_order_relaxed) & ~(uint64_t)CHUNK_LOCKED;
     return shadow_is_ready(shadow, state, writes) &&
-                   atomic_compare_exchange_strong(at, &state, state | CHUNK_LOCKED)
+                   (is_alone || atomic_compare_exchange_strong(at, &state, state | CHUNK_LOCKED))
                ? state
                : shadow_lock_slowly(shadow, chunk, writes);
 }

@@ -7,6 +7,7 @@
 #ifndef CUSIM_CHECK_SCREEN_TRIAL_H
 #define CUSIM_CHECK_SCREEN_TRIAL_H
 
+#include "check/screen/lanes.h"
 #include "check/screen/shadow.h"
 #include "check/screen/turns.h"
 
@@ -45,12 +46,13 @@ typedef struct IdRange {
 typedef struct Worker {
     CusimGangDesk *desk;
     const _Atomic uint32_t *attention; // the launch's
+    bool is_alone;
     LaneLoops loops;
     uint32_t threads, stride; // the second lies between a thread's ids in two spells
     Turns *turns;             // null unless results depend on order
     IdRange global, shared;
-    uint64_t polls, polling_block;
-    View *by_slot[SCREEN_SLOTS];
+    uint64_t laps, tiring_block;
+    View *by_slot[CUSIM_GANG_WINDOWS];
     View *shared_views, *global_views;
     void *by_address; // the global ones
     struct Worker *next;

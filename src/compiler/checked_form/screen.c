@@ -61,7 +61,7 @@ static void rewrite_guess(Lowering *lowering, Value call, AccessTraits traits) {
         CUSIM_ATOMIC(CUSIM_ATOMIC_LOAD, traits.size == 4 ? CUSIM_TYPE_U32 : CUSIM_TYPE_U64,
                      CUSIM_SCOPE_DEVICE, CUSIM_ORDER_RELAXED);
     traits.alignment = (unsigned)traits.size;
-    watch(lowering, call, 0, traits, SCREEN_ATOMIC | SCREEN_POLLS);
+    watch(lowering, call, 0, traits, SCREEN_ATOMIC);
     give_defined(lowering, call,
                  IR_CALL(lowering, "cusim_abi_atomic", lowering->i64, LLVMGetOperand(call, RECORD),
                          ir_i32(lowering, how), LLVMGetOperand(call, ADDRESS), ir_i64(lowering, 0),
@@ -74,8 +74,7 @@ static void rewrite_load(Lowering *lowering, Value call) {
         rewrite_guess(lowering, call, traits);
         return;
     }
-    bool polls = traits.flags & CUSIM_ACCESS_VOLATILE;
-    watch(lowering, call, 0, traits, SCREEN_READ | (polls ? SCREEN_POLLS : 0));
+    watch(lowering, call, 0, traits, SCREEN_READ);
     give_defined(lowering, call,
                  ir_aligned(LLVMBuildLoad2(lowering->builder, bytes_type(lowering, traits.size),
                                            LLVMGetOperand(call, ADDRESS), ""),
@@ -113,7 +112,7 @@ static void rewrite_atomic(Lowering *lowering, Value call) {
     CusimScope scope = (CusimScope)(constant_operand(call, HOW) >> 16 & 0xff);
     doubt_unless_zero(lowering, LLVMGetOperand(call, TAINT));
     watch(lowering, call, 0, traits,
-          SCREEN_ATOMIC | (traits.flags & CUSIM_ACCESS_USED ? SCREEN_POLLS : 0) |
+          SCREEN_ATOMIC |
               (scope == CUSIM_SCOPE_DEVICE || scope == CUSIM_SCOPE_SYSTEM ? 0 : SCREEN_NARROW));
     give_defined(lowering, call,
                  IR_CALL(lowering, "cusim_abi_atomic", lowering->i64, record, how,

@@ -14,6 +14,10 @@ enum { WATCH_BASE, WATCH_ADDRESS, WATCH_DETAIL };
 // The same, but only in a kernel whose results depend on order: a thread may lose its turn here.
 #define ORDER_DOUBT_MARK DOUBT_MARK ".of_order"
 
+// Counts a lap of a loop, so that the screen can give up on one that never ends. Its operand is the
+// lap's weight.
+#define LAP_MARK WATCH_MARK "lap"
+
 // The optimiser keeps each mark, and moves no store of the watched bytes across it.
 Value watch_build(Lowering *lowering, const char *mark, Value base, Value address, Value detail);
 void doubt_build(Lowering *lowering, Value condition);

@@ -6,6 +6,7 @@
 // runtime, which knows of no such object, and so doubts it.
 #include "abi/screen_abi.h"
 #include "base/pages.h"
+#include "compiler/ir/loop_nest.h"
 #include "compiler/ir/watch.h"
 #include "compiler/loops_form/callees.h"
 
@@ -227,21 +228,46 @@ static bool depends_on_order(Value function) {
     return false;
 }
 
+// A loop can wait only by reading memory. One that polls probably does, and is given less time.
+static void count_laps(const Candidate *candidate) {
+    enum { POLL_WEIGHT = 8 };
+    Lowering *lowering = candidate->lowering;
+    LoopNest nest = loop_nest_find(candidate->function);
+    FOR_EACH_ITEM(const Loop *, loop, nest.loops) {
+        uint64_t weight = 0;
+        for (size_t i = loop->first; i < loop->end; i++)
+            FOR_EACH_IN_BLOCK(mark, (BasicBlock)nest.order.items[i])
+                if (ir_calls(mark, SCREEN_WATCH_MARK))
+                    weight |= (constant_operand(mark, WATCH_DETAIL) & SCREEN_VOLATILE) ||
+                                      watched_by(mark).kind == SCREEN_ATOMIC
+                                  ? POLL_WEIGHT
+                                  : 1;
+        ir_build_before(lowering, loop_start(loop));
+        if (weight)
+            IR_CALL(lowering, LAP_MARK, lowering->void_type, ir_i64(lowering, weight));
+    }
+    loop_nest_free(&nest);
+}
+
 void screen_survey(Candidate *candidate) {
     Lowering *lowering = candidate->lowering;
     bool is_ordered = depends_on_order(candidate->function);
     candidate->flags |= is_ordered ? CUSIM_LOOPS_DEPENDS_ON_ORDER : 0;
     // The runtime must see each block begin.
     candidate->flags &= ~(unsigned)(CUSIM_LOOPS_MIXES_BLOCKS | CUSIM_LOOPS_STANDS_ALONE);
-    uint64_t slot = 0;
+    Map slots = {0}; // by base
     FOR_EACH_INSTRUCTION(call, candidate->function) {
         if (ir_calls(call, SCREEN_WATCH_MARK)) {
             uint64_t detail = constant_operand(call, WATCH_DETAIL);
+            uint64_t *slot = map_ensure(&slots, LLVMGetOperand(call, WATCH_BASE), sizeof *slot);
+            *slot = *slot ?: slots.count;
             LLVMSetOperand(call, WATCH_DETAIL,
-                           ir_i64(lowering, detail | slot++ % SCREEN_SLOTS << SCREEN_SLOT_SHIFT));
+                           ir_i64(lowering, detail | *slot % CUSIM_GANG_WINDOWS << SCREEN_SLOT_SHIFT));
         } else if ((ir_calls_any(call, DOUBT_MARK) && LLVMIsNull(LLVMGetOperand(call, 0))) ||
                    (ir_calls(call, ORDER_DOUBT_MARK) && !is_ordered)) {
             ir_replace(call, NULL);
         }
     }
+    map_free_with_values(&slots);
+    count_laps(candidate);
 }

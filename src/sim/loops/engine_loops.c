@@ -12,6 +12,7 @@
 
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 
 static bool warps_span_rows(CusimDim3 block) {
     return block.x % WARP_SIZE && block.y * block.z > 1;
@@ -130,6 +131,9 @@ static void begin(Crew *crew, Launch *launch, Block *block) {
     crew->desk.has_split = false;
     crew->desk.moment = 0;
     crew->desk.note = NULL;
+    crew->desk.laps_left = 0;
+    if (launch->trial_form)
+        memset(crew->desk.windows, 0, sizeof crew->desk.windows);
     crew->home = loops_engine.home();
     crew->current = crew->to_save = NULL;
     crew->idle_carriers = NULL;
