@@ -1,89 +1,83 @@
 #!/usr/bin/env python3
-"""Times `cusim check` against Oclgrind's checkers on the eight kernels, and measures how its time
-and memory grow. Needs Debian's oclgrind and ocl-icd-opencl-dev. Exits with 1 if a target is missed.
+"""Measures `cusim check`: its time over the fastest peer's unchecked time, its speed over that of
+Oclgrind's checkers, and the memory that it adds.
+
+The peers are those of peers.py. Exits with 1 if a target is missed, or if a peer is missing.
 """
 
 from __future__ import annotations
 
 import shutil
 import statistics
-import subprocess
 import sys
-import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 
-from common import MEGABYTE, Measurement, build_opencl_host, find_cusim, measure, source_of
+import peers
+from common import MEGABYTE, measure
+from peers import PEERS, Bench, Missing, Result, print_heading, print_row
 
-ROUNDS = 3
-GROWTH = 10
-
-
-@dataclass(frozen=True)
-class Kernel:
-    name: str
-    scale: float  # for cusim; it also runs at GROWTH times this
-    peer_scale: float  # Oclgrind is compared by the item, on less work
-    bytes_per_item: float  # of device memory; the matrices of matmul are counted as nothing
-
-
-KERNELS = (
-    Kernel("saxpy", 0.05, 0.002, 8),
-    Kernel("stencil", 0.05, 0.002, 8),
-    Kernel("mandelbrot", 0.2, 0.01, 4),
-    Kernel("matmul", 0.1, 0.003, 0),
-    Kernel("reduce", 0.05, 0.003, 4),
-    Kernel("scan", 0.03, 0.002, 8),
-    Kernel("histogram", 0.2, 0.02, 1),
-    Kernel("softmax", 0.1, 0.005, 8),
-)
+# Oclgrind is compared by the item, on this share of the work.
+OCLGRIND_SCALES = {
+    "saxpy": 0.002,
+    "stencil": 0.002,
+    "mandelbrot": 0.01,
+    "matmul": 0.003,
+    "reduce": 0.003,
+    "scan": 0.002,
+    "histogram": 0.02,
+    "softmax": 0.002,
+}
+# The device memory that a kernel touches for each item, where that is enough to measure.
+BYTES_PER_ITEM = {"saxpy": 8, "stencil": 8, "reduce": 4, "scan": 8, "softmax": 8}
+# bfs reads a level plainly while another thread may swap it. Its race is left out of the report,
+# but is still found, so it stands for the launches that are checked a thread at a time.
+SETTINGS = {"bfs": {"CUSIM_ONLY": "out-of-bounds,uninitialized"}}
 
 
-def best(command: Sequence[object], rounds: int, **variables: str) -> Measurement:
-    return min((measure(command, **variables) for _ in range(rounds)), key=lambda m: m.seconds)
+def checked(bench: Bench, name: str) -> float:
+    return bench.on_cusim(name, CUSIM_CHECK="all", **SETTINGS.get(name, {}))
 
 
-def compare(cusim: str, kernel: Kernel, scratch: Path) -> tuple[float, bool]:
-    """Prints a row. Returns the speed over Oclgrind's, and whether the kernel met its targets."""
-    program = scratch / kernel.name
-    subprocess.run([cusim, "cc", "-O2", source_of(kernel.name), "-o", program], check=True)
-    host = scratch / "opencl-host"
-    if not build_opencl_host(kernel.name, host):
-        sys.exit("OpenCL is missing; on Debian, install ocl-icd-opencl-dev")
-    peer = measure(["oclgrind", "--data-races", "--uninitialized", host, kernel.peer_scale])
-    small = best([program, kernel.scale], ROUNDS, CUSIM_CHECK="all")
-    large = best([program, kernel.scale * GROWTH], 2, CUSIM_CHECK="all")
-    unchecked = measure([program, kernel.scale * GROWTH])
-
-    speed = peer.nanoseconds_per_item / large.nanoseconds_per_item
-    time_growth = GROWTH * large.nanoseconds_per_item / small.nanoseconds_per_item
-    memory_growth = large.peak_bytes / small.peak_bytes
-    added = large.peak_bytes - unchecked.peak_bytes
-    allowed = 10 * kernel.bytes_per_item * large.items + 100 * MEGABYTE
-    print(
-        f"| {kernel.name} | {large.nanoseconds_per_item:.0f} | {peer.nanoseconds_per_item:.0f} "
-        f"| {speed:.0f} | {added / MEGABYTE:.0f} | {allowed / MEGABYTE:.0f} "
-        f"| {time_growth:.1f} | {memory_growth:.1f} |",
-        flush=True,
-    )
-    return speed, speed >= 33 and added <= allowed and max(time_growth, memory_growth) <= 12
+def kernels(bench: Bench, rounds: int) -> list[Result]:
+    for peer in PEERS:
+        peers.find_vendors(peer)
+    print_heading("Kernel", "Checked, ns an item", "The fastest peer, unchecked", "Ratio")
+    ratios = []
+    for name in bench.kernels:
+        rivals = {peer: partial(bench.on_peer, peer, name) for peer in PEERS}
+        own, best = peers.race(rounds, partial(checked, bench, name), rivals)
+        ratios.append(own / min(best.values()))
+        print_row(name, own, min(best.values()), ratios[-1])
+    title = f"Checked time over the fastest peer's unchecked time, geometric mean of {len(ratios)}"
+    return [Result(title, statistics.geometric_mean(ratios), 15)]
 
 
-def main() -> int:
+def oclgrind(bench: Bench, rounds: int) -> list[Result]:
     if not shutil.which("oclgrind"):
-        sys.exit("oclgrind is missing; on Debian, install oclgrind and ocl-icd-opencl-dev")
-    cusim = find_cusim()
-    print(
-        "| Kernel | cusim, ns an item | Oclgrind, ns an item | Times faster | Added memory, MB "
-        f"| Allowed, MB | Time at {GROWTH}x | Memory at {GROWTH}x |\n| --- |" + " --: |" * 7
-    )
-    with tempfile.TemporaryDirectory() as directory:
-        rows = [compare(cusim, kernel, Path(directory)) for kernel in KERNELS]
-    mean = statistics.geometric_mean(speed for speed, _ in rows)
-    print(f"\nGeometric mean: {mean:.0f} times faster")
-    return 0 if mean >= 100 and all(met for _, met in rows) else 1
+        raise Missing("Oclgrind; on Debian, install oclgrind")
+    print_heading("Kernel", "Checked, ns an item", "Oclgrind, ns an item", "Times faster")
+    speeds = []
+    for name, scale in OCLGRIND_SCALES.items():
+        command = ["oclgrind", "--data-races", "--uninitialized", bench.opencl_host(name), scale]
+        peer = measure(command).nanoseconds_per_item
+        own = min(checked(bench, name) for _ in range(rounds))
+        speeds.append(peer / own)
+        print_row(name, own, peer, speeds[-1])
+    mean = statistics.geometric_mean(speeds)
+    return [Result("Times faster than Oclgrind, geometric mean", mean, 1000, is_least=True)]
+
+
+def memory(bench: Bench, rounds: int) -> list[Result]:
+    print_heading("Kernel", "Touched, MB", "Added, MB", "Ratio")
+    ratios = []
+    for name, size in BYTES_PER_ITEM.items():
+        plain = measure([bench.program(name)])
+        runs = [measure([bench.program(name)], CUSIM_CHECK="all") for _ in range(rounds)]
+        added = max(run.peak_bytes for run in runs) - plain.peak_bytes
+        ratios.append(added / (size * plain.items))
+        print_row(name, size * plain.items / MEGABYTE, added / MEGABYTE, ratios[-1])
+    return [Result("Added memory over what is touched, for the worst kernel", max(ratios), 6)]
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(peers.main(__doc__, ((kernels, 3), (oclgrind, 3), (memory, 1))))

@@ -56,11 +56,12 @@ class Missing(Exception):
 class Result:
     measure: str
     value: float
-    most: float
+    target: float
+    is_least: bool = False
 
     @property
     def is_met(self) -> bool:
-        return self.value <= self.most
+        return self.value >= self.target if self.is_least else self.value <= self.target
 
 
 def find_vendors(peer: str) -> str:
@@ -92,11 +93,14 @@ class Bench:
     def on_cusim(self, name: str, *arguments: object, **variables: str) -> float:
         return measure([self.program(name), *arguments], **variables).nanoseconds_per_item
 
-    def on_peer(self, peer: str, name: str) -> float:
-        vendors = find_vendors(peer)
+    def opencl_host(self, name: str) -> Path:
         host = self.scratch / f"{name}-opencl"
         if not (host.exists() or build_opencl_host(name, host)):
             raise Missing("OpenCL; on Debian, install ocl-icd-opencl-dev")
+        return host
+
+    def on_peer(self, peer: str, name: str) -> float:
+        vendors, host = find_vendors(peer), self.opencl_host(name)
         cache = str(self.scratch / peer.replace(" ", "-"))
         return measure([host], OCL_ICD_VENDORS=vendors, POCL_CACHE_DIR=cache).nanoseconds_per_item
 
@@ -290,25 +294,23 @@ def memory(bench: Bench, rounds: int) -> list[Result]:
 
 
 # Each with its number of rounds.
-MEASURES = {
-    function.__name__: (function, rounds)
-    for function, rounds in (
-        (kernels, 3),
-        (fibers, 2),
-        (twins, 3),
-        (threads, 2),
-        (launch, 7),
-        (idle, 2),
-        (workers, 15),
-        (build, 2),
-        (memory, 1),
-    )
-}
+Measure = tuple[Callable[[Bench, int], list[Result]], int]
+MEASURES = (
+    (kernels, 3),
+    (fibers, 2),
+    (twins, 3),
+    (threads, 2),
+    (launch, 7),
+    (idle, 2),
+    (workers, 15),
+    (build, 2),
+    (memory, 1),
+)
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    names = ", ".join(MEASURES)
+def parse_arguments(description: str, measures: Mapping[str, Measure]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    names = ", ".join(measures)
     parser.add_argument("measures", nargs="*", metavar="MEASURE", help=f"{names}; all by default")
     parser.add_argument("--rounds", type=int, help="in place of each measure's own number")
     parser.add_argument(
@@ -316,45 +318,47 @@ def parse_arguments() -> argparse.Namespace:
         type=lambda names: names.split(","),
         default=KERNELS,
         metavar="KERNEL,...",
-        help="the kernels that the measures kernels and fibers run",
+        help="for the measures that run every kernel",
     )
-    parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the measure kernels here")
+    parser.set_defaults(chart=None)
+    if measures["kernels"][0] is kernels:
+        parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the measure kernels")
     arguments = parser.parse_args()
     for name in arguments.only:
         if name not in KERNELS:
             parser.error(f"there is no kernel '{name}'; choose from {', '.join(KERNELS)}")
-    if arguments.chart and "kernels" not in (arguments.measures or MEASURES):
+    if arguments.chart and "kernels" not in (arguments.measures or measures):
         parser.error("--chart needs the measure kernels")
     if arguments.chart and not arguments.chart.parent.is_dir():
         parser.error(f"--chart: there is no folder {arguments.chart.parent}")
     for name in arguments.measures:
-        if name not in MEASURES:
+        if name not in measures:
             parser.error(f"there is no measure '{name}'; choose from {names}")
     if arguments.rounds is not None and arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
     return arguments
 
 
-def main() -> int:
-    arguments = parse_arguments()
+def main(description: str, offered: Sequence[Measure]) -> int:
+    measures = {each[0].__name__: each for each in offered}
+    arguments = parse_arguments(description, measures)
     results, absences = [], []
     with tempfile.TemporaryDirectory() as directory:
         bench = Bench(Path(directory), arguments.only, arguments.chart)
-        for name in arguments.measures or MEASURES:
-            function, rounds = MEASURES[name]
+        for name in arguments.measures or measures:
+            function, rounds = measures[name]
             try:
                 results += function(bench, arguments.rounds or rounds)
             except Missing as missing:
                 absences.append(f"{name} was not measured: it needs {missing}")
-    print_heading("Measure", "Result", "Target, at most", "Met")
+    print_heading("Measure", "Result", "Target", "Met")
     for result in results:
-        print_row(
-            result.measure, result.value, f"{result.most:g}", "yes" if result.is_met else "no"
-        )
+        target = f"{result.target:g} or {'more' if result.is_least else 'less'}"
+        print_row(result.measure, result.value, target, "yes" if result.is_met else "no")
     for absence in absences:
         print(absence, file=sys.stderr)
     return 0 if not absences and all(result.is_met for result in results) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(__doc__, MEASURES))

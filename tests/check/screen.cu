@@ -161,7 +161,7 @@ KERNEL(wide) {
         ((int4 *)a.out)[I] = ((int4 *)a.in)[I % (N / 4)];
     __syncthreads();
     if (T % 5 || (bug == 3 && T == 5))
-        a.fresh[I] = a.in[tile[T].x + tile[T].w] + (bug == 4 && I == 99 ? a.out[3] : 0);
+        a.fresh[I] = a.in[tile[T].x + tile[T].w] + (bug == 4 && I == 98 ? a.out[3] : 0);
 }
 
 KERNEL(fill) {

@@ -36,7 +36,10 @@ def with_shared_written(kernel):
 class Mutants:
     def test_races_get_the_same_verdicts(self):
         rng = random.Random(self.seed)
-        drawn = [with_shared_written(kernels.race_free(rng, with_flags=n % 6 == 5)) for n in range(self.count)]
+        drawn = [
+            with_shared_written(kernels.race_free(rng, with_flags=n % 6 == 5))
+            for n in range(self.count)
+        ]
         drawn += [kernels.mutant_of(each, rng) for each in drawn * 2]
         source = self.write("generated.cu", kernels.program_of(drawn)[0])
         _, passed = compare_checkers(self.build("-std=c++17", "-I", HERE / "kinds", source))

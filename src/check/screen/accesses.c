@@ -60,13 +60,14 @@ static void begin_interval(const Worker *worker, IdRange *range) {
 }
 
 // Gives the warp ids for its current spell.
-__attribute__((noinline)) static void renew_ids(const Worker *worker, IdRange *range, uint32_t warp) {
+__attribute__((noinline)) static void renew_ids(const Worker *worker, IdRange *range,
+                                                uint32_t warp) {
     if (range->moment != worker->desk->moment)
         begin_interval(worker, range);
     range->spells[warp] += range->synced >> warp & 1 ? worker->stride : 0;
     range->synced &= ~(1U << warp);
-    uint64_t next =
-        (uint64_t)range->ids.interval + range->spells[warp] + (uint64_t)(1 + worker->threads) * STAMP_ID;
+    uint64_t next = (uint64_t)range->ids.interval + range->spells[warp] +
+                    (uint64_t)(1 + worker->threads) * STAMP_ID;
     if (next + worker->stride >= range->ids.end)
         cusim_abi_gang_give_up(worker->desk);
     range->next = next > range->next ? (uint32_t)next : range->next;
@@ -98,7 +99,8 @@ INLINE bool may_be_fresh(const Access *access, size_t first, uint32_t fresh) {
     View *view = access->view;
     bool writes = (access->detail & SCREEN_KIND) == SCREEN_WRITE;
     if (!view->shadow) {
-        view->undefined -= (size_t)(fresh == UINT32_MAX ? 32 : __builtin_popcount(fresh)) << view->shift;
+        view->undefined -= (size_t)(fresh == UINT32_MAX ? 32 : __builtin_popcount(fresh))
+                           << view->shift;
         return writes;
     }
     if (writes || !view->shadow->object->taints)
@@ -127,7 +129,7 @@ INLINE bool stamp_granules(const Access *access, Sweep sweep, size_t first, uint
                                               sweep.ids, sweep.own, sweep.kind, spread);
     bool is_well = !swept.fresh || may_be_fresh(access, first, swept.fresh);
     FOR_EACH_BIT(bit, swept.left)
-        is_well &= stamp_granule(access, sweep, first + bit, sweep.own + (bit >> spread) * STAMP_ID);
+    is_well &= stamp_granule(access, sweep, first + bit, sweep.own + (bit >> spread) * STAMP_ID);
     return is_well;
 }
 
@@ -162,7 +164,7 @@ INLINE void stamp_run(const Access *access, Sweep sweep, unsigned spread) {
     for (uint32_t rest = access->active; rest; rest >>= lanes) {
         uint32_t granules = (rest & all) == all ? UINT32_MAX : 0;
         FOR_EACH_BIT(lane, granules ? 0 : rest & all)
-            granules |= ((1U << (1U << spread)) - 1) << (lane << spread);
+        granules |= ((1U << (1U << spread)) - 1) << (lane << spread);
         stamp_span(access, sweep, first, granules, spread);
         first += CUSIM_GANG_LANES;
         sweep.own += lanes * STAMP_ID;
@@ -173,7 +175,8 @@ INLINE bool stamp_in_chunk(const Access *access, Shadow *shadow, Sweep sweep, si
                            uint32_t own) {
     size_t chunk = (granule << access->view->shift) / CHUNK_SIZE;
     bool writes = sweep.kind != SCREEN_READ;
-    // Once several blocks have read a granule, or updated it atomically, more of that changes nothing.
+    // Once several blocks have read a granule, or updated it atomically, more of that changes
+    // nothing.
     if (sweep.kind != SCREEN_WRITE && shadow_is_ready(shadow, shadow->chunks[chunk], writes) &&
         __atomic_load_n(access->view->stamps + granule, __ATOMIC_RELAXED) == sweep.kind)
         return true;
@@ -409,13 +412,14 @@ void cusim_check_gang_scatter(CusimGangDesk *desk, uint32_t active, uint64_t bas
     uint64_t start = address - view->start,
              first = start + (uint64_t)step * (uint64_t)numbers.least;
     uint64_t last = first + (uint64_t)width;
-    Access access = {worker, view, active, true, !scale, start, (uint64_t)step, detail,
-                     .bits = start | (uint64_t)step};
+    Access access = {worker,         view,   active,
+                     true,           !scale, start,
+                     (uint64_t)step, detail, .bits = start | (uint64_t)step};
     // Where the scale alone does not show that they are aligned, the offsets may.
     if (access.bits & (size_in(detail) - 1)) {
         access.bits = 0;
         FOR_EACH_BIT(lane, active)
-            access.bits |= offset_in_lane(&access, lane);
+        access.bits |= offset_in_lane(&access, lane);
     }
     admit(access, base, step < 0 ? last : first, step < 0 ? first : last);
 }

@@ -54,9 +54,9 @@ AVX2 static Swept sweep_avx2(Stamp *stamps, uint32_t active, const Ids *ids, uin
         if (!here)
             continue;
         __m256i *at = (__m256i *)(stamps + first);
-        Words old = (Words)(here == WHOLE_PART
-                                ? _mm256_loadu_si256(at)
-                                : _mm256_maskload_epi32((int *)at, (__m256i)flags_of(here)));
+        Words old =
+            (Words)(here == WHOLE_PART ? _mm256_loadu_si256(at)
+                                       : _mm256_maskload_epi32((int *)at, (__m256i)flags_of(here)));
         Words own = first_own + ((places + first) >> spread) * STAMP_ID;
         Words stamp = own | kind | writes, is_known = (Words)(old == 0);
         fresh |= bits_of(is_known) << first;

@@ -50,14 +50,13 @@ static View *add_view(View **list, View view) {
 static void add_shared_view(Worker *worker, uint32_t number, size_t offset, size_t size) {
     number %= SHARED_LESSONS;
     unsigned shift = WORD_SHIFT - trial.lessons->shared[number].halvings;
-    add_view(
-        &worker->shared_views,
-        (View){.start = (uintptr_t)worker->desk->shared + offset,
-               .size = size,
-               .shift = shift,
-               .stamps = report_unless_allocated(calloc((size >> shift) + 1, sizeof(Stamp))),
-               .number = number,
-               .stamps_always = trial.lessons->shared[number].stamps_always});
+    add_view(&worker->shared_views,
+             (View){.start = (uintptr_t)worker->desk->shared + offset,
+                    .size = size,
+                    .shift = shift,
+                    .stamps = report_unless_allocated(calloc((size >> shift) + 1, sizeof(Stamp))),
+                    .number = number,
+                    .stamps_always = trial.lessons->shared[number].stamps_always});
 }
 
 static IdRange share_of_ids(uint32_t part, uint32_t parts) {

@@ -261,8 +261,9 @@ void screen_survey(Candidate *candidate) {
             uint64_t detail = constant_operand(call, WATCH_DETAIL);
             uint64_t *slot = map_ensure(&slots, LLVMGetOperand(call, WATCH_BASE), sizeof *slot);
             *slot = *slot ?: slots.count;
-            LLVMSetOperand(call, WATCH_DETAIL,
-                           ir_i64(lowering, detail | *slot % CUSIM_GANG_WINDOWS << SCREEN_SLOT_SHIFT));
+            LLVMSetOperand(
+                call, WATCH_DETAIL,
+                ir_i64(lowering, detail | *slot % CUSIM_GANG_WINDOWS << SCREEN_SLOT_SHIFT));
         } else if ((ir_calls_any(call, DOUBT_MARK) && LLVMIsNull(LLVMGetOperand(call, 0))) ||
                    (ir_calls(call, ORDER_DOUBT_MARK) && !is_ordered)) {
             ir_replace(call, NULL);

@@ -41,7 +41,8 @@ void watch_for_lane(Lowering *lowering, Value mark, Value desk, Value lane, Valu
     LLVMBuilderRef builder = lowering->builder;
     ir_build_before(lowering, mark);
     if (ir_calls(mark, LAP_MARK))
-        IR_CALL(lowering, "cusim_check_gang_lap", lowering->void_type, desk, LLVMGetOperand(mark, 0));
+        IR_CALL(lowering, "cusim_check_gang_lap", lowering->void_type, desk,
+                LLVMGetOperand(mark, 0));
     else if (ir_calls_any(mark, DOUBT_MARK))
         IR_CALL(lowering, "cusim_abi_gang_give_up_if", lowering->void_type, desk,
                 LLVMBuildZExt(builder, LLVMGetOperand(mark, 0), lowering->i32, ""));
@@ -73,9 +74,9 @@ static bool may_use_window(const Widener *widener, Value mark) {
            (constant_operand(mark, WATCH_DETAIL) & (SCREEN_KIND | SCREEN_VOLATILE)) == SCREEN_READ;
 }
 
-#define WINDOW(widener, detail, field)                                                     \
-    BUILD(widener, Load2, (widener)->lowering->i64,                                        \
-          desk_field(widener, offsetof(CusimGangDesk, windows[0].field) +                  \
+#define WINDOW(widener, detail, field)                                    \
+    BUILD(widener, Load2, (widener)->lowering->i64,                       \
+          desk_field(widener, offsetof(CusimGangDesk, windows[0].field) + \
                                   ((detail) >> SCREEN_SLOT_SHIFT) * sizeof(CusimGangWindow)))
 
 // `first` is a vector of addresses, or else the lowest of some that reach `spread` bytes further.
@@ -84,7 +85,8 @@ static Value is_in_window(Widener *widener, Value mark, Value first, uint64_t sp
     uint64_t detail = constant_operand(mark, WATCH_DETAIL);
     Value reach = ir_i64(lowering, spread + (uint16_t)(detail >> SCREEN_SIZE_SHIFT) - 1);
     Value start = WINDOW(widener, detail, start);
-    Value room = INTRINSIC(widener, "llvm.usub.sat", lowering->i64, WINDOW(widener, detail, size), reach);
+    Value room =
+        INTRINSIC(widener, "llvm.usub.sat", lowering->i64, WINDOW(widener, detail, size), reach);
     Value low_bits = ir_i64(lowering, (uint8_t)(detail >> SCREEN_MISALIGNMENT_SHIFT));
     bool is_one = LLVMTypeOf(first) == lowering->i64;
     if (!is_one) {
@@ -100,10 +102,10 @@ static Value is_in_window(Widener *widener, Value mark, Value first, uint64_t sp
         fits = BUILD(widener, IsNull, BUILD(widener, And, widener->active, misses));
     }
     Value is_open = BUILD(widener, And,
-              BUILD(widener, ICmp, LLVMIntEQ, WINDOW(widener, detail, base),
-                    scalar_of(widener, LLVMGetOperand(mark, WATCH_BASE))),
-              BUILD(widener, ICmp, LLVMIntUGE, WINDOW(widener, detail, until),
-                    BUILD(widener, Load2, lowering->i64, DESK(widener, moment))));
+                          BUILD(widener, ICmp, LLVMIntEQ, WINDOW(widener, detail, base),
+                                scalar_of(widener, LLVMGetOperand(mark, WATCH_BASE))),
+                          BUILD(widener, ICmp, LLVMIntUGE, WINDOW(widener, detail, until),
+                                BUILD(widener, Load2, lowering->i64, DESK(widener, moment))));
     return BUILD(widener, Freeze, BUILD(widener, And, is_open, fits));
 }
 
