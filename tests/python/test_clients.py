@@ -186,6 +186,10 @@ class CuPy(Client):
         allocated = "{}:{}: note: allocated here".format(*place(program.name, "allocate"))
         self.assertIn(allocated, self.finds(program))
 
+    def test_nans(self):
+        os.environ["CUSIM_NANS"] = "1"
+        self.assertIn("computes exp(900) in double", self.finds(self.copy("cupy_nans.py")))
+
     def test_cublas(self):
         program = self.copy("cupy_products.py")
         self.passes("check", program)

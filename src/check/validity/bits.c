@@ -91,7 +91,7 @@ CusimShadow cusim_check_bits(uint32_t how, uint64_t left, uint64_t left_taint, u
                              uint64_t right, uint64_t right_taint, uint64_t right_known) {
     CusimBitOp op = (CusimBitOp)(how & 0xff);
     unsigned size = how >> 8 & 0xff;
-    uint64_t all = low_bytes(size), count = UINT32_MAX;
+    uint64_t all = low_bytes(size);
     Word a = word_of(left, left_taint & all, left_known);
     Word b = word_of(right, right_taint & all, right_known);
     uint64_t ones = a.value & ~a.undefined, either = a.undefined | b.undefined;
@@ -109,9 +109,9 @@ CusimShadow cusim_check_bits(uint32_t how, uint64_t left, uint64_t left_taint, u
     case CUSIM_BITS_LOWEST:
         return bits_computed(a.taint, a.undefined & 1);
     case CUSIM_BITS_FIRST_ONE:
-        return bits_computed(a.taint, a.undefined & ((ones & -ones) - 1) ? count : 0);
+        return bits_computed(a.taint, a.undefined & ((ones & -ones) - 1) ? all : 0);
     case CUSIM_BITS_LEADING_ZEROS:
-        return bits_computed(a.taint, a.undefined > ones ? count : 0);
+        return bits_computed(a.taint, a.undefined > ones ? all : 0);
     case CUSIM_BITS_REVERSE:
         return bits_computed(a.taint, reversed(a.undefined, 8 * size));
     default:

@@ -154,6 +154,8 @@ static Value ask_runtime(Instrumenter *instrumenter, Value instruction, uint32_t
         parts[i] = LLVMBuildExtractValue(builder, shadow, i, "");
         if (skipped)
             parts[i] = LLVMBuildLShr(builder, parts[i], ir_i64(lowering, skipped), "");
+        if (LLVMIsACallInst(instruction))
+            parts[i] = taint_resize(lowering, parts[i], LLVMTypeOf(instruction));
     }
     if (is_word(LLVMTypeOf(instruction)))
         known_set(instrumenter, instruction, parts[1]);
@@ -185,6 +187,18 @@ static Value taint_of_funnel_shift(Instrumenter *instrumenter, Value call, const
                  joined(lowering, low.known, high.known)};
     return ask_runtime(instrumenter, call, CUSIM_BITS(CUSIM_BITS_SHIFT_LEFT, 8, false), both,
                        amount, 32);
+}
+
+static Value unfrozen(Value value) {
+    while (LLVMIsAFreezeInst(value))
+        value = LLVMGetOperand(value, 0);
+    return value;
+}
+
+static bool negates(Value negation, Value value) {
+    return LLVMIsAInstruction(negation) && LLVMGetInstructionOpcode(negation) == LLVMSub &&
+           LLVMIsNull(LLVMGetOperand(negation, 0)) &&
+           unfrozen(LLVMGetOperand(negation, 1)) == unfrozen(value);
 }
 
 static bool is_retried_swap(Value value) {
@@ -242,6 +256,9 @@ static Value taint_of_bit_op(Instrumenter *instrumenter, Value instruction, Valu
     Type type = LLVMTypeOf(a);
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMAnd:
+        if (negates(a, b) || negates(b, a)) // which keeps only the first one
+            return ask_about(instrumenter, instruction, CUSIM_BITS_FIRST_ONE, negates(a, b) ? b : a,
+                             LLVMConstNull(type));
         return ask_about(instrumenter, instruction, CUSIM_BITS_AND, a, b);
     case LLVMOr:
         return ask_about(instrumenter, instruction, CUSIM_BITS_OR, a, b);

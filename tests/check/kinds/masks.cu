@@ -37,7 +37,7 @@ CASE(a_bit_that_was_passed_over, 1, 1) {
     word = (word & ~3u) | one; // BUG: uninitialized
     top |= (unsigned)one << 31;
     if (word & 2 || (int)top < 0)
-        out[0] = __ffs(word) + __clz(top) + (__brev(word) >> 30) + (word != 0);
+        out[0] = __ffs(word) + __clz(top) + (__brev(word) >> 30) + (word != 0) + (word & -word);
     if (word & 4)
         out[1] = 1;
 }
