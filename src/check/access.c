@@ -150,8 +150,8 @@ __attribute__((always_inline)) static inline bool is_routine(const CusimAccess *
     const CheckedBlock *block = checked_block(self);
     Cell *cell = cell_at(object, address);
     bool shared = object->is_private;
-    return !object->transfer_count && !object->claim_count && access->number &&
-           block->launch->watches_races &&
+    return transfers_are_clear(object, block->launch, address, WORD_SIZE, writes) &&
+           !object->claim_count && access->number && block->launch->watches_races &&
            (writes
                 ? race_quick_write(cell, block, rank_of(self), access->number, shared,
                                    word_read(object->bytes + (address - object->base), WORD_SIZE) !=

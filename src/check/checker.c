@@ -1,10 +1,13 @@
 // Routes the simulator's events to the parts that need them.
 #include "check/fetches.h"
+#include "check/host_events.h"
 #include "check/matrices.h"
 #include "check/race/absent_blocks.h"
 #include "check/race/copies.h"
 #include "check/race/families.h"
+#include "check/race/host_accesses.h"
 #include "check/race/order.h"
+#include "check/race/transfer_set.h"
 #include "check/race/transfers.h"
 #include "check/report/findings.h"
 #include "check/screen/screen.h"
@@ -19,6 +22,11 @@
 #include "sim/host/launch.h"
 #include "sim/queue/command.h"
 
+static void allocated(const Allocation *allocation) {
+    objects_add(allocation);
+    host_events_watch(allocation);
+}
+
 static void released(const Allocation *allocation) {
     objects_remove(allocation);
     // A kernel that frees has the turn, and may do so millions of times before the next task.
@@ -27,15 +35,27 @@ static void released(const Allocation *allocation) {
 }
 
 static void task_began(void *note, const Command *command) {
+    host_accesses_settle();
     timeline_begin(note);
     locate_forget_device();
     if (state_forget_settled())
         order_empty_mailboxes();
-    transfers_forget_settled();
+    transfer_set_forget_settled();
     objects_free_dead_shadows();
-    // It may tell the host's other threads, by means that the checker cannot see.
+    ((CheckedTask *)note)->returns_early = command->kind == COMMAND_STAGED_UPLOAD;
     if (command->kind == COMMAND_HOST_FUNCTION)
-        timeline_see(note);
+        timeline_begin_host_function();
+}
+
+static void task_ended(void *note) {
+    const CheckedTask *task = note;
+    // It may have waited for the host, by means that the checker cannot see.
+    if (task == timeline_own_host_function() && !timeline_tells_threads_apart())
+        host_accesses_publish();
+    timeline_end(note);
+    // A task without a command may end while another runs.
+    if ((task->has_work && !task->is_group) || timeline_oldest_unfinished() == UINT64_MAX)
+        host_accesses_settle();
 }
 
 static void transferred(void *to, const void *from, uint32_t pattern, size_t size) {
@@ -110,12 +130,14 @@ static bool start(const Options *options) {
 
 static Listener checker = {
     .start = start,
-    .allocated = objects_add,
+    .allocated = allocated,
     .released = released,
     .exported = objects_note_export,
     .release_refused = host_refused_release,
     .transfer_refused = host_refused_transfer,
     .texture_destroyed = fetches_note_destruction,
+    .call_misused = host_misuse_call,
+    .stand_in_used = host_use_variable,
     .host_faulted = host_fault,
     .error_ignored = host_ignore_error,
     .error_read = host_read_error,
@@ -126,7 +148,7 @@ static Listener checker = {
     .task_queued = solitude_note_queued,
     .task_awaited = solitude_note_awaited,
     .task_began = task_began,
-    .task_ended = timeline_end,
+    .task_ended = task_ended,
     .task_seen_by_host = timeline_see,
     .task_dropped = timeline_drop,
     .transferred = transferred,
@@ -168,4 +190,5 @@ static Listener checker = {
 
 __attribute__((constructor(101))) static void offer(void) {
     listener_offer(&checker);
+    host_events_start();
 }

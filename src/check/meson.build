@@ -1,4 +1,5 @@
-check_sources = files('access.c', 'bulk_copies.c', 'checker.c', 'fetches.c', 'matrices.c')
+check_sources = files('access.c', 'bulk_copies.c', 'checker.c', 'fetches.c', 'host_events.c',
+  'matrices.c')
 subdir('report')
 subdir('state')
 subdir('race')

@@ -101,6 +101,17 @@ static cudaError_t pool_read_reach(Pool *pool, void *data) {
     return cudaSuccess;
 }
 
+// A pool's memory is there at once. Only a listener cares where in the stream that should be.
+typedef struct Arrival {
+    Command command;
+    void *pointer;
+} Arrival;
+
+static void arrival_run(const Command *command, Device *device) {
+    (void)device;
+    ANNOUNCE(allocated_in_order, ((const Arrival *)command)->pointer);
+}
+
 cudaError_t mempool_allocate(cudaMemPool_t handle, size_t size, cudaStream_t stream,
                              void **pointer) {
     if (!pointer)
@@ -116,11 +127,13 @@ cudaError_t mempool_allocate(cudaMemPool_t handle, size_t size, cudaStream_t str
                    ?: graph_capture_allocation(found, reach, size, pointer);
     Request request = {size, pointer};
     error = pool_visit(handle, pool_take, &request);
-    if (error != cudaErrorMemoryAllocation)
-        return error;
     // A GPU would reuse what the stream has yet to free.
-    error = (cudaError_t)stream_synchronize(found);
-    return error ? error : pool_visit(handle, pool_take, &request);
+    if (error == cudaErrorMemoryAllocation)
+        error = (cudaError_t)stream_synchronize(found) ?: pool_visit(handle, pool_take, &request);
+    Arrival arrival = {{COMMAND_ALLOCATION, sizeof arrival, arrival_run}, *pointer};
+    if (*pointer && listeners)
+        stream_submit(found, command_copy(&arrival.command, 0));
+    return error;
 }
 
 static int compare_addresses(const void *a, const void *b) {

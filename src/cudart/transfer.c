@@ -2,6 +2,7 @@
 // it depends on the kinds of memory, and not only on the function's name.
 #include "cudart/transfer.h"
 
+#include "cudart/copy_rules.h"
 #include "cudart/graph_capture.h"
 #include "cudart/range.h"
 #include "sim/device/listener.h"
@@ -191,14 +192,18 @@ cudaError_t transfer_copy(Layout to, Layout from, struct cudaExtent extent,
         !layout_classify(to, extent, ACCESS_WRITE, &to_type) ||
         !direction_fits(to_type, from_type, kind))
         return cudaErrorInvalidValue;
+    copy_rules_check((CopySide){to, to_type}, (CopySide){from, from_type}, extent, kind);
 
     Transfer transfer = {transfer_command, .to = to, .from = from, .extent = extent};
     // A graph reads even pageable memory only when it runs.
     if (ordering.async && stream_is_captured(stream))
         return graph_capture_copy(stream, &transfer.command, to, from, extent, kind);
     size_t bytes = extent.width * extent.height * extent.depth;
-    // However it was asked for, a plain copy between two devices is in order with the work of both.
     DeviceSet owners = owner_of(to.start) | owner_of(from.start);
+    if (from_type == cudaMemoryTypeUnregistered && to_type == cudaMemoryTypeDevice &&
+        (ordering.async || !plain_forms_always_wait()) && !(owners & ~device_bit(device_current())))
+        transfer.command.kind = COMMAND_STAGED_UPLOAD;
+    // However it was asked for, a plain copy between two devices is in order with the work of both.
     ordering.serial |= !ordering.async && (owners & (owners - 1));
     if (ordering.serial)
         stream_serialize(stream, owners);

@@ -103,14 +103,18 @@ Outcome copy_to_runtime(const CUDA_MEMCPY3D *copy, struct cudaMemcpy3DParms *con
     struct cudaExtent extent = {copy->WidthInBytes, copy->Height, copy->Depth};
     bool to_device = is_on_device(copy->dstMemoryType);
     bool from_device = is_on_device(copy->srcMemoryType);
+    // Such an address may be the host's.
+    bool is_unified = copy->dstMemoryType == CU_MEMORYTYPE_UNIFIED ||
+                      copy->srcMemoryType == CU_MEMORYTYPE_UNIFIED;
     *converted =
         (struct cudaMemcpy3DParms){.srcPos = {copy->srcXInBytes, copy->srcY, copy->srcZ},
                                    .dstPos = {copy->dstXInBytes, copy->dstY, copy->dstZ},
                                    .extent = extent,
-                                   .kind = to_device && from_device ? cudaMemcpyDeviceToDevice
-                                           : to_device              ? cudaMemcpyHostToDevice
-                                           : from_device            ? cudaMemcpyDeviceToHost
-                                                                    : cudaMemcpyDefault};
+                                   .kind = is_unified                 ? cudaMemcpyDefault
+                                           : to_device && from_device ? cudaMemcpyDeviceToDevice
+                                           : to_device                ? cudaMemcpyHostToDevice
+                                           : from_device              ? cudaMemcpyDeviceToHost
+                                                                      : cudaMemcpyDefault};
 #define LOCATE(end)                                                                      \
     (locate(copy->end##MemoryType, copy->end##Host, copy->end##Device, copy->end##Array, \
             copy->end##Pitch, copy->end##Height, extent, &converted->end##Ptr,           \

@@ -2,7 +2,7 @@
 // leads to libcusim. Where a file holds the static runtime, this starts each function of that with
 // a jump to libcusim's, before the file's constructors call any. None of NVIDIA's then runs.
 #include "abi/status.h"
-#include "nvcc_host/elf_file.h"
+#include "base/elf_file.h"
 
 #include <dlfcn.h>
 #include <errno.h>

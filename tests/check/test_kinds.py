@@ -70,6 +70,24 @@ class Kinds(support.TestCase):
     def test_host(self):
         self.assert_cases("host.cu", seeds=range(4))
 
+    def test_host_accesses(self):
+        self.assert_cases("host_accesses.cu")
+
+    def test_host_accesses_under_the_screen(self):
+        source = KINDS / "host_accesses.cu"
+        with mock.patch.dict(os.environ, CUSIM_ENGINE="loops"):
+            assert_finds(marks_in(source), builds.built(source, "-O2"))
+
+    def test_host_threads(self):
+        self.assert_cases("host_threads.cu", "-std=c++20")
+
+    def test_openmp(self):
+        self.assert_cases("host_openmp.cu", "-Xcompiler", "-fopenmp")
+
+    def test_threads_that_meet_out_of_sight(self):
+        sources = [KINDS / "unseen.cu", KINDS / "unseen.cpp"]
+        assert_finds(marks_in(*sources), self.build(*sources))
+
     def test_relocatable_cxx20(self):
         sources = [KINDS / "linked.cu", KINDS / "linked_library.cu"]
         for level in builds.LEVELS:

@@ -1,2 +1,3 @@
 check_sources += files(
-  'absent_blocks.c', 'copies.c', 'families.c', 'order.c', 'race.c', 'race_report.c', 'transfers.c')
+  'absent_blocks.c', 'copies.c', 'families.c', 'host_accesses.c', 'host_log.c', 'order.c',
+  'race.c', 'race_report.c', 'transfer_set.c', 'transfers.c')

@@ -1,127 +1,41 @@
 #include "check/race/transfers.h"
 
 #include "check/race/race_report.h"
+#include "check/race/transfer_set.h"
 #include "check/report/findings.h"
 #include "check/state/describe.h"
 #include "sim/memory/host_guard.h"
 #include "sim/memory/parallel_copy.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-// One side of a transfer: evenly spaced rows of one object.
-typedef struct Transfer {
-    CheckedTask *task;
-    Object *object;
-    uintptr_t start;
-    size_t width, pitch, rows;
-    bool writes;
-    const char *name; // of the operation
-    struct Lane *lane;
-    TAILQ_ENTRY(Transfer) link;
-    STAILQ_ENTRY(Transfer) by_age;
-} Transfer;
-
-// An object's transfers are kept by timeline, in order, so that those before a task need not be
-// looked at.
-typedef struct Lane {
-    uintptr_t timeline;
-    TAILQ_HEAD(TransferList, Transfer) transfers;
-    LIST_ENTRY(Lane) link;
-} Lane;
-
-static STAILQ_HEAD(, Transfer) remembered = STAILQ_HEAD_INITIALIZER(remembered);
-
-#define FOR_EACH_RIVAL(transfer, object, later)                                             \
-    for (Lane *lane_ = LIST_FIRST(&(object)->lanes); lane_; lane_ = LIST_NEXT(lane_, link)) \
-        for (Transfer *transfer = TAILQ_LAST(&lane_->transfers, TransferList);              \
-             (transfer) && !checked_task_precedes((transfer)->task, later);                 \
-             (transfer) = TAILQ_PREV(transfer, TransferList, link))
-
-void transfers_forget_settled(void) {
-    for (Transfer *oldest;
-         (oldest = STAILQ_FIRST(&remembered)) && checked_task_is_settled(oldest->task);) {
-        STAILQ_REMOVE_HEAD(&remembered, by_age);
-        Lane *lane = oldest->lane;
-        TAILQ_REMOVE(&lane->transfers, oldest, link);
-        if (TAILQ_EMPTY(&lane->transfers)) {
-            LIST_REMOVE(lane, link);
-            free(lane);
-        }
-        oldest->object->transfer_count--;
-        timeline_drop(oldest->task);
-        free(oldest);
-    }
-}
-
-static Lane *lane_for(Object *object, uintptr_t timeline) {
-    Lane *lane = LIST_FIRST(&object->lanes);
-    while (lane && lane->timeline != timeline)
-        lane = LIST_NEXT(lane, link);
-    if (lane)
-        return lane;
-    lane = report_unless_allocated(malloc(sizeof *lane));
-    *lane = (Lane){.timeline = timeline};
-    TAILQ_INIT(&lane->transfers);
-    LIST_INSERT_HEAD(&object->lanes, lane, link);
-    return lane;
-}
-
-static bool extend(Transfer *transfer, const Transfer *row) {
-    if (transfer->writes != row->writes || transfer->width != row->width ||
-        row->start < transfer->start + transfer->width)
-        return false;
-    if (transfer->rows == 1)
-        transfer->pitch = row->start - transfer->start;
-    if (row->start != transfer->start + transfer->rows * transfer->pitch)
-        return false;
-    transfer->rows++;
-    return true;
-}
-
-static void remember(const Transfer *row) {
-    memset(row->object->clearings, 0, sizeof row->object->clearings);
-    Lane *lane = lane_for(row->object, row->task->moment.timeline);
-    Transfer *last = TAILQ_LAST(&lane->transfers, TransferList);
-    // The two sides of a copy alternate.
-    for (int back = 0; back < 2 && last && last->task == row->task; back++) {
-        if (extend(last, row))
-            return;
-        last = TAILQ_PREV(last, TransferList, link);
-    }
-    Transfer *transfer = report_unless_allocated(malloc(sizeof *transfer));
-    *transfer = *row;
-    transfer->lane = lane;
-    STAILQ_INSERT_TAIL(&remembered, transfer, by_age);
-    checked_task_share(transfer->task);
-    transfer->object->transfer_count++;
-    TAILQ_INSERT_TAIL(&lane->transfers, transfer, link);
-}
-
-// The first byte that they share, or 0.
-static uintptr_t overlap(const Transfer *transfer, uintptr_t start, size_t size) {
-    size_t row = start < transfer->start + transfer->width
-                     ? 0
-                     : (start - transfer->start - transfer->width) / transfer->pitch + 1;
-    uintptr_t first = transfer->start + row * transfer->pitch;
-    if (row >= transfer->rows || first >= start + size)
-        return 0;
-    return first > start ? first : start;
+// The work that was queued before a host thread's access is for host_accesses.c to judge.
+static bool is_ordered(const Transfer *rival, const CheckedTask *task) {
+    return checked_task_precedes(rival->task, task) ||
+           (rival->task->is_stamp &&
+            checked_task_outermost(task)->moment.serial < rival->task->moment.serial);
 }
 
 static const char *missing_link(const CheckedTask *earlier) {
+    if (earlier->is_stamp)
+        return "join, mutex or atomic";
     return checked_task_shares_graph(earlier, timeline_current()) ? "edge of the graph"
                                                                   : "stream, event or wait";
 }
 
 static void add_rival_note(Finding *finding, const Transfer *rival) {
-    finding_add(finding, backtrace_site(&rival->task->queued),
-                "%s by this %s, which no %s orders before it", rival->writes ? "written" : "read",
+    finding_add(finding, transfer_site(rival), "%s by this %s, which no %s orders before it",
+                rival->allocates ? "made available"
+                : rival->writes  ? "written"
+                                 : "read",
                 rival->name, missing_link(rival->task));
+    if (rival->task->returns_early)
+        finding_add(finding, NULL,
+                    "a copy from pageable memory may return before its data has landed");
 }
 
 static void report_access(const Attempt *attempt, const Transfer *rival) {
-    const CusimSite *site = &attempt->access->site, *queued = backtrace_site(&rival->task->queued);
+    const CusimSite *site = &attempt->access->site, *queued = transfer_site(rival);
     if (findings_count_again((FindingKey){KIND_RACE, SEVERITY_ERROR, site, queued,
                                           launch_of(attempt->thread)->kernel->site.name}))
         return;
@@ -142,29 +56,43 @@ static bool is_flag(Touch touch) {
            touch == TOUCH_OBSERVED_WRITE || touch == TOUCH_VOLATILE_WRITE;
 }
 
-// A kernel can queue thousands of transfers that nothing orders, so each search also finds how far
-// the nearest ones lie from the access.
-void transfers_check_access(const Attempt *attempt) {
-    const CheckedLaunch *launch = checked_block(attempt->thread)->launch;
-    bool writes = touch_writes(attempt->touch);
-    Span accessed = {attempt->address, attempt->address + attempt->size - 1};
-    Clearing *clearing = &attempt->object->clearings[writes];
-    if (is_flag(attempt->touch) ||
-        (clearing->launch == launch->first_id && clearing->span.first <= accessed.first &&
-         accessed.last <= clearing->span.last))
+static void note_if_unordered(Transfer *rival, void *context) {
+    const CheckedTask **task = (const CheckedTask **)context;
+    if (*task && !is_ordered(rival, *task))
+        *task = NULL;
+}
+
+bool transfers_may_race(const Object *object, const CheckedTask *task) {
+    transfer_set_search(object, object->span, true, note_if_unordered, (void *)&task);
+    return !task;
+}
+
+static void compare_with_access(Transfer *rival, void *context) {
+    const Attempt *attempt = context;
+    if (is_ordered(rival, checked_block(attempt->thread)->launch->task))
         return;
-    *clearing = (Clearing){launch->first_id, {0, UINTPTR_MAX}};
-    FOR_EACH_RIVAL(rival, attempt->object, launch->task) {
-        if (!rival->writes && !writes)
-            continue;
-        uintptr_t end = rival->start + (rival->rows - 1) * rival->pitch + rival->width;
-        if (end <= accessed.first)
-            clearing->span.first = end > clearing->span.first ? end : clearing->span.first;
-        else if (rival->start <= clearing->span.last)
-            clearing->span.last = rival->start - 1;
-        if (overlap(rival, attempt->address, attempt->size))
-            report_access(attempt, rival);
-    }
+    attempt->object->clearings[touch_writes(attempt->touch)].launch = 0;
+    if (transfer_overlap(rival, (Span){attempt->address, attempt->address + attempt->size - 1}))
+        report_access(attempt, rival);
+}
+
+// Each search also finds how far the nearest other transfers lie from the access.
+void transfers_check_access(const Attempt *attempt) {
+    enum { FEW = 16 };
+    const CheckedLaunch *launch = checked_block(attempt->thread)->launch;
+    Object *object = attempt->object;
+    bool writes = touch_writes(attempt->touch);
+    if (is_flag(attempt->touch) ||
+        transfers_are_clear(object, launch, attempt->address, attempt->size, writes))
+        return;
+    Clearing *clearing = &object->clearings[writes];
+    clearing->launch = launch->first_id;
+    clearing->span =
+        object->transfer_count <= FEW && !transfers_may_race(object, launch->task)
+            ? object->span
+            : transfer_set_search(object,
+                                  (Span){attempt->address, attempt->address + attempt->size - 1},
+                                  writes, compare_with_access, (void *)attempt);
 }
 
 // Starts a finding about a row, unless it is known.
@@ -227,23 +155,34 @@ static bool is_there_already(const Transfer *row, const Contents *contents) {
     return true;
 }
 
+typedef struct Comparison {
+    const Transfer *row;
+    const Contents *contents;
+} Comparison;
+
 // Writing what is already there is no race.
+static void compare_with_transfer(Transfer *rival, void *context) {
+    const Transfer *row = ((Comparison *)context)->row;
+    const Contents *contents = ((Comparison *)context)->contents;
+    uintptr_t byte = transfer_overlap(rival, (Span){row->start, row->start + row->width - 1});
+    if (!byte || is_ordered(rival, row->task) ||
+        (contents && rival->writes && !rival->allocates && is_there_already(row, contents)))
+        return;
+    Finding finding;
+    const CusimSite *other = transfer_site(rival);
+    if (begin_report(&finding, row, byte, other)) {
+        add_rival_note(&finding, rival);
+        end_report(&finding, row, other);
+    }
+}
+
 static void check_row(Transfer row, const Contents *contents) {
     Object *object = row.object;
     if (object->cells && state_has_launch_unordered_with(row.task))
         race_visit(object, row.start, row.width, compare_with_record, &row);
-    FOR_EACH_RIVAL(rival, object, row.task) {
-        uintptr_t byte = row.writes || rival->writes ? overlap(rival, row.start, row.width) : 0;
-        if (!byte || (contents && rival->writes && is_there_already(&row, contents)))
-            continue;
-        Finding finding;
-        const CusimSite *other = backtrace_site(&rival->task->queued);
-        if (begin_report(&finding, &row, byte, other)) {
-            add_rival_note(&finding, rival);
-            end_report(&finding, &row, other);
-        }
-    }
-    remember(&row);
+    transfer_set_search(object, (Span){row.start, row.start + row.width - 1}, row.writes,
+                        compare_with_transfer, &(Comparison){&row, contents});
+    transfer_set_add(&row);
 }
 
 static Object *find_live(const void *start, size_t size) {
@@ -299,8 +238,8 @@ void transfers_note_operand(const char *call, Object *object, uintptr_t start, s
 }
 
 void transfers_note_screened(Object *object, uintptr_t start, size_t size, bool writes) {
-    remember(&(Transfer){timeline_current(), object, start, size, size, .rows = 1, .writes = writes,
-                         .name = "kernel"});
+    transfer_set_add(&(Transfer){timeline_current(), object, start, size, size, .rows = 1,
+                                 .writes = writes, .name = "kernel"});
 }
 
 // To allocate or to free counts as a write of the whole. A worker does it, so the line is the
@@ -311,7 +250,8 @@ static void note_whole(void *base, bool frees) {
         return;
     size_t size = object_size(object);
     check_row((Transfer){timeline_current(), object, object->base, size, size, .rows = 1,
-                         .writes = true, .name = frees ? "free" : "allocation"},
+                         .writes = true, .allocates = !frees,
+                         .name = frees ? "free" : "allocation"},
               NULL);
     *(frees ? &object->history->freed : &object->history->made) = timeline_current()->queued;
 }

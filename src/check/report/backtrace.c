@@ -48,12 +48,23 @@ static bool is_stub(const SourceFrame *frame) {
     return strstr(frame->site.name, "__device_stub__") != NULL;
 }
 
-const CusimSite *backtrace_site(const Backtrace *trace) {
+static const CusimSite *site_at(const Backtrace *trace, unsigned depth) {
     symbolize_ahead(trace->frames, trace->count);
     for (int i = 0; i < trace->count; i++)
         for (const SourceFrame *frame = symbolize_frames(trace->frames[i]); frame;
              frame = frame->inlined_into)
-            if (frame->origin == ORIGIN_PROGRAM && frame->site.line && !is_stub(frame))
+            if (frame->origin == ORIGIN_PROGRAM && frame->site.line && !is_stub(frame) && !depth--)
                 return &frame->site;
-    return trace->python_line;
+    return NULL;
+}
+
+const CusimSite *backtrace_site(const Backtrace *trace) {
+    return site_at(trace, 0) ?: trace->python_line;
+}
+
+void backtrace_add_callers(Finding *finding, const Backtrace *trace) {
+    enum { MOST_CALLERS = 3 };
+    const CusimSite *site;
+    for (unsigned depth = 1; depth <= MOST_CALLERS && (site = site_at(trace, depth)); depth++)
+        finding_add(finding, site, "called from here");
 }

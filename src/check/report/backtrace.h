@@ -17,4 +17,7 @@ Backtrace backtrace_capture(void);
 // The innermost line of the program's own code, or null. It lives as long as the process.
 const CusimSite *backtrace_site(const Backtrace *trace);
 
+// Adds notes for the next few such lines.
+void backtrace_add_callers(Finding *finding, const Backtrace *trace);
+
 #endif

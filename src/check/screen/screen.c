@@ -1,6 +1,7 @@
 #include "check/screen/screen.h"
 
 #include "abi/shared_layout.h"
+#include "check/race/host_accesses.h"
 #include "check/race/transfers.h"
 #include "check/report/findings.h"
 #include "check/screen/solitude.h"
@@ -110,6 +111,7 @@ static _Noreturn void try_again(Worker *worker) {
 // Another process may touch exported memory at any time, and the host may poll its own.
 static bool can_screen(const Object *object, uintptr_t base) {
     return object && object_holds(object, base, 1) && !object->claim_count &&
+           !host_accesses_may_race(object, false) &&
            (object->memory == MEMORY_MANAGED || object->memory == MEMORY_MANAGED_VARIABLE ||
             (!object->always_defined &&
              (object->memory == MEMORY_DEVICE || object->memory == MEMORY_VARIABLE)));
@@ -163,7 +165,7 @@ View *trial_find_view(Worker *worker, uintptr_t base, bool writes) {
 
 void trial_begin_writing(Worker *worker, View *view) {
     Shadow *shadow = view->shadow;
-    if (shadow->object->read_only)
+    if (shadow->object->read_only || host_accesses_may_race(shadow->object, true))
         cusim_abi_gang_give_up(worker->desk);
     pthread_mutex_lock(&lock);
     if (shadow->is_read_unstamped) {

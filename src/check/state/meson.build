@@ -1,2 +1,3 @@
 check_sources += files(
-  'cell.c', 'describe.c', 'object.c', 'state.c', 'timeline.c', 'vector_clock.c')
+  'cell.c', 'describe.c', 'host_threads.c', 'object.c', 'state.c', 'task_clock.c',
+  'timeline.c', 'vector_clock.c')

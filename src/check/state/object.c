@@ -91,11 +91,15 @@ void objects_remove(const Allocation *allocation) {
     pthread_mutex_unlock(&lock);
 }
 
-Object *objects_find(uintptr_t address) {
+Object *objects_find_in(Span span) {
     pthread_mutex_lock(&lock);
-    Object *object = span_find(&by_address, (Span){address, address});
+    Object *object = span_find(&by_address, span);
     pthread_mutex_unlock(&lock);
     return object;
+}
+
+Object *objects_find(uintptr_t address) {
+    return objects_find_in((Span){address, address});
 }
 
 // Large shadows come straight from the system, so that only the pages touched cost memory.

@@ -42,10 +42,12 @@ typedef struct Object {
     ObjectKind kind;
     bool read_only, shadowed, has_lists;
     bool starts_defined, always_defined;
+    bool was_discarded;         // by the host, while it was registered
     bool is_private;            // shared memory that no other block can reach
     struct CheckedBlock *owner; // of shared memory
-    LIST_HEAD(, Lane) lanes;    // of race/transfers.c
+    struct Transfer *transfers[2], *last_transfers[2]; // see race/transfer_set.h
     uint32_t transfer_count;    // of those to or from it that are not settled
+    _Atomic uint32_t logged[2]; // reads and writes; see race/host_log.h
     uint32_t claim_count;       // of asynchronous copies; see race/copies.h
 
     MemoryKind memory;
@@ -88,6 +90,7 @@ void objects_remove(const Allocation *allocation);
 
 // The one, live or lately freed, that holds `address`.
 Object *objects_find(uintptr_t address);
+Object *objects_find_in(Span span); // any that overlaps it
 
 // The rest are for the task whose turn it is.
 

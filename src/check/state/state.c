@@ -83,17 +83,19 @@ static void admit_unchecked(const Launch *launch) {
     describe_submit(launch, &finding, NULL);
 }
 
-// PTX lets a dependent launch do without its wait if the one before never triggers it. If that one
-// does so before its own wait, what it overlaps may be running too.
+// The launch before it need not trigger it, since its writes may still be unseen when its blocks
+// have exited. If it triggers before its own wait, what it overlaps may be running too.
 static uint32_t find_first_overlapped(const CheckedTask *task) {
     for (size_t i = launch_end; task->previous && i-- > first_launch;) {
         const CheckedLaunch *before = launches[i];
-        if (before->task->moment.serial != task->previous)
-            continue;
-        return !before->has_triggered ? 0
-               : before->first_overlapped && !before->has_triggered_after_wait
-                   ? before->first_overlapped
-                   : before->first_id;
+        Moment moment = before->task->moment;
+        if (moment.serial < task->previous && moment.timeline == task->moment.timeline)
+            break;
+        if (moment.serial == task->previous)
+            return before->first_overlapped && before->has_triggered &&
+                           !before->has_triggered_after_wait
+                       ? before->first_overlapped
+                       : before->first_id;
     }
     return 0;
 }

@@ -2,6 +2,7 @@
 
 #include "check/report/findings.h"
 #include "check/state/describe.h"
+#include "check/state/timeline.h"
 #include "sim/kernel/fault.h"
 #include "sim/kernel/thread.h"
 #include "sim/memory/host_guard.h"
@@ -75,6 +76,40 @@ void host_refused_transfer(const void *start, size_t size, bool writes) {
                                                 : "of host memory, not all of which exist");
     }
     submit(&finding, object);
+}
+
+void host_misuse_call(Kind kind, const char *text, const void *memory) {
+    Finding finding = {.kind = kind};
+    finding_add(&finding, calling_line(), "%s", text);
+    submit(&finding, objects_find((uintptr_t)memory));
+}
+
+// Queued work gets time to finish with the memory, so that the run can go on.
+void host_discard(Span span) {
+    Object *object = objects_find_in(span);
+    if (!object || object->memory != MEMORY_REGISTERED || object->was_discarded)
+        return;
+    object->was_discarded = true;
+    Finding finding = {.kind = KIND_USE_AFTER_FREE};
+    finding_add(&finding, calling_line(),
+                "this frees memory of which %zu bytes are still registered with the device; call "
+                "cudaHostUnregister first",
+                object_extent(object));
+    if (!timeline_own_host_function())
+        tasks_wait_until_idle(10000000000);
+    submit(&finding, object);
+}
+
+void host_use_variable(const CusimVariable *variable) {
+    const CusimSite *site = calling_line();
+    if (findings_count_again((FindingKey){KIND_DEVICE_POINTER, SEVERITY_ERROR, .site = site}))
+        return;
+    Finding finding = {.kind = KIND_DEVICE_POINTER};
+    finding_add(&finding, site,
+                "the host uses the device's variable %s, and reaches only a stand-in that kernels "
+                "never see; use cudaMemcpyToSymbol or cudaMemcpyFromSymbol, or make it __managed__",
+                variable->name);
+    submit(&finding, NULL);
 }
 
 // The access is then allowed, so that the run can go on.

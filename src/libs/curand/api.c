@@ -274,7 +274,7 @@ EXPORTED curandStatus_t curandCreatePoissonDistribution(double mean,
     if (!error)
         error = runtime.transfer_copy((Layout){.start = copy}, (Layout){.start = (char *)&table},
                                       (struct cudaExtent){sizeof table, 1, 1},
-                                      cudaMemcpyHostToDevice, (Ordering){0});
+                                      cudaMemcpyHostToDevice, (Ordering){.serial = true});
     *runtime.api_driver_caller() = NULL;
     if (error)
         return error == cudaErrorMemoryAllocation ? CURAND_STATUS_ALLOCATION_FAILED

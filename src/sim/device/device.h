@@ -46,6 +46,12 @@ typedef struct GraphFootprint {
 } GraphFootprint;
 
 // The workers, the queue's lock and the map of addresses are the process's, and not here.
+// So that waiting for many streams costs only as much as those that have had new work.
+typedef struct StreamGroup {
+    struct Task *gathered;          // follows their work, and that of destroyed ones
+    LIST_HEAD(, StreamState) ahead; // those that have had more since
+} StreamGroup;
+
 typedef struct Device {
     unsigned number; // its ordinal, by which the program knows it
     // Its place in the machine, which all processes agree on. Set by the first call, if it is
@@ -65,7 +71,8 @@ typedef struct Device {
     size_t allocated_bytes, heap_bytes; // memory
     struct StreamState *default_stream; // stream
     struct Task *serializer;            // likewise; all new work follows it
-    LIST_HEAD(, StreamState) streams;   // likewise; with destroyed ones that still have work
+    LIST_HEAD(, StreamState) streams;   // likewise
+    StreamGroup groups[2];              // likewise; the blocking streams, and the others
     GraphFootprint graph_footprint;     // graph_memory
     struct Pool *pools, *current_pool;  // the runtime API's mempool
 } Device;

@@ -5,6 +5,7 @@
 #define CUSIM_SIM_DEVICE_LISTENER_H
 
 #include "cusim/abi.h"
+#include "settings/kinds.h"
 #include "settings/options.h"
 
 typedef struct Allocation Allocation;
@@ -33,6 +34,8 @@ typedef struct Listener {
     void (*operation_made)(void **note); // for a node of a graph; the simulator frees the note
     void (*transfer_refused)(const void *start, size_t size, bool writes);
     void (*texture_destroyed)(void **note); // or a surface object; the note is from malloc
+    void (*call_misused)(Kind kind, const char *text, const void *memory);
+    void (*stand_in_used)(const CusimVariable *variable); // see sim/host/module.h
     // In a signal handler, after which the access is tried again.
     void (*host_faulted)(void *address, const Fault *fault);
     void (*error_ignored)(const char *name, const char *meaning);

@@ -32,6 +32,7 @@ static TAILQ_HEAD(, Loaded) modules = TAILQ_HEAD_INITIALIZER(modules);
 static void *kernels_by_stub, *kernels_by_handle, *variables_by_shadow, *functions_by_address;
 
 int cusim_abi_has_x86_fma;
+void (*module_hears_of_stand_in)(Span span);
 
 #ifdef __x86_64__
 __attribute__((constructor)) static void detect_fma(void) {
@@ -40,9 +41,9 @@ __attribute__((constructor)) static void detect_fma(void) {
 }
 #endif
 
-static void index_symbol(void **set, Symbol *symbol, const void *key, const void *record) {
-    *symbol = (Symbol){span_of(key, 1), record, NULL};
-    if (!key)
+static void index_symbol(void **set, Symbol *symbol, Span key, const void *record) {
+    *symbol = (Symbol){key, record, NULL};
+    if (!key.first)
         return;
     Symbol **link = report_unless_allocated(tsearch(symbol, set, span_compare));
     while (*link && *link != symbol)
@@ -66,19 +67,33 @@ static Symbol *unindex_symbols(void **set, Symbol *symbol, uint32_t count) {
     return symbol;
 }
 
+// A constant's shadow has its value too.
+static bool is_stand_in(const CusimVariable *variable) {
+    return variable->host_shadow && variable->host_shadow != variable->address &&
+           variable->kind != CUSIM_VARIABLE_MANAGED && !variable->read_only;
+}
+
+static Span shadow_of(const CusimVariable *variable) {
+    return span_of(variable->host_shadow, is_stand_in(variable) ? variable->size ?: 1 : 1);
+}
+
 static void index_module(const Loaded *loaded) {
     const CusimModule *module = loaded->module;
     Symbol *symbol = loaded->symbols;
     for (uint32_t i = 0; i < module->kernel_count; i++)
-        index_symbol(&kernels_by_stub, symbol++, module->kernels[i].host_stub, &module->kernels[i]);
+        index_symbol(&kernels_by_stub, symbol++, span_of(module->kernels[i].host_stub, 1),
+                     &module->kernels[i]);
     for (uint32_t i = 0; i < module->kernel_count; i++)
-        index_symbol(&kernels_by_handle, symbol++, module->kernels[i].handle, &module->kernels[i]);
+        index_symbol(&kernels_by_handle, symbol++, span_of(module->kernels[i].handle, 1),
+                     &module->kernels[i]);
     for (uint32_t i = 0; i < module->variable_count; i++) {
         const CusimVariable *variable = &module->variables[i];
-        index_symbol(&variables_by_shadow, symbol++, variable->host_shadow, variable);
+        index_symbol(&variables_by_shadow, symbol++, shadow_of(variable), variable);
+        if (is_stand_in(variable) && module_hears_of_stand_in)
+            module_hears_of_stand_in(shadow_of(variable));
     }
     for (uint32_t i = 0; i < module->function_count; i++)
-        index_symbol(&functions_by_address, symbol++, module->functions[i].plain,
+        index_symbol(&functions_by_address, symbol++, span_of(module->functions[i].plain, 1),
                      &module->functions[i]);
 }
 
@@ -178,7 +193,13 @@ size_t module_constant_bytes(const CusimKernel *kernel) {
 }
 
 const CusimVariable *module_find_variable(const void *host_shadow) {
-    return find(&variables_by_shadow, host_shadow);
+    const CusimVariable *variable = find(&variables_by_shadow, host_shadow);
+    return variable && variable->host_shadow == host_shadow ? variable : NULL;
+}
+
+const CusimVariable *module_find_stand_in(const void *inside) {
+    const CusimVariable *variable = find(&variables_by_shadow, inside);
+    return variable && is_stand_in(variable) ? variable : NULL;
 }
 
 const CusimFunction *module_find_function(const void *pointer) {

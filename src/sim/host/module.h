@@ -2,6 +2,7 @@
 #ifndef CUSIM_SIM_HOST_MODULE_H
 #define CUSIM_SIM_HOST_MODULE_H
 
+#include "base/span.h"
 #include "cusim/abi.h"
 
 #include <stddef.h>
@@ -16,6 +17,11 @@ const CusimKernel *module_find_kernel(const void *host_stub);
 const CusimKernel *module_find_by_handle(const void *handle);
 const CusimVariable *module_find_variable(const void *host_shadow);
 const CusimFunction *module_find_function(const void *pointer);
+
+// A stand-in is a shadow that the host must not touch, since kernels never see it. The checker
+// hears of each as it is registered, which is before there are listeners.
+const CusimVariable *module_find_stand_in(const void *inside);
+extern void (*module_hears_of_stand_in)(Span span);
 
 // Of the __constant__ variables in the kernel's module, all of which a GPU binds for it.
 size_t module_constant_bytes(const CusimKernel *kernel);

@@ -13,7 +13,9 @@
 typedef enum CommandKind {
     COMMAND_LAUNCH,
     COMMAND_TRANSFER,
+    COMMAND_STAGED_UPLOAD, // a transfer that the host waits for only until it begins
     COMMAND_HOST_FUNCTION,
+    COMMAND_ALLOCATION,
     COMMAND_FREE,
     COMMAND_LIBRARY,
     COMMAND_GRAPH,   // what a graph needs done besides its nodes' commands

@@ -12,10 +12,10 @@ typedef struct StreamState {
     Span handle;
     Device *device;
     StreamTraits traits;
-    bool destroyed;
+    bool is_ahead;
     Task *last;
     CaptureSeat seat;
-    LIST_ENTRY(StreamState) link;
+    LIST_ENTRY(StreamState) link, ahead_link;
 } StreamState;
 
 typedef struct EventState {
@@ -30,10 +30,6 @@ typedef struct EventState {
 static void *streams_by_handle, *events_by_handle;
 static LIST_HEAD(, EventState) events;
 static _Thread_local Operation **diversion;
-
-#define FOR_EACH_STREAM(stream, device)                                \
-    for (StreamState *stream = LIST_FIRST(&(device)->streams); stream; \
-         (stream) = LIST_NEXT(stream, link))
 
 static StreamState *new_stream(Device *device, StreamTraits traits) {
     StreamState *stream = report_unless_allocated(malloc(sizeof *stream));
@@ -106,38 +102,46 @@ static Status event_enter_to_ask(Event event, EventState **state) {
                ?: leave_unless_ok(capture_check_mark(&(*state)->captured) ?: capture_check_mode());
 }
 
-static void forget_finished_streams(Device *device, bool all_seen) {
-    for (StreamState *stream = LIST_FIRST(&device->streams), *next; stream; stream = next) {
-        next = LIST_NEXT(stream, link);
-        // The checker must still be told that later work follows this stream's.
-        if (stream->destroyed && task_is_done(stream->last) &&
-            (all_seen || !device_options()->check)) {
-            LIST_REMOVE(stream, link);
-            task_assign(&stream->last, NULL);
-            free(stream);
-        }
+static void set_last(StreamState *stream, Task *task) {
+    task_assign(&stream->last, task);
+    if (stream->is_ahead || is_default(stream))
+        return;
+    stream->is_ahead = true;
+    LIST_INSERT_HEAD(&stream->device->groups[stream->traits.non_blocking].ahead, stream,
+                     ahead_link);
+}
+
+// A task that follows all work so far in the streams of that kind, or null if they have had none.
+static Task *gather(Device *device, bool non_blocking) {
+    StreamGroup *group = &device->groups[non_blocking];
+    if (LIST_EMPTY(&group->ahead))
+        return group->gathered;
+    Task *marker = task_create(device, NULL, 0);
+    task_depend(marker, group->gathered);
+    for (StreamState *stream; (stream = LIST_FIRST(&group->ahead)); stream->is_ahead = false) {
+        task_depend(marker, stream->last);
+        LIST_REMOVE(stream, ahead_link);
     }
+    task_assign(&group->gathered, NULL);
+    task_start(group->gathered = marker);
+    return marker;
 }
 
 // Makes `task` wait for all that comes before new work in `stream`.
 static void order_after(Task *task, const StreamState *stream) {
     task_depend(task, stream->last);
     task_depend(task, stream->device->serializer);
-    if (!is_default(stream)) {
-        if (!stream->traits.non_blocking)
-            task_depend(task, default_stream(stream->device)->last);
-        return;
-    }
-    FOR_EACH_STREAM(other, stream->device)
-        if (!other->traits.non_blocking)
-            task_depend(task, other->last);
+    if (is_default(stream))
+        task_depend(task, gather(stream->device, false));
+    else if (!stream->traits.non_blocking)
+        task_depend(task, default_stream(stream->device)->last);
 }
 
 static void order_after_all(Task *task, Device *device) {
     task_depend(task, device->serializer);
     task_depend(task, default_stream(device)->last);
-    FOR_EACH_STREAM(stream, device)
-        task_depend(task, stream->last);
+    task_depend(task, gather(device, false));
+    task_depend(task, gather(device, true));
 }
 
 static uintptr_t timeline_of(const StreamState *stream) {
@@ -147,7 +151,7 @@ static uintptr_t timeline_of(const StreamState *stream) {
 static Task *append(StreamState *stream, Command *command) {
     Task *task = task_create(stream->device, command, timeline_of(stream));
     order_after(task, stream);
-    task_assign(&stream->last, task);
+    set_last(stream, task);
     return task;
 }
 
@@ -193,10 +197,14 @@ Status stream_create(Device *device, StreamTraits traits, Stream *stream) {
     return STATUS_OK;
 }
 
-static void withdraw(StreamState *stream) {
+static void stream_free(StreamState *stream) {
     handle_withdraw(&streams_by_handle, &stream->handle);
-    stream->destroyed = true;
     capture_leave(&stream->seat);
+    if (stream->is_ahead)
+        gather(stream->device, stream->traits.non_blocking);
+    LIST_REMOVE(stream, link);
+    task_assign(&stream->last, NULL);
+    free(stream);
 }
 
 Status stream_destroy(Stream stream) {
@@ -204,8 +212,7 @@ Status stream_destroy(Stream stream) {
     Status status = stream ? stream_enter(stream, &state) : STATUS_INVALID_HANDLE;
     if (status != STATUS_OK)
         return status;
-    withdraw(state);
-    forget_finished_streams(state->device, false);
+    stream_free(state);
     tasks_leave();
     return STATUS_OK;
 }
@@ -291,7 +298,7 @@ Device *stream_append_graph(StreamState *stream, Task **entry, Task **end) {
     *end = task_create_in_graph(stream->device, NULL,
                                 (TaskPlace){timeline_of(stream), .is_group = true});
     task_depend(*end, *entry);
-    task_assign(&stream->last, *end);
+    set_last(stream, *end);
     return stream->device;
 }
 
@@ -301,8 +308,15 @@ Status stream_run(Stream stream, const Command *command) {
     if (status != STATUS_OK)
         return status;
     const Device *device = state->device; // the stream may be destroyed during the wait
+    Task *start = NULL;
+    if (command->kind == COMMAND_STAGED_UPLOAD && listeners) {
+        start = append(state, NULL);
+        task_start(start);
+    }
     Task *task = append(state, command_copy(command, 0));
     task_run_here(task);
+    task_note_seen(start ?: task);
+    task_assign(&start, NULL);
     task_assign(&task, NULL);
     return leave_synchronized(device);
 }
@@ -312,7 +326,7 @@ static void serialize(Task *task, StreamState *state, DeviceSet devices) {
         order_after_all(task, device);
         task_assign(&device->serializer, task);
     }
-    task_assign(&state->last, task);
+    set_last(state, task);
 }
 
 Status stream_run_alone(const Command *command) {
@@ -323,6 +337,7 @@ Status stream_run_alone(const Command *command) {
     Task *task = task_create(own->device, command_copy(command, 0), timeline_of(own));
     serialize(task, own, devices_all());
     task_run_here(task);
+    task_note_seen(task);
     task_assign(&task, NULL);
     return leave_synchronized(own->device);
 }
@@ -381,14 +396,10 @@ Status stream_query(Stream stream) {
     Status status = stream_enter_to_use(stream, &state, false);
     if (status != STATUS_OK)
         return status;
-    bool done = task_is_done(state->last);
-    if (is_default(state))
-        FOR_EACH_STREAM(other, state->device)
-            done = done && (other->traits.non_blocking || task_is_done(other->last));
-    if (is_default(state) && done)
-        FOR_EACH_STREAM(other, state->device)
-            if (!other->traits.non_blocking)
-                task_note_seen(other->last);
+    Task *others = is_default(state) ? gather(state->device, false) : NULL;
+    bool done = task_is_done(state->last) && task_is_done(others);
+    if (done)
+        task_note_seen(others);
     return leave_with_answer(state->device, done, state->last);
 }
 
@@ -411,7 +422,6 @@ Status stream_synchronize_all(Device *device) {
         return status;
     Task *marker = task_create(device, NULL, 0);
     order_after_all(marker, device);
-    forget_finished_streams(device, true);
     return wait_and_leave(device, marker);
 }
 
@@ -520,6 +530,10 @@ Status event_elapsed(Event start, Event end, float *milliseconds) {
         *milliseconds =
             (float)((double)(int64_t)(task_finish_time(to->mark) - task_finish_time(from->mark)) /
                     1e6);
+    if (status == STATUS_OK) {
+        task_note_seen(from->mark);
+        task_note_seen(to->mark);
+    }
     tasks_leave();
     return status;
 }
@@ -527,13 +541,14 @@ Status event_elapsed(Event start, Event end, float *milliseconds) {
 void stream_reset(Device *device) {
     if (tasks_enter() != STATUS_OK)
         return;
-    FOR_EACH_STREAM(stream, device)
-        withdraw(stream);
+    for (StreamState *stream = LIST_FIRST(&device->streams), *next; stream; stream = next) {
+        next = LIST_NEXT(stream, link);
+        stream_free(stream);
+    }
     for (EventState *event = LIST_FIRST(&events), *next; event; event = next) {
         next = LIST_NEXT(event, link);
         if (event->device == device)
             event_free(event);
     }
-    forget_finished_streams(device, true);
     tasks_leave();
 }

@@ -318,7 +318,6 @@ void task_run_here(Task *task) {
     wait_until(&task->may_run);
     perform(task);
     finish(task);
-    task_note_seen(task);
 }
 
 void task_wait(Task *task) {

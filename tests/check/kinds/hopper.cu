@@ -266,6 +266,12 @@ __global__ void reads_past_relay(const int *data, int *out) {
     out[T] = data[T]; // BUG: race
 }
 
+__global__ void reads_untriggered(const int *data, int *out, bool waits) {
+    if (waits)
+        cudaGridDependencySynchronize();
+    out[T] = data[T]; // BUG: race
+}
+
 static void launch_dependents(const Arguments &a) {
     cudaLaunchAttribute overlap = {cudaLaunchAttributeProgrammaticStreamSerialization};
     overlap.val.programmaticStreamSerializationAllowed = 1;
@@ -275,9 +281,9 @@ static void launch_dependents(const Arguments &a) {
     produce<<<1, N>>>(a.data, true);
     cudaLaunchKernelEx(&config, relay, a.fixed);
     cudaLaunchKernelEx(&config, reads_past_relay, a.data, a.out);
-    // These need no wait.
     produce<<<1, N>>>(a.data, false);
-    cudaLaunchKernelEx(&config, produce, a.data, true);
+    cudaLaunchKernelEx(&config, reads_untriggered, a.data, a.out, a.fixed);
+    // This needs no wait.
     cudaDeviceSynchronize();
     cudaLaunchKernelEx(&config, produce, a.data, false);
 }

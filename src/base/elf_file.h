@@ -1,7 +1,7 @@
 // The sections and symbols of a file that the loader has accepted. It reads neither, so they may
 // still be missing or wrong.
-#ifndef CUSIM_NVCC_HOST_ELF_FILE_H
-#define CUSIM_NVCC_HOST_ELF_FILE_H
+#ifndef CUSIM_BASE_ELF_FILE_H
+#define CUSIM_BASE_ELF_FILE_H
 
 #include <elf.h>
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "nvcc_host/elf_file.h"
+#include "base/elf_file.h"
 
 #include <fcntl.h>
 #include <string.h>
