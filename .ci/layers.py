@@ -32,6 +32,7 @@ ORDERS = {
         src/check/state
         src/check/race
         src/check/validity
+        src/check/promises
         src/check/screen
         src/check
         src/cudart

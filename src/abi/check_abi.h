@@ -13,6 +13,7 @@
  * Base. Every pointer travels with the address that it was derived from, which names the object
  * that it may touch. CUSIM_BASE_INEXACT marks one that came from memory or from an integer, and so
  * may already have strayed. A null base for a copy is storage of the compiler's own.
+ * The bits between the address and that mark are *tags*, which say what the pointer has promised.
  */
 #ifndef CUSIM_ABI_CHECK_ABI_H
 #define CUSIM_ABI_CHECK_ABI_H
@@ -23,6 +24,24 @@
 #define CUSIM_TAINT_MARK 0x40u
 #define CUSIM_TAINT_COMPUTED 0x80u
 #define CUSIM_EACH_BYTE(byte) ((byte) * 0x0101010101010101ull)
+
+enum { CUSIM_BASE_PARAMETER_SHIFT = 48, CUSIM_BASE_CALL_SHIFT = 54, CUSIM_BASE_SPACE_SHIFT = 59 };
+enum { CUSIM_BASE_NUMBERS = 32 };
+#define CUSIM_BASE_ADDRESS ((1ull << CUSIM_BASE_PARAMETER_SHIFT) - 1)
+/* In a kernel with __restrict__ parameters: the number of the pointer parameter that it came from,
+ * counting from 1, and whether that is one of them. */
+#define CUSIM_BASE_PARAMETER ((CUSIM_BASE_NUMBERS - 1ull) << CUSIM_BASE_PARAMETER_SHIFT)
+#define CUSIM_BASE_RESTRICT (1ull << 53)
+/* What cusim_check_restrict gave. */
+#define CUSIM_BASE_CALL ((CUSIM_BASE_NUMBERS - 1ull) << CUSIM_BASE_CALL_SHIFT)
+/* The rest are for one access. It may need a space, or go through the read-only cache. */
+#define CUSIM_BASE_SPACE (3ull << CUSIM_BASE_SPACE_SHIFT)
+#define CUSIM_BASE_GLOBAL (1ull << CUSIM_BASE_SPACE_SHIFT)
+#define CUSIM_BASE_SHARED (2ull << CUSIM_BASE_SPACE_SHIFT)
+#define CUSIM_BASE_CACHED (3ull << CUSIM_BASE_SPACE_SHIFT)
+/* Its address has been reported, so no more is said of it; and with the second it is not made. */
+#define CUSIM_BASE_EXCUSED (1ull << 61)
+#define CUSIM_BASE_REFUSED (1ull << 62)
 #define CUSIM_BASE_INEXACT (1ull << 63)
 
 enum {
@@ -39,15 +58,17 @@ enum {
     CUSIM_ACCESS_NEVER_AWAITED = 1024, /* the runtime's: that copy's block ended with no wait */
     CUSIM_ACCESS_DISCARDED = 2048,     /* the value has no effect, so the load cannot race */
     CUSIM_ACCESS_WGMMA = 4096,         /* the bulk copy is really an operand of wgmma */
+    CUSIM_ACCESS_CACHED = 8192,        /* the runtime's: its base has had CUSIM_BASE_CACHED */
     CUSIM_ACCESS_CLUSTER = 16384 /* the runtime's: an atomic whose narrow scope is a cluster */
 };
 
-/* A place where the checker looks. The last three fields start as zero, and are the runtime's. */
+/* A place where the checker looks. The last four fields start as zero, and are the runtime's. */
 typedef struct CusimAccess {
     CusimSite site;
     uint32_t size;
     uint16_t alignment, flags;
-    uint32_t number, origin;
+    uint16_t number, origin;
+    uint32_t callers;
     void *object;
 } CusimAccess;
 
@@ -94,13 +115,28 @@ void cusim_check_local(CusimAccess *variable, void *address, uint64_t size);
 void cusim_check_parameter(CusimAccess *variable, void *address, uint64_t size);
 void cusim_check_leave(void *mark);
 
-/* Each is called only with a word that is not zero, and returns the word to go on with. */
+/* Each is called only with a word that is not zero, and returns the word to go on with; but that
+ * for an address returns tags for its base. */
 uint64_t cusim_check_branch(CusimAccess *place, uint64_t taint);
 uint64_t cusim_check_address(CusimAccess *place, uint64_t taint);
 uint64_t cusim_check_variable_read(CusimAccess *place, uint64_t taint);
 uint64_t cusim_check_misaligned(CusimAccess *place, uint64_t remainder);
 uint64_t cusim_check_zero_divisor(CusimAccess *place, uint64_t flag);
 uint64_t cusim_check_wide_shift(CusimAccess *place, uint64_t flag);
+
+/* These are called for what is wrong, and keep quiet if `excuse` is not zero. The first two take
+ * the place's name for what it does, and return tags for its base; the third takes it for the
+ * operator. */
+uint64_t cusim_check_row_overrun(CusimAccess *place, int64_t index, uint64_t length,
+                                 uint64_t excuse);
+uint64_t cusim_check_member_overrun(CusimAccess *place, int64_t index, uint64_t length,
+                                    uint64_t excuse);
+uint64_t cusim_check_overflow(CusimAccess *place, int32_t left, int32_t right, uint64_t excuse);
+
+/* A kernel begins by declaring each pointer parameter that has a number. */
+void cusim_check_pointer_parameter(CusimAccess *parameter, uint64_t base);
+/* A device function declares its __restrict__ parameters if two have one base. It gets tags. */
+uint64_t cusim_check_restrict(CusimAccess *parameter, uint32_t is_first);
 
 typedef struct CusimShadow {
     uint64_t taint, known;
@@ -163,8 +199,9 @@ void cusim_check_overwrite(CusimAccess *place, void *address, uint64_t taint);
 const void *cusim_check_callee(CusimAccess *place, const void *pointer);
 
 /* Taints and bases on their way into or out of a call. One array serves, because checked threads
- * take turns. What does not fit counts as defined. */
-#define CUSIM_PASSED_WORDS 256
+ * take turns. What does not fit counts as defined. At a call or an access, the first word is a hash
+ * of the calls that led there from the kernel. */
+enum { CUSIM_PASSED_CALLERS, CUSIM_PASSED_FIRST_VALUE, CUSIM_PASSED_WORDS = 256 };
 extern uint64_t cusim_check_passed[CUSIM_PASSED_WORDS];
 
 #endif

@@ -1,8 +1,13 @@
 // Every memory access of checked code comes here, to be judged and then made.
 #include "check/access.h"
 
+#include "check/promises/aliasing.h"
+#include "check/promises/cached.h"
+#include "check/promises/escapes.h"
 #include "check/race/copies.h"
+#include "check/race/places.h"
 #include "check/race/race_quick.h"
+#include "check/race/signals.h"
 #include "check/race/transfers.h"
 #include "check/state/describe.h"
 #include "check/validity/locate.h"
@@ -34,13 +39,35 @@ uint64_t cusim_check_misaligned(CusimAccess *place, uint64_t remainder) {
     return 0;
 }
 
+static inline bool is_promised(const Object *object, const Thread *self) {
+    return object->promised_in && object->promised_in == checked_block(self)->launch->first_id;
+}
+
+static void check_promises(const Attempt *attempt, uint64_t base) {
+    aliasing_check(attempt, base);
+    if ((base & CUSIM_BASE_SPACE) == CUSIM_BASE_CACHED)
+        attempt->access->flags |= CUSIM_ACCESS_CACHED;
+    else if (!touch_writes(attempt->touch) || !is_promised(attempt->object, attempt->thread))
+        return;
+    cached_check(attempt);
+}
+
 // An access out of bounds is often misaligned too, and that is then beside the point.
 static inline Object *admit(Thread *self, CusimAccess *access, uint64_t base, void *address,
                             size_t size, bool writes) {
+    if (UNLIKELY(escapes_exist) && escapes_refuse(self, access, base, writes))
+        return NULL;
     Object *object = locate(self, access, base, (uintptr_t)address, size, writes);
+    if (UNLIKELY(!object || base & CUSIM_BASE_EXCUSED))
+        return object;
     uintptr_t remainder = (uintptr_t)address & (access->alignment - 1u);
-    if (UNLIKELY(remainder) && object)
+    if (UNLIKELY(remainder))
         cusim_check_misaligned(access, remainder);
+    if (UNLIKELY(base & CUSIM_BASE_CALL || (base & CUSIM_BASE_SPACE) == CUSIM_BASE_CACHED ||
+                 is_promised(object, self)))
+        check_promises(&(Attempt){self, access, object, (uintptr_t)address, size,
+                                  .touch = writes ? TOUCH_WRITE : TOUCH_READ},
+                       base);
     return object;
 }
 
@@ -73,14 +100,24 @@ static CusimScope scope_within(const Object *object, CusimScope scope) {
     return object_is_global(object) || scope == CUSIM_SCOPE_BLOCK ? scope : CUSIM_SCOPE_CLUSTER;
 }
 
+static void note_signal(const Thread *self, const CusimAccess *access, const Object *object,
+                        uintptr_t address, bool sets) {
+    if (object_is_global(object))
+        signals_note(self, access, address, sets);
+}
+
 // Other threads run meanwhile, and may free the object; then the caller finds that out.
 static Object *wait_for_volatile(Thread *self, CusimAccess *access, uint64_t base, void *address,
                                  Object *object, bool writes) {
     if (object->kind == OBJECT_LOCAL)
         return object;
+    uint32_t callers = place_callers();
+    if (writes || access->flags & (CUSIM_ACCESS_POLLED | CUSIM_ACCESS_TESTED | CUSIM_ACCESS_ATOMIC))
+        note_signal(self, access, object, (uintptr_t)address, writes);
     if (!(access->flags & CUSIM_ACCESS_CONTINUES))
         (writes ? cusim_abi_volatile_store
                 : cusim_abi_volatile_load)(&access->site, bytes_at(object, address), access->size);
+    cusim_check_passed[CUSIM_PASSED_CALLERS] = callers;
     object = locate(self, access, base, (uintptr_t)address, access->size, writes);
     if (object)
         (writes ? order_publish : order_observe)(self, (uintptr_t)address,
@@ -105,11 +142,13 @@ __attribute__((noinline)) static CusimLoaded load_carefully(CusimAccess *access,
         touch = volatile_read_touch(access);
     }
     if (UNLIKELY(!object))
-        return (CusimLoaded){0};
+        return (CusimLoaded){0, undefined_refusal(self, size)};
+    if (UNLIKELY(escapes_exist))
+        escapes_note_load(self, (uintptr_t)address, bytes_at(object, address), size);
     bool observes = touch == TOUCH_ATOMIC_READ;
     if (UNLIKELY(access->flags & CUSIM_ACCESS_GUESS))
         touch = TOUCH_ATOMIC_READ;
-    if (!(access->flags & CUSIM_ACCESS_DISCARDED))
+    if (!(access->flags & CUSIM_ACCESS_DISCARDED) && !(base & CUSIM_BASE_EXCUSED))
         watch(&(Attempt){self, access, object, (uintptr_t)address, size, touch,
                          .observes = observes});
     return (CusimLoaded){word_read(bytes_at(object, address), size),
@@ -128,8 +167,11 @@ store_carefully(CusimAccess *access, uint64_t base, void *address, uint64_t valu
     }
     if (UNLIKELY(!object))
         return;
-    watch(&(Attempt){self, access, object, (uintptr_t)address, size, touch,
-                     .value = (const char *)&value});
+    if (size == sizeof(void *))
+        escapes_note_store(self, access, object, (uintptr_t)address, (const char *)&value, size);
+    if (!(base & CUSIM_BASE_EXCUSED))
+        watch(&(Attempt){self, access, object, (uintptr_t)address, size, touch,
+                         .value = (const char *)&value});
     undefined_store(self, access, object, (uintptr_t)address, size, taint);
     word_write(bytes_at(object, address), value, size);
 }
@@ -141,8 +183,11 @@ __attribute__((always_inline)) static inline bool is_routine(const CusimAccess *
                                                              bool writes, uint32_t value) {
     const Object *object = access->object;
     if (access->size != WORD_SIZE ||
-        (access->flags & (CUSIM_ACCESS_VOLATILE | CUSIM_ACCESS_GUESS | CUSIM_ACCESS_DISCARDED)) ||
+        (access->flags & (CUSIM_ACCESS_VOLATILE | CUSIM_ACCESS_GUESS | CUSIM_ACCESS_DISCARDED |
+                          CUSIM_ACCESS_CACHED)) ||
         address % WORD_SIZE || !locate_is_cached(access, base, address, WORD_SIZE, writes))
+        return false;
+    if (UNLIKELY(is_promised(object, current_thread)))
         return false;
     if (!object->cells)
         return true;
@@ -151,7 +196,7 @@ __attribute__((always_inline)) static inline bool is_routine(const CusimAccess *
     Cell *cell = cell_at(object, address);
     bool shared = object->is_private;
     return transfers_are_clear(object, block->launch, address, WORD_SIZE, writes) &&
-           !object->claim_count && access->number && block->launch->watches_races &&
+           !object->claim_count && place_is_current(access) && block->launch->watches_races &&
            (writes
                 ? race_quick_write(cell, block, rank_of(self), access->number, shared,
                                    word_read(object->bytes + (address - object->base), WORD_SIZE) !=
@@ -200,6 +245,10 @@ static inline CusimShadow judge_atomic(Thread *self, CusimAccess *access, Object
     bool acquires = both || order == CUSIM_ORDER_ACQUIRE;
     if (observes || (reads && acquires))
         order_observe(self, at, scope_within(object, scope), acquires);
+    if (observes)
+        note_signal(self, access, object, at, false);
+    if (writes)
+        note_signal(self, access, object, at, true);
     watch(&(Attempt){self, access, object, at, size, touch, observes, .value = (const char *)&old});
     if (writes)
         order_publish(self, at, scope_within(object, scope), both || order == CUSIM_ORDER_RELEASE);
@@ -219,7 +268,7 @@ CusimLoaded cusim_check_atomic(CusimAccess *access, uint64_t base, void *address
     // It must still count as a poll, or a lock at a bad address would hang.
     if (UNLIKELY(!object || at % size)) {
         atomics_conclude(self, address, operand, (AtomicOutcome){0});
-        return (CusimLoaded){0};
+        return (CusimLoaded){0, undefined_refusal(self, size)};
     }
     AtomicOutcome outcome = atomics_update(self, how, bytes_at(object, address), operand, expected);
     bool writes = op == CUSIM_ATOMIC_COMPARE_SWAP ? outcome.old == (expected & low_bytes(size))
@@ -273,19 +322,25 @@ void cusim_check_copy(CusimAccess *write, uint64_t to_base, void *to, CusimAcces
         return;
     Object *source = from_base ? admit(self, read, from_base, from, size, false) : NULL;
     Object *target = to_base ? admit(self, write, to_base, to, size, true) : NULL;
-    if (source)
+    if (source && UNLIKELY(escapes_exist))
+        escapes_note_load(self, (uintptr_t)from, bytes_at(source, from), size);
+    if (source && !(from_base & CUSIM_BASE_EXCUSED))
         watch(&(Attempt){self, read, source, (uintptr_t)from, size, .touch = TOUCH_READ});
     if (to_base && !target)
         return;
     if (from_base && !source) {
-        if (target)
+        if (target) {
             write_block(self, write, target, to, 0, size);
-        else
+            undefined_store_refusal(self, write, target, (uintptr_t)to, size);
+        } else {
             memset(to, 0, size);
+        }
         return;
     }
     const char *bytes = source ? bytes_at(source, from) : from;
     if (target)
+        escapes_note_store(self, write, target, (uintptr_t)to, bytes, size);
+    if (target && !(to_base & CUSIM_BASE_EXCUSED))
         watch(&(Attempt){self, write, target, (uintptr_t)to, size, TOUCH_WRITE, .value = bytes});
     undefined_copy(self, write, target, (uintptr_t)to, read, source, (uintptr_t)from, size);
     memmove(target ? bytes_at(target, to) : to, bytes, size);

@@ -2,6 +2,7 @@
 #include "check/fetches.h"
 #include "check/host_events.h"
 #include "check/matrices.h"
+#include "check/promises/aliasing.h"
 #include "check/race/absent_blocks.h"
 #include "check/race/copies.h"
 #include "check/race/families.h"
@@ -74,6 +75,7 @@ static void launch_ended(Launch *launch) {
         locate_forget_shared(block);
     locate_forget_device();
     order_end_launch(checked);
+    aliasing_end_launch(checked);
     state_end_launch(launch);
     // A race with a child may yet explain what the parent read.
     if (!launch->family || launch->failure != STATUS_OK)
@@ -90,6 +92,7 @@ static void block_ended(Block *block) {
     state_end_block(block);
     order_end_block(block->note);
     locate_end_block(block->note);
+    aliasing_end_block(block->note);
 }
 
 static void lanes_met(Warp *warp, uint32_t lanes, CusimWarpOp op) {
@@ -165,7 +168,6 @@ static Listener checker = {
     .launch_ended = launch_ended,
     .block_began = state_begin_block,
     .block_ended = block_ended,
-    .frames_moved = locate_move_locals,
     .block_met = order_meet_block,
     .thread_arrived = order_arrive,
     .barrier_filled = order_fill_barrier,

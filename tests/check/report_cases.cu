@@ -65,6 +65,37 @@ __global__ void swap(int *values) {
     values[threadIdx.x] = other;
 }
 
+__device__ __noinline__ void set(int *to, int value) {
+    *to = value; // set
+}
+
+__device__ void refill(int *tile) {
+    set(tile + threadIdx.x, threadIdx.x + 1); // refill
+}
+
+__global__ void callers(int *values) {
+    __shared__ int tile[2];
+    set(tile + threadIdx.x, 0);
+    __syncthreads();
+    refill(tile); // callers
+    if (threadIdx.x)
+        *values = tile[0]; // callers reads
+}
+
+__global__ void unfenced(int *values) {
+    values[1 + blockIdx.x] = 1;            // unfenced writes
+    if (atomicAdd(values, 1) == 1)         // unfenced counts
+        values[3] = values[1] + values[2]; // unfenced reads
+}
+
+template <class... Parts> struct ConfigurationOfOneStage {};
+using Stage =
+    ConfigurationOfOneStage<ConfigurationOfOneStage<short>, ConfigurationOfOneStage<long>>;
+
+template <class... Stages> __global__ void pipeline(int *values) {
+    values[8] = 1; // pipeline
+}
+
 __device__ void vote() {
     __syncwarp(1); // vote
 }
@@ -103,6 +134,16 @@ static void run_case(const std::string &name, int *values) {
         deep<<<1, 1>>>(values); // launch deep
     if (name == "swap")
         swap<<<1, 2>>>(values); // launch swap
+    if (name == "callers")
+        callers<<<1, 2>>>(values); // launch callers
+    if (name == "unfenced")
+        unfenced<<<2, 1>>>(values);
+    if (name == "pipeline")
+        pipeline<Stage, Stage, int><<<1, 1>>>(values); // launch pipeline
+    if (name == "stages")
+        pipeline<Stage, Stage, Stage, Stage, Stage><<<1, 1>>>(values); // launch stages
+    if (name == "fail")
+        std::exit(3);
     if (name == "lanes")
         lanes<<<1, 3>>>(); // launch lanes
     if (name == "divide")

@@ -173,6 +173,49 @@ KERNEL(use) {
     a.out[I] = a.fresh[I] + 1;
 }
 
+KERNEL(insides) {
+    struct Cell {
+        int slots[2], owner, rest[N - 3];
+    };
+    __shared__ int tile[BLOCK / 8][8];
+    tile[T / 8][T % 8] = a.in[I];
+    __syncthreads();
+    int wide = LAST(3) ? 1 << 16 : 0;
+    a.out[I + wide * wide] = tile[T / 16][T % 8 + LAST(1)] + ((Cell *)a.in)->slots[T % 2 + LAST(2)];
+}
+
+__device__ void add_one(int *__restrict__ to, const int *__restrict__ from) {
+    *to = *from + 1;
+}
+
+KERNEL(promises) {
+    __shared__ int tile[BLOCK];
+    int local = tile[T] = 1;
+    add_one(a.out + I, LAST(1) ? a.out + I : a.in + I);
+    int sum = __ldg(LAST(2) ? a.out + I : a.in + I);
+    if (LAST(3))
+        sum += __ldg(tile + T);
+    if (LAST(4))
+        sum += __ldg(&local);
+    if (LAST(5))
+        sum += __ldg(table);
+    a.fresh[I] = sum;
+}
+
+__global__ void restricted(const int *__restrict__ in, int *__restrict__ out) {
+    if (I < N / 2)
+        out[I] = in[I] + 1;
+}
+
+__global__ void leave_shared_pointer(Arrays a, int follows) {
+    __shared__ int tile[BLOCK];
+    tile[T] = T;
+    if (follows)
+        a.out[I] = (*(int **)a.fresh)[T];
+    else if (I == 0)
+        *(int **)a.fresh = tile;
+}
+
 static Arrays make_arrays() {
     int in[N];
     for (int i = 0; i < N; i++)
@@ -234,6 +277,15 @@ static void launch_in_sequence() {
     }
 }
 
+static void launch_on_one_array() {
+    for (int distance : {N / 2, 0}) {
+        Arrays a = make_arrays();
+        fprintf(stderr, "expect: %s\n", distance ? "passes" : "is checked");
+        restricted<<<BLOCKS, BLOCK>>>(a.in, a.in + distance);
+        print_and_free(a);
+    }
+}
+
 int main() {
     launch_each(bounds, 6);
     launch_each(between_blocks, 4);
@@ -249,5 +301,13 @@ int main() {
     launch_each(tickets, 4);
     launch_each(spin, 1);
     launch_each(wide, 4);
+    launch_each(insides, 3);
+    launch_each(promises, 5);
+    launch_on_one_array();
     launch_in_sequence();
+    // Last, since no launch is screened after it.
+    Arrays a = make_arrays();
+    for (int follows = 0; follows < 2; follows++)
+        launch(leave_shared_pointer, a, follows, false);
+    print_and_free(a);
 }

@@ -34,6 +34,12 @@ class Kinds(support.TestCase):
     def test_bounds(self):
         self.assert_cases("bounds.cu")
 
+    def test_insides(self):
+        self.assert_cases("insides.cu")
+
+    def test_promises(self):
+        self.assert_cases("promises.cu", seeds=range(3))
+
     def test_values(self):
         self.assert_cases("values.cu", seeds=range(2))
 

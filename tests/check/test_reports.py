@@ -145,6 +145,30 @@ class Format(ReportCase):
                     done = self.check("--engine", engine, program, "--", case)
                     self.assertEqual(done.stderr.splitlines()[:-2], report)
 
+    def test_the_other_access_of_a_race_has_its_callers(self):
+        called = "that access was called from here"
+        for program in ("p", "debug"):
+            with self.subTest(program):
+                lines = self.check(program, "--", "callers").stderr.splitlines()
+                self.assertIn(f"{line('set')}:9: note: written by", lines[3])
+                notes = [note("refill", called), note("callers", called), launch("callers", 2)]
+                self.assertEqual(lines[4:-2], notes)
+
+    def test_a_counter_without_fences_is_named_with_the_fix(self):
+        lines = self.check("p", "--", "unfenced").stderr.splitlines()
+        self.assertIn("a flag or counter links the two blocks", lines[3])
+        for text, deed in zip(lines[4:6], ("that block sets", "this block reads"), strict=True):
+            self.assertRegex(text, rf":{line('unfenced counts')}:\d+: note: {deed} .*__threadfence")
+
+    def test_a_long_name_is_shortened_only_for_show(self):
+        stage = "ConfigurationOfOneStage<...>, "
+        for case, arguments in (("pipeline", 2 * stage + "int"), ("stages", 3 * stage + "...")):
+            done = self.check("--kernel", "Stage<long>", "p", "--", case)
+            self.assertIn(launch(case, 1, name=f"pipeline<{arguments}>"), done.stderr.splitlines())
+
+    def test_a_failing_exit_leaks_nothing(self):
+        self.assert_report(self.check("p", "--", "leak", "fail"), [], 3)
+
     def test_alike_findings_are_printed_once_and_all_counted(self):
         counts = "1 error and 0 warnings, from 7 occurrences"
         self.assert_report(

@@ -102,8 +102,8 @@ static void add_device_flags(Words *command, const Request *request) {
     WORDS_ADD(command, "--cuda-device-only", "-O2", "-Xclang", "-disable-llvm-passes", "-Xclang",
               "-disable-lifetime-markers", "-g", "-gdwarf-4", "--cuda-noopt-device-debug",
               "-fno-discard-value-names", "-fno-delete-null-pointer-checks", "-fno-strict-return",
-              "-fno-strict-float-cast-overflow", "-fno-strict-aliasing", "-fwrapv",
-              "-fno-finite-loops", "-Xclang", "-no-enable-noundef-analysis",
+              "-fno-strict-float-cast-overflow", "-fno-strict-aliasing", "-fno-finite-loops",
+              "-Xclang", "-no-enable-noundef-analysis",
               CHAR_MIN < 0 ? "-fsigned-char" : "-funsigned-char");
     if (CLANG_HAS_WRAPV_POINTER)
         words_add(command, "-fwrapv-pointer");

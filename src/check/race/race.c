@@ -296,8 +296,8 @@ static bool check_quickly(Cell *cell, const Attempt *attempt, uintptr_t word, ui
 }
 
 void race_check(const Attempt *attempt) {
-    if (UNLIKELY(!attempt->access->number))
-        race_number_place(attempt->access);
+    if (UNLIKELY(!place_is_current(attempt->access)))
+        place_renumber(attempt->access);
     uintptr_t start = attempt->address, end = start + attempt->size;
     for (uintptr_t word = start - start % WORD_SIZE; word < end; word += WORD_SIZE) {
         uint32_t bytes = bytes_within(word, start, end);

@@ -1,45 +1,12 @@
 #include "check/race/race_report.h"
 
 #include "check/race/families.h"
+#include "check/race/signals.h"
 #include "check/report/findings.h"
 #include "check/state/describe.h"
+#include "sim/report/names.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-
-// The last number is shared by all places past the limit, which then go unnamed as the earlier
-// side of a race.
-static const CusimAccess *places[UINT16_MAX + 1];
-static uint32_t place_count;
-
-void race_number_place(CusimAccess *access) {
-    place_count += place_count < UINT16_MAX;
-    access->number = place_count;
-    if (place_count < UINT16_MAX)
-        places[place_count] = access;
-}
-
-const CusimSite *race_site_of(const Record *record) {
-    const CusimAccess *place = places[record_place(*record)];
-    return place ? &place->site : NULL;
-}
-
-uint32_t race_flags_of(const Record *record) {
-    const CusimAccess *place = places[record_place(*record)];
-    return place ? place->flags : 0;
-}
-
-CusimAccess *race_place_never_awaited(CusimAccess *access) {
-    static CusimAccess *twins[UINT16_MAX + 1];
-    if (!access->number)
-        race_number_place(access);
-    CusimAccess **twin = &twins[access->number];
-    if (!*twin) {
-        *twin = report_unless_allocated(malloc(sizeof **twin));
-        **twin = (CusimAccess){access->site, .flags = access->flags | CUSIM_ACCESS_NEVER_AWAITED};
-    }
-    return *twin;
-}
 
 static const struct {
     const char *noun, *participle;
@@ -67,8 +34,12 @@ const char *touch_participle(Touch touch) {
 }
 
 static const char *what_is_missing(const Attempt *attempt, Conflict conflict, const Record *record,
-                                   uint32_t rank) {
+                                   uint32_t rank, Link link) {
     const CheckedBlock *block = checked_block(attempt->thread);
+    if (conflict == CONFLICT_CACHED)
+        return "in the same launch; __ldg and ld.global.nc may still give the old value, even after a barrier";
+    if (conflict == CONFLICT_AFTER_CACHED)
+        return "with __ldg or ld.global.nc, which promise that the launch never writes it";
     if (conflict == CONFLICT_SHARED_PROXY || conflict == CONFLICT_GLOBAL_PROXY)
         return attempt->access->flags & CUSIM_ACCESS_WGMMA
                    ? "with no fence.proxy.async in between; wgmma needs one besides a barrier"
@@ -95,6 +66,8 @@ static const char *what_is_missing(const Attempt *attempt, Conflict conflict, co
                                                  block->launch->task)
                            ? "in a kernel that no edge of the graph orders before this one"
                            : "in a kernel that no stream, event or wait orders before this one");
+    if (link.set)
+        return "and a flag or counter links the two blocks, but orders nothing without fences";
     if (record_block(*record) != block->id)
         return state_shares_cluster(block, record_block(*record))
                    ? "with no cluster barrier in between"
@@ -106,7 +79,7 @@ static const char *what_is_missing(const Attempt *attempt, Conflict conflict, co
 
 static void add_other_launch(Finding *finding, const CheckedLaunch *other) {
     finding_add(finding, backtrace_site(&other->task->queued), "that kernel, %s, was %s here",
-                other->kernel->site.name, other->task->how);
+                name_shorten(other->kernel->site.name).text, other->task->how);
 }
 
 // "block (0,0,0) thread (1,0,0)", or "a bulk copy that block (0,0,0) thread (1,0,0) started"
@@ -160,6 +133,31 @@ void race_report_copy_in_flight(const Attempt *attempt, const Attempt *side, Cop
     describe_submit_in_kernel(attempt->thread, &finding, &side->access->site);
 }
 
+// A race that a row's overrun is part of makes an error of that warning. Null if there is none.
+static const Finding *find_overrun(const CusimSite *site) {
+    return findings_find((FindingKey){KIND_OUT_OF_BOUNDS, SEVERITY_WARNING, site, NULL, NULL});
+}
+
+static Link find_link(const Attempt *attempt, Conflict conflict, const Record *record,
+                      uintptr_t byte) {
+    const CheckedBlock *block = checked_block(attempt->thread);
+    if ((conflict != CONFLICT_RACE && conflict != CONFLICT_UNFENCED) ||
+        state_launch_of(record_block(*record)) != block->launch)
+        return (Link){0};
+    return signals_find_link(block, record, byte);
+}
+
+static void add_fix(Finding *finding, Conflict conflict, Link link) {
+    if (link.set && conflict == CONFLICT_RACE)
+        finding_add(
+            finding, link.set,
+            "that block sets the flag here; it needs __threadfence() after that access and before this");
+    if (link.read)
+        finding_add(
+            finding, link.read,
+            "this block reads the flag here; it needs __threadfence() after this and before its access");
+}
+
 void race_report(const Attempt *attempt, Conflict conflict, const Record *record, uint32_t rank,
                  uintptr_t byte) {
     if (attempt->is_judged)
@@ -167,25 +165,36 @@ void race_report(const Attempt *attempt, Conflict conflict, const Record *record
     const CheckedLaunch *launch = checked_block(attempt->thread)->launch;
     const CusimSite *other_site = race_site_of(record);
     bool is_error = conflict == CONFLICT_RACE || conflict == CONFLICT_SCOPE ||
-                    conflict == CONFLICT_SHARED_PROXY || conflict == CONFLICT_MAP_PROXY;
+                    conflict == CONFLICT_SHARED_PROXY || conflict == CONFLICT_MAP_PROXY ||
+                    conflict == CONFLICT_CACHED;
     Severity severity = is_error ? SEVERITY_ERROR : SEVERITY_WARNING;
     // The read may have seen nothing only because the write was late.
     if (is_error && !touch_writes(record_touch(*record)) && other_site)
         findings_withdraw(KIND_UNINITIALIZED, other_site);
-    if (is_known(attempt, severity, other_site))
+    const Finding *overrun = conflict != CONFLICT_RACE
+                                 ? NULL
+                                 : find_overrun(&attempt->access->site) ?: find_overrun(other_site);
+    if (overrun ? describe_is_repeat(attempt->thread, overrun->kind, &overrun->remarks[0].site)
+                : is_known(attempt, severity, other_site))
         return;
 
     const CheckedLaunch *other = state_launch_of(record_block(*record));
-    Finding finding = {.severity = severity, .kind = KIND_RACE};
+    Finding finding = {.severity = severity, .kind = overrun ? overrun->kind : KIND_RACE};
+    if (overrun)
+        finding_add(&finding, &overrun->remarks[0].site,
+                    "%s, which causes this race:", overrun->remarks[0].text);
     Subject subject = add_attempt(&finding, attempt, byte);
+    Link link = find_link(attempt, conflict, record, byte);
     uint32_t flags = race_flags_of(record);
     finding_add(&finding, other_site, "%s by %s, %s", touch_participle(record_touch(*record)),
                 name_agent(flags, state_thread_name(other, record_block(*record), rank),
                            flags & CUSIM_ACCESS_NEVER_AWAITED ? "started" : "waited for")
                     .text,
-                what_is_missing(attempt, conflict, record, rank));
+                what_is_missing(attempt, conflict, record, rank, link));
+    place_add_callers(&finding, record);
+    add_fix(&finding, conflict, link);
     if (other != launch)
         add_other_launch(&finding, other);
     describe_add_history(&finding, &subject);
-    describe_submit_in_kernel(attempt->thread, &finding, other_site);
+    describe_submit_in_kernel(attempt->thread, &finding, overrun ? NULL : other_site);
 }

@@ -2,6 +2,7 @@
 #ifndef CUSIM_CHECK_RACE_RACE_REPORT_H
 #define CUSIM_CHECK_RACE_RACE_REPORT_H
 
+#include "check/race/places.h"
 #include "check/race/race.h"
 #include "sim/kernel/async_copy.h"
 
@@ -14,15 +15,9 @@ typedef enum Conflict {
     CONFLICT_SHARED_PROXY, // a bulk copy follows a write, but with no proxy fence
     CONFLICT_GLOBAL_PROXY, // a warning: the same in global memory, where libcu++ has none
     CONFLICT_MAP_PROXY, // a tensor copy follows a write to its map, with no fence to acquire that
+    CONFLICT_CACHED,    // a load through the read-only cache follows a write in its launch
+    CONFLICT_AFTER_CACHED, // a warning: the other way round
 } Conflict;
-
-// Gives the place the number by which records know it.
-void race_number_place(CusimAccess *access);
-const CusimSite *race_site_of(const Record *record);
-uint32_t race_flags_of(const Record *record); // those of its CusimAccess
-
-// The twin of a copy's place that has CUSIM_ACCESS_NEVER_AWAITED.
-CusimAccess *race_place_never_awaited(CusimAccess *access);
 
 // `rank` made the earlier access, and `byte` is the first that both touch.
 void race_report(const Attempt *attempt, Conflict conflict, const Record *record, uint32_t rank,

@@ -6,6 +6,7 @@
 #include "check/state/describe.h"
 #include "sim/memory/host_guard.h"
 #include "sim/memory/parallel_copy.h"
+#include "sim/report/names.h"
 
 #include <string.h>
 
@@ -133,7 +134,7 @@ static bool compare_with_record(const Record *record, uintptr_t byte, void *cont
                     state_thread_name(launch, record_block(*record), rank).text,
                     missing_link(launch->task));
         finding_add(&finding, backtrace_site(&launch->task->queued), "that kernel, %s, was %s here",
-                    launch->kernel->site.name, launch->task->how);
+                    name_shorten(launch->kernel->site.name).text, launch->task->how);
         end_report(&finding, row, race_site_of(record));
     }
     return false;

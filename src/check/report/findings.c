@@ -21,6 +21,7 @@ typedef struct PendingFinding {
     Tally tally;
     uint64_t pending_count; // since the last flush
     struct PendingFinding *next_pending;
+    const struct Sighting *first;
 } PendingFinding;
 
 // One key, with what the options make of it. They may treat one place differently in two kernels.
@@ -133,11 +134,22 @@ static FindingKey with_both_sites(FindingKey key) {
     return key;
 }
 
-// Null if the options rule it out.
-static PendingFinding *record_of(FindingKey key, const char *text) {
+static Sighting **bucket_of(FindingKey key) {
     uint64_t hash =
         hash_word(key.site->line + key.second->line, 0) + key.site->column + key.second->column;
-    Sighting **bucket = &sightings[hash % BUCKETS];
+    return &sightings[hash % BUCKETS];
+}
+
+static const Finding *find_added(FindingKey key, const char *text) {
+    for (const Sighting *old = *bucket_of(key); old; old = old->next)
+        if (old->record && is_alike(old, key, text))
+            return old->record->tally.finding;
+    return NULL;
+}
+
+// Null if the options rule it out.
+static PendingFinding *record_of(FindingKey key, const char *text) {
+    Sighting **bucket = bucket_of(key);
     PendingFinding *record = NULL;
     for (const Sighting *old = *bucket; old; old = old->next) {
         if (!is_alike(old, key, text))
@@ -160,6 +172,8 @@ static PendingFinding *record_of(FindingKey key, const char *text) {
                         .text = copy_text(text),
                         .record = record};
     *bucket = added;
+    if (record)
+        record->first = record->first ?: added;
     return record;
 }
 
@@ -224,6 +238,13 @@ void findings_add(const Finding *finding, const CusimSite *second) {
         cusim_debug_finding(finding);
 }
 
+const Finding *findings_find(FindingKey key) {
+    enter();
+    const Finding *found = find_added(with_both_sites(key), NULL);
+    leave();
+    return found;
+}
+
 void findings_withdraw(Kind kind, const CusimSite *site) {
     enter();
     Withdrawal *found = site ? find_withdrawal(kind, site) : NULL;
@@ -277,11 +298,18 @@ static void publish(Tally *tally) {
     }
 }
 
+static bool is_outdone(const Sighting *key) {
+    return key->severity == SEVERITY_WARNING &&
+           find_added((FindingKey){key->kind, SEVERITY_ERROR, &key->site, &key->second, NULL},
+                      key->text);
+}
+
 // Says whether it printed.
 static bool settle(PendingFinding *record) {
     Tally *tally = &record->tally;
     bool is_new = !tally->count;
-    if (!is_withdrawn(tally->finding->kind, &tally->finding->remarks[0].site))
+    if (!is_withdrawn(tally->finding->kind, &tally->finding->remarks[0].site) &&
+        !is_outdone(record->first))
         tally->count += record->pending_count;
     record->pending_count = 0;
     if (!tally->count) {

@@ -25,13 +25,16 @@ bool findings_count_known(Kind kind, const CusimSite *site);
 // Takes a copy. Called in the guilty thread, where there is one.
 void findings_add(const Finding *finding, const CusimSite *second);
 
+// The finding like this that has been added, or null. It is valid until the next flush.
+const Finding *findings_find(FindingKey key);
+
 // Drops what is not yet printed of this kind at this place, and whatever more the launch finds.
 void findings_withdraw(Kind kind, const CusimSite *site);
 bool findings_were_withdrawn(Kind kind, const CusimSite *site); // in any launch so far
 
 void findings_note_launch(const char *kernel);
 
-// Prints what has been found since the last call.
+// Prints what has been found since the last call, but for a warning that is also there as an error.
 void findings_flush(void);
 
 // Flushes, and writes the summary and the SARIF file.

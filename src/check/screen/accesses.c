@@ -318,10 +318,6 @@ static inline View **slot_for(const Worker *worker, uint64_t detail) {
     return (View **)&worker->by_slot[(detail >> SCREEN_SLOT_SHIFT) % CUSIM_GANG_WINDOWS];
 }
 
-static inline bool holds_base(const View *view, uint64_t base) {
-    return (base & ~CUSIM_BASE_INEXACT) - view->start < view->size;
-}
-
 // Puts each object that the lanes mean into the slot, and then starts again with those lanes.
 __attribute__((noinline)) static void find_objects(CusimGangDesk *desk, uint32_t active,
                                                    uint64_t base, uint64_t address, int64_t step,
@@ -333,8 +329,7 @@ __attribute__((noinline)) static void find_objects(CusimGangDesk *desk, uint32_t
         if (are_several)
             base = desk->expected[__builtin_ctz(active)];
         if (!holds_base(*slot, base))
-            *slot = trial_find_view(worker, base & ~CUSIM_BASE_INEXACT,
-                                    (detail & SCREEN_KIND) != SCREEN_READ);
+            *slot = trial_find_view(worker, base, (detail & SCREEN_KIND) != SCREEN_READ);
         if (are_several) {
             lanes = 0;
             FOR_EACH_BIT(lane, active)

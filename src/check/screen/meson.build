@@ -1,2 +1,2 @@
 check_sources += files(
-  'accesses.c', 'lanes.c', 'screen.c', 'shadow.c', 'solitude.c', 'turns.c')
+  'accesses.c', 'lanes.c', 'promises.c', 'screen.c', 'shadow.c', 'solitude.c', 'turns.c')

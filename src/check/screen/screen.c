@@ -2,8 +2,10 @@
 
 #include "abi/shared_layout.h"
 #include "check/race/host_accesses.h"
+#include "check/promises/escapes.h"
 #include "check/race/transfers.h"
 #include "check/report/findings.h"
+#include "check/screen/promises.h"
 #include "check/screen/solitude.h"
 #include "check/screen/trial.h"
 #include "sim/host/launch.h"
@@ -40,10 +42,12 @@ static struct {
 
 // ---- For the workers ----
 
-static View *add_view(View **list, View view) {
+static View *add_view(View **list, uint64_t tags, View view) {
     View *added = report_unless_allocated(malloc(sizeof *added));
     *added = view;
     added->touched[0] = added->touched[1] = EMPTY_EXTENT;
+    added->key = view.start | tags;
+    added->key_mask = ~(CUSIM_BASE_INEXACT | (view.shadow ? 0 : CUSIM_BASE_SHARED));
     added->next = *list;
     return *list = added;
 }
@@ -51,7 +55,7 @@ static View *add_view(View **list, View view) {
 static void add_shared_view(Worker *worker, uint32_t number, size_t offset, size_t size) {
     number %= SHARED_LESSONS;
     unsigned shift = WORD_SHIFT - trial.lessons->shared[number].halvings;
-    add_view(&worker->shared_views,
+    add_view(&worker->shared_views, 0,
              (View){.start = (uintptr_t)worker->desk->shared + offset,
                     .size = size,
                     .shift = shift,
@@ -117,7 +121,7 @@ static bool can_screen(const Object *object, uintptr_t base) {
              (object->memory == MEMORY_DEVICE || object->memory == MEMORY_VARIABLE)));
 }
 
-static Shadow *enter_object(Object *object) {
+static Shadow *enter_object(Object *object, uint64_t tags) {
     Shadow *shadow = shadow_of(object);
     if (shadow->trial == trial.number)
         return shadow;
@@ -125,7 +129,8 @@ static Shadow *enter_object(Object *object) {
         object_make_taints(object);
     shadow->trial = trial.number;
     shadow->shift = shadow->wanted_shift;
-    shadow->is_written = shadow->is_read_unstamped = false;
+    shadow->is_written = shadow->is_read_unstamped = shadow->has_several_tags = false;
+    shadow->tags = tags;
     shadow->read = shadow->written = EMPTY_EXTENT;
     shadow->next = trial.shadows;
     return trial.shadows = shadow;
@@ -133,32 +138,36 @@ static Shadow *enter_object(Object *object) {
 
 static int compare_views(const void *left, const void *right) {
     const View *a = left, *b = right;
-    return a->start + a->size <= b->start ? -1 : a->start >= b->start + b->size;
+    return a->key + a->size <= b->key ? -1 : a->key >= b->key + b->size;
 }
 
-View *trial_find_view(Worker *worker, uintptr_t base, bool writes) {
+View *trial_find_view(Worker *worker, uint64_t base, bool writes) {
     for (View *view = worker->shared_views; view; view = view->next)
-        if (base - view->start < view->size)
+        if (holds_base(view, base))
             return view;
-    View **known = tfind(&(View){.start = base, .size = 1}, &worker->by_address, compare_views);
+    base &= ~CUSIM_BASE_INEXACT;
+    View **known = tfind(&(View){.key = base, .size = 1}, &worker->by_address, compare_views);
     if (known)
         return *known;
-    Object *object = objects_find(base);
-    if (!can_screen(object, base))
+    uint64_t tags = base & ~CUSIM_BASE_ADDRESS;
+    Object *object = objects_find(base - tags);
+    if (!can_screen(object, base - tags) || !promises_allow(object, tags))
         cusim_abi_gang_give_up(worker->desk);
 
     pthread_mutex_lock(&lock);
-    Shadow *shadow = enter_object(object);
+    Shadow *shadow = enter_object(object, tags);
+    shadow->has_several_tags |= tags != shadow->tags;
     bool stamps = writes || shadow->is_written || (shadow->stamped_by & trial.lessons->bit) ||
                   (trial.lessons->stamps_all_global && !object->read_only);
     shadow->is_read_unstamped |= !stamps;
     pthread_mutex_unlock(&lock);
-    View *view = add_view(&worker->global_views, (View){.start = object->base,
-                                                        .size = object_extent(object),
-                                                        .free_kind = stamps ? 0 : SCREEN_READ,
-                                                        .shift = shadow->shift,
-                                                        .stamps = shadow->stamps,
-                                                        .shadow = shadow});
+    View *view = add_view(&worker->global_views, tags,
+                          (View){.start = object->base,
+                                 .size = object_extent(object),
+                                 .free_kind = stamps ? 0 : SCREEN_READ,
+                                 .shift = shadow->shift,
+                                 .stamps = shadow->stamps,
+                                 .shadow = shadow});
     report_unless_allocated(tsearch(view, &worker->by_address, compare_views));
     return view;
 }
@@ -193,11 +202,16 @@ void trial_need_granule(Worker *worker, View *view, unsigned shift) {
 
 // ---- Trials ----
 
-static void dismiss(Worker *worker) {
-    for (View *view = worker->global_views; view; view = view->next) {
-        extent_add(&view->shadow->read, view->touched[0]);
-        extent_add(&view->shadow->written, view->touched[1]);
+static void add_up_extents(void) {
+    for (const Worker *worker = trial.workers; worker; worker = worker->next) {
+        for (const View *view = worker->global_views; view; view = view->next) {
+            extent_add(&view->shadow->read, view->touched[0]);
+            extent_add(&view->shadow->written, view->touched[1]);
+        }
     }
+}
+
+static void dismiss(Worker *worker) {
     tdestroy(worker->by_address, free);
     for (View *view = worker->shared_views, *next; view; view = next) {
         next = view->next;
@@ -224,6 +238,9 @@ static bool run_trial(const Launch *launch, const CusimLoopsForm *form) {
     trial.shadows = NULL;
     trial.has_learnt = false;
     bool passed = launch_try(&trial.launch);
+    add_up_extents();
+    passed = passed && promises_are_kept(trial.workers) &&
+             !promises_leave_shared_pointer(launch, trial.workers, trial.shadows);
     for (Worker *worker; (worker = trial.workers);) {
         trial.workers = worker->next;
         dismiss(worker);
@@ -247,6 +264,8 @@ static const char *find_obstacle(const Launch *launch, const ScreenForm *form, L
     const Options *options = device_options();
     if ((form->loops->flags & CUSIM_LOOPS_DEPENDS_ON_ORDER) && options->seed)
         return "the seed may change what it computes";
+    if (escapes_outlive_blocks())
+        return "a kernel has left a pointer to shared memory in global memory";
     const char *obstacle = loops_form_obstacle(launch, form->loops);
     if (obstacle)
         return obstacle;

@@ -60,7 +60,7 @@ bool shadow_was_defined(const Shadow *shadow, Extent bytes) {
                                                      bytes.end - bytes.start - 1) == 0);
 }
 
-static void visit_written(const Shadow *shadow,
+void shadow_visit_written(const Shadow *shadow,
                           void (*visit)(const Shadow *shadow, Extent bytes, void *context),
                           void *context) {
     for (size_t chunk = shadow->written.start / CHUNK_SIZE;
@@ -78,7 +78,7 @@ static void restore(const Shadow *shadow, Extent bytes, void *unused) {
 }
 
 void shadow_undo(const Shadow *shadow) {
-    visit_written(shadow, restore, NULL);
+    shadow_visit_written(shadow, restore, NULL);
 }
 
 static size_t stamped_bytes(const Shadow *shadow, Extent bytes) {
@@ -114,9 +114,9 @@ void shadow_commit(const Shadow *shadow) {
     if (!shadow->object->taints)
         return;
     size_t count = 0;
-    visit_written(shadow, count_stamped, &count);
+    shadow_visit_written(shadow, count_stamped, &count);
     if (count == object_extent(shadow->object))
         object_define_all(shadow->object);
     else
-        visit_written(shadow, define_stamped, NULL);
+        shadow_visit_written(shadow, define_stamped, NULL);
 }

@@ -40,6 +40,8 @@ typedef struct Shadow {
     unsigned shift; // a granule has 2^shift bytes
     bool is_written, is_read_unstamped;
     Extent read, written;
+    uint64_t tags; // of its first view
+    bool has_several_tags;
     struct Shadow *next;
 } Shadow;
 
@@ -70,6 +72,11 @@ static inline void shadow_unlock(Shadow *shadow, size_t chunk, uint64_t state) {
 
 // Whether these bytes were defined before the launch.
 bool shadow_was_defined(const Shadow *shadow, Extent bytes);
+
+// Each chunk of `written` that the trial has written to.
+void shadow_visit_written(const Shadow *shadow,
+                          void (*visit)(const Shadow *shadow, Extent bytes, void *context),
+                          void *context);
 
 // Once the trial has ended: puts the old contents back, or else marks what it wrote as defined.
 void shadow_undo(const Shadow *shadow);

@@ -15,6 +15,7 @@
 typedef struct View {
     uintptr_t start;
     size_t size;
+    uint64_t key, key_mask; // its start, with the tags that a base must have among those bits
     // Up to this moment, an access of this kind needs only to be in bounds.
     uint64_t free_until;
     uint32_t free_kind;
@@ -33,6 +34,10 @@ typedef struct View {
 
     struct View *next;
 } View;
+
+static inline bool holds_base(const View *view, uint64_t base) {
+    return (base & view->key_mask) - view->key < view->size;
+}
 
 // The ids that a worker has for one kind of memory.
 typedef struct IdRange {
@@ -61,7 +66,7 @@ typedef struct Worker {
 // ---- screen.c. These end the trial rather than fail. ----
 
 Worker *trial_join(CusimGangDesk *desk);
-View *trial_find_view(Worker *worker, uintptr_t base, bool writes);
+View *trial_find_view(Worker *worker, uint64_t base, bool writes);
 void trial_begin_writing(Worker *worker, View *view);
 
 // Learn, and ask for another trial.

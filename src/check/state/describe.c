@@ -6,6 +6,7 @@
 #include "sim/kernel/thread.h"
 
 #include <stdio.h>
+#include <string.h>
 
 Subject subject_of(const Object *object, const CusimAccess *access, uintptr_t address,
                    size_t size) {
@@ -90,4 +91,19 @@ void describe_submit_in_kernel(const Thread *thread, Finding *finding, const Cus
 bool describe_is_repeat(const Thread *thread, Kind kind, const CusimSite *site) {
     return findings_count_again(
         (FindingKey){kind, SEVERITY_ERROR, site, NULL, launch_of(thread)->kernel->site.name});
+}
+
+static int compare_texts(const void *a, const void *b) {
+    return strcmp(a, b);
+}
+
+const char *describe_lasting_text(const char *text) {
+    static void *texts;
+    if (!text)
+        return NULL;
+    const char **found = (const char **)tfind(text, &texts, compare_texts);
+    if (!found)
+        found = (const char **)report_unless_allocated(
+            tsearch(report_unless_allocated(strdup(text)), &texts, compare_texts));
+    return *found;
 }

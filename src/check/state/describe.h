@@ -37,4 +37,7 @@ void describe_submit_in_kernel(const Thread *thread, Finding *finding, const Cus
 // Whether an error of this kind at this place is already known, or ruled out; if so it is counted.
 bool describe_is_repeat(const Thread *thread, Kind kind, const CusimSite *site);
 
+// A copy that outlasts the library which holds the text. That may be null.
+const char *describe_lasting_text(const char *text);
+
 #endif

@@ -57,6 +57,8 @@ void objects_add(const Allocation *allocation) {
         .bytes = host_guard_unguarded(allocation->base),
         .kind = variable ? OBJECT_VARIABLE : OBJECT_ALLOCATION,
         .read_only = variable && (variable->read_only || variable->kind == CUSIM_VARIABLE_CONSTANT),
+        .is_constant =
+            variable && !variable->read_only && variable->kind == CUSIM_VARIABLE_CONSTANT,
         .starts_defined = variable || writes_go_unseen,
         .always_defined = writes_go_unseen,
         .memory = memory,

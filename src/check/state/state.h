@@ -20,6 +20,15 @@ typedef struct ThreadClocks {
 
 typedef struct CheckedCopy CheckedCopy;
 typedef struct ProxyFence ProxyFence;
+typedef struct Scope Scope; // see promises/aliasing.h
+
+// A pointer to local or shared memory, and who stored it; see promises/escapes.h.
+typedef struct Loan {
+    uintptr_t pointer;
+    uint32_t block, rank;
+    CusimDim3 block_index, thread_index;
+    CusimSite stored;
+} Loan;
 
 typedef struct CheckedThread {
     ThreadClocks clocks;
@@ -28,6 +37,9 @@ typedef struct CheckedThread {
     CusimShadow lane_shadow;
     uint64_t offered_bits;
     uint8_t last_origin;
+    Scope *scope;         // of its latest call that has one
+    Loan borrowed;        // the latest of another's that it has loaded
+    uint32_t borrowed_in; // the block in which it did
 } CheckedThread;
 
 typedef struct CheckedLaunch CheckedLaunch;
@@ -43,7 +55,7 @@ typedef struct CheckedBlock {
     bool has_only_barriers;    // nothing else orders its threads
     bool keeps_shared_records; // past a barrier, which is not enough for a bulk copy
     bool threads_have_proxy_fences, threads_have_clocks, threads_have_locals, has_released;
-    bool has_passed_cluster_barrier;
+    bool has_passed_cluster_barrier, threads_have_scopes;
     void *mailboxes, *acquired_maps;
     // In the first block of a cluster. Its barrier has what has come in this round, and in the
     // last.
@@ -77,6 +89,7 @@ struct CheckedLaunch {
     bool *sealed;
     VectorClock *at_grid_barrier[2];
     CheckedBlock *blocks;
+    Scope *scope;
 };
 
 // The accesses of blocks below this precede everything still to come.

@@ -39,6 +39,7 @@ static void place(Object *object, ObjectKind kind, char *address, size_t size,
     object->bytes = address;
     object->kind = kind;
     object->shadowed = true;
+    object->promised_in = 0;
     object->declared = site;
     object->name = site && site->name && *site->name ? site->name : NULL;
 }
@@ -46,6 +47,7 @@ static void place(Object *object, ObjectKind kind, char *address, size_t size,
 Object *locate_add_local(Thread *thread, const CusimAccess *variable, void *address, size_t size) {
     Object *object = take_from(&spare_locals);
     place(object, OBJECT_LOCAL, address, size, &variable->site);
+    object->thread = thread;
     if (size >= object->taint_capacity) {
         free(object->taints);
         object->taint_capacity = size + 64;
@@ -57,11 +59,6 @@ Object *locate_add_local(Thread *thread, const CusimAccess *variable, void *addr
     checked->locals = object;
     checked_block(thread)->threads_have_locals = true;
     return object;
-}
-
-void locate_move_locals(Thread *thread, bool are_in_place) {
-    for (Object *local = checked_thread(thread)->locals; local; local = local->next)
-        local->base = are_in_place ? local->span.first : ~local->span.first;
 }
 
 void locate_leave(CheckedThread *thread, const Object *mark) {
@@ -227,27 +224,42 @@ static bool is_host_memory(const Thread *thread, uintptr_t address, size_t size)
            !memory_is_reserved(start) && pages_are_mapped(start, size);
 }
 
+static bool is_on_a_neighbours_stack(const Thread *thread, uintptr_t address) {
+    for (uint32_t rank = 0; rank < launch_of(thread)->block_threads; rank++) {
+        const Thread *other = &thread->block->threads[rank];
+        if (other->state != THREAD_EXITED && other->carrier && is_on_own_stack(other, address))
+            return true;
+    }
+    return false;
+}
+
 // For a pointer that derives from no object and addresses none.
 static void report_stray(const Thread *thread, const CusimAccess *access, uintptr_t base,
                          const void *address, size_t size, bool writes) {
     enum { NEAR_NULL = 1 << 20 };
     Kind kind = KIND_OUT_OF_BOUNDS;
     const char *target = "through a wild pointer";
-    if (base < NEAR_NULL || (uintptr_t)address < NEAR_NULL) {
+    if ((base & CUSIM_BASE_ADDRESS) < NEAR_NULL || (uintptr_t)address < NEAR_NULL) {
         target = "through a null pointer";
     } else if (find_window(thread, (uintptr_t)address)) {
         target = "in shared memory, outside every variable";
     } else if (((uintptr_t)address - (uintptr_t)cluster_origin(thread->block)) / CLUSTER_STRIDE ==
                launch_of(thread)->cluster_blocks) {
         target = "in the shared memory of a block rank that the cluster does not have";
+    } else if ((base & CUSIM_BASE_SPACE) == CUSIM_BASE_SHARED || zone_holds(ZONE_SHARED, address)) {
+        kind = KIND_INVALID_ADDRESS_SPACE;
+        target = "at a shared address that is not in this block's shared memory";
     } else if (is_on_own_stack(thread, (uintptr_t)address)) {
         target = "in local memory, outside every variable that is in scope";
+    } else if (is_on_a_neighbours_stack(thread, (uintptr_t)address)) {
+        kind = KIND_INVALID_ADDRESS_SPACE;
+        target = "in another thread's local memory";
     } else if (memory_is_reserved(address)) {
         target = "in device memory, outside every allocation";
     } else if (pages_are_mapped((char *)address, 1)) {
         kind = KIND_HOST_POINTER;
         target = "in host memory that is not managed, pinned or registered, or in another thread's "
-                 "local or shared memory";
+                 "local memory";
     }
     if (describe_is_repeat(thread, kind, &access->site))
         return;
@@ -295,10 +307,38 @@ static bool is_refused_as_peer(const Thread *thread, const CusimAccess *access,
     return true;
 }
 
+// The host may pass the address that a __constant__ variable has in global memory.
+static bool is_refused_for_space(const Thread *thread, const CusimAccess *access, uint64_t tags,
+                                 const Object *object, uintptr_t address, size_t size,
+                                 bool writes) {
+    uint64_t space = tags & CUSIM_BASE_SPACE;
+    bool is_constant = object->is_constant && !(tags & CUSIM_BASE_INEXACT);
+    // The runtime's own lie wherever their users expect.
+    if (!space || object->kind == OBJECT_BUILT_IN ||
+        (space == CUSIM_BASE_SHARED ? object->kind == OBJECT_SHARED
+                                    : object_is_global(object) && !is_constant))
+        return false;
+    Finding finding = {.kind = KIND_INVALID_ADDRESS_SPACE};
+    if (describe_is_repeat(thread, finding.kind, &access->site))
+        return true;
+    Subject subject = subject_of(object, size == access->size ? access : NULL, address, size);
+    finding_add(&finding, &access->site, "%s of %s by %s, but %s reaches only %s memory%s",
+                writes ? "write" : "read", describe_subject(&subject).text,
+                thread_name(thread).text,
+                space == CUSIM_BASE_CACHED ? "the read-only cache" : "the instruction",
+                space == CUSIM_BASE_SHARED ? "shared" : "global",
+                is_constant ? ", and that is __constant__" : "");
+    describe_submit_in_kernel(thread, &finding, NULL);
+    return true;
+}
+
 Object *locate_afresh(Thread *thread, CusimAccess *access, uint64_t base, uintptr_t address,
                       size_t size, bool writes) {
-    bool inexact = base & CUSIM_BASE_INEXACT;
-    base &= ~CUSIM_BASE_INEXACT;
+    if (base & CUSIM_BASE_REFUSED)
+        return NULL;
+    uint64_t tags = base & ~CUSIM_BASE_ADDRESS;
+    bool inexact = tags & CUSIM_BASE_INEXACT;
+    base &= CUSIM_BASE_ADDRESS;
     Object *meant = find(thread, base);
     if (!meant)
         meant = find(thread, base - 1); // a pointer may rest just past its object
@@ -319,15 +359,19 @@ Object *locate_afresh(Thread *thread, CusimAccess *access, uint64_t base, uintpt
         place(&host, OBJECT_BUILT_IN, (char *)address, size, NULL);
         return &host;
     }
+    if (tags & CUSIM_BASE_EXCUSED && (!meant || !object_holds(meant, address, size)))
+        return NULL;
     if (!meant) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only looked up
-        report_stray(thread, access, base, (const void *)address, size, writes);
+        report_stray(thread, access, base | tags, (const void *)address, size, writes);
         return NULL;
     }
     if (!object_holds(meant, address, size) || (writes && meant->read_only)) {
         report_against(thread, access, meant, address, size, writes);
         return NULL;
     }
+    if (is_refused_for_space(thread, access, tags, meant, address, size, writes))
+        return NULL;
     if (meant->owner && meant->owner != checked_block(thread) &&
         !absent_admit(thread, access, meant, address))
         return NULL;

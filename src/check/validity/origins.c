@@ -4,7 +4,6 @@
 #include "sim/kernel/running.h"
 #include "sim/report/symbolize.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,24 +63,9 @@ const TaintOrigin *origins_find(const Thread *thread, uint64_t taint) {
 
 // ---- In global memory ----
 
-static int compare_texts(const void *a, const void *b) {
-    return strcmp(a, b);
-}
-
-static const char *lasting_text(const char *text) {
-    static void *texts;
-    if (!text)
-        return NULL;
-    const char **found = (const char **)tfind(text, &texts, compare_texts);
-    if (!found)
-        found = (const char **)report_unless_allocated(
-            tsearch(report_unless_allocated(strdup(text)), &texts, compare_texts));
-    return *found;
-}
-
 static CusimSite lasting_site(const CusimSite *site) {
-    return site ? (CusimSite){lasting_text(site->file), lasting_text(site->name), site->line,
-                              site->column}
+    return site ? (CusimSite){describe_lasting_text(site->file), describe_lasting_text(site->name),
+                              site->line, site->column}
                 : (CusimSite){0};
 }
 
@@ -123,9 +107,9 @@ static uint32_t keep(const Thread *thread, const CusimSite *store, Object *objec
         char description[REMARK_TEXT_SIZE];
         running_describe(launch, description, sizeof description);
         kept->site = lasting_site(place);
-        kept->subject.name = lasting_text(origin->subject.name);
-        kept->kernel = lasting_text(launch->kernel->site.name);
-        kept->launch = lasting_text(description);
+        kept->subject.name = describe_lasting_text(origin->subject.name);
+        kept->kernel = describe_lasting_text(launch->kernel->site.name);
+        kept->launch = describe_lasting_text(description);
         kept->caller = launch->lineage ? NULL : launch->caller;
         kept->launched = lasting_site(kept->caller ? launch->python_line ?: &launch->kernel->site
                                                    : running_launch_site(launch));
@@ -189,7 +173,9 @@ Kind origin_kind(const TaintOrigin *origin) {
 }
 
 bool origin_is_excused(const TaintOrigin *origin) {
-    return origin && origin->kernel && findings_were_withdrawn(origin_kind(origin), &origin->site);
+    return origin &&
+           (origin->is_refusal ||
+            (origin->kernel && findings_were_withdrawn(origin_kind(origin), &origin->site)));
 }
 
 void origin_describe(const TaintOrigin *origin, Finding *finding) {

@@ -12,6 +12,7 @@ enum { FIRST_ORIGIN = CUSIM_TAINT_UNWRITTEN + 1, ORIGIN_END = CUSIM_TAINT_MARK }
 typedef struct TaintOrigin {
     CusimSite site;
     bool is_shuffle, has_subject;
+    bool is_refusal; // the value is the zero that a bad load was given
     uint32_t source_lane;
     Subject subject;
     CusimDim3 block_index, thread_index;
@@ -37,7 +38,7 @@ const TaintOrigin *origins_kept(const Object *object, uint8_t taint);
 uint8_t origins_carry(Object *target, const Object *source, uint8_t taint);
 
 Kind origin_kind(const TaintOrigin *origin);
-// Whether a race explains it, so that there is nothing to report.
+// Whether a race or a bad load explains it, so that there is nothing to report.
 bool origin_is_excused(const TaintOrigin *origin);
 // The finding's first remark.
 void origin_describe(const TaintOrigin *origin, Finding *finding);

@@ -1,5 +1,6 @@
 #include "check/validity/undefined.h"
 
+#include "check/report/findings.h"
 #include "check/validity/locate.h"
 #include "check/validity/nans.h"
 #include "check/validity/origins.h"
@@ -31,6 +32,21 @@ uint64_t undefined_originate(const Thread *thread, CusimAccess *access, const Ob
         origin->has_subject = true;
     }
     return (taint & ~unwritten) | (unwritten & CUSIM_EACH_BYTE(access->origin));
+}
+
+uint64_t undefined_refusal(const Thread *thread, size_t size) {
+    static const CusimSite anywhere = {.name = "a bad load"};
+    static uint32_t number;
+    number = origins_add(thread, &anywhere, number);
+    origins_at(number)->is_refusal = true;
+    cusim_check_known_bits = 0;
+    return CUSIM_EACH_BYTE(number) & low_bytes(size);
+}
+
+void undefined_store_refusal(const Thread *thread, const CusimAccess *access, Object *object,
+                             uintptr_t address, size_t size) {
+    for (size_t done = 0; done < size; done++)
+        undefined_store(thread, access, object, address + done, 1, undefined_refusal(thread, 1));
 }
 
 static void report_use(const Thread *thread, const CusimSite *use, uint64_t taint,
@@ -134,7 +150,11 @@ uint64_t cusim_check_branch(CusimAccess *place, uint64_t taint) {
 
 uint64_t cusim_check_address(CusimAccess *place, uint64_t taint) {
     report_use(current_thread, &place->site, taint, "the value decides an address");
-    return 0;
+    const TaintOrigin *origin = origins_find(current_thread, taint_without_marks(taint));
+    bool is_told = origin && (origin->is_refusal ||
+                              findings_find((FindingKey){origin_kind(origin), SEVERITY_ERROR,
+                                                         &origin->site, NULL, NULL}));
+    return taint_without_marks(taint) && is_told ? CUSIM_BASE_EXCUSED : 0;
 }
 
 uint64_t cusim_check_variable_read(CusimAccess *place, uint64_t taint) {

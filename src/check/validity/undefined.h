@@ -41,6 +41,11 @@ static inline void word_write(void *to, uint64_t word, size_t size) {
 uint64_t undefined_originate(const Thread *thread, CusimAccess *access, const Object *object,
                              uintptr_t address, size_t size, uint64_t taint);
 
+// The taint of the zero that a bad load is given, so that what follows from it is not reported.
+uint64_t undefined_refusal(const Thread *thread, size_t size);
+void undefined_store_refusal(const Thread *thread, const CusimAccess *access, Object *object,
+                             uintptr_t address, size_t size);
+
 // The taint that the object is to keep, for a store of one that is not zero.
 uint64_t undefined_admit(const Thread *thread, const CusimAccess *access, Object *object,
                          uintptr_t address, size_t size, CusimShadow shadow);

@@ -24,9 +24,20 @@ static bool is_trusted(const Instrumenter *instrumenter, Value pointer) {
            ir_calls(root, "llvm.threadlocal.address.p0") || ir_name_starts(root, OWN_STORAGE_NAME);
 }
 
-void check_address(Instrumenter *instrumenter, Value place, Value pointer) {
-    call_unless_zero(instrumenter->lowering, "cusim_check_address", place, (AccessTraits){0},
-                     taint_of(instrumenter, pointer));
+Value check_address(Instrumenter *instrumenter, Value place, Value pointer) {
+    return call_unless_zero(instrumenter->lowering, "cusim_check_address", place, (AccessTraits){0},
+                            taint_of(instrumenter, pointer));
+}
+
+// Checks how the pointer was computed, and gives its base with the tags for this access.
+static Value base_for(Instrumenter *instrumenter, Value access, Value pointer, Value size,
+                      bool writes, Value space) {
+    Lowering *lowering = instrumenter->lowering;
+    pass_callers(instrumenter);
+    Value tags = check_subscripts(instrumenter, access, pointer, size, writes,
+                                  check_address(instrumenter, access, pointer));
+    return base_with(lowering, base_with(lowering, base_of(instrumenter, pointer), tags),
+                     space ?: space_tag(lowering, access, pointer));
 }
 
 static unsigned indexed_flag(Value pointer, Type type) {
@@ -207,7 +218,8 @@ static void store_at(Access *access, Value value, Value taint, Value known, uint
 static Access begin_access(Instrumenter *instrumenter, Value instruction) {
     Value pointer = access_address(instruction);
     Type type = access_type(instruction);
-    check_address(instrumenter, instruction, pointer);
+    Value base =
+        base_for(instrumenter, instruction, pointer, NULL, LLVMIsAStoreInst(instruction), NULL);
     unsigned flags =
         indexed_flag(pointer, type) | (LLVMGetVolatile(instruction) ? CUSIM_ACCESS_VOLATILE : 0);
     if (LLVMGetMetadata(instruction,
@@ -218,8 +230,7 @@ static Access begin_access(Instrumenter *instrumenter, Value instruction) {
     bool is_reinterpreted = !ir_is_aggregate(type) && !strstr(ir_name(pointer), COPIED_SUFFIX) &&
                             is_reinterpreted_element(instrumenter->lowering, pointer,
                                                      ir_size_of(instrumenter->lowering, type));
-    return (Access){instrumenter, instruction,      pointer, base_of(instrumenter, pointer),
-                    flags,        is_reinterpreted, NULL};
+    return (Access){instrumenter, instruction, pointer, base, flags, is_reinterpreted, NULL};
 }
 
 static void instrument_load(Instrumenter *instrumenter, Value load) {
@@ -251,7 +262,7 @@ static void instrument_store(Instrumenter *instrumenter, Value store) {
 static void instrument_atomic(Instrumenter *instrumenter, Value call) {
     Lowering *lowering = instrumenter->lowering;
     Value address = LLVMGetOperand(call, ATOMIC_ADDRESS);
-    check_address(instrumenter, call, address);
+    Value base = base_for(instrumenter, call, address, NULL, true, NULL);
     unsigned flags = is_used(call) ? CUSIM_ACCESS_USED : 0;
     if (LLVMIsAGetElementPtrInst(address) &&
         !ir_is_aggregate(LLVMGetGEPSourceElementType(address)) &&
@@ -267,7 +278,7 @@ static void instrument_atomic(Instrumenter *instrumenter, Value call) {
     Value loaded =
         IR_CALL(lowering, "cusim_check_atomic", pair_type(lowering),
                 access_record(lowering, call, (AccessTraits){.name = "an atomic", .flags = flags}),
-                base_of(instrumenter, address), address, LLVMGetOperand(call, ATOMIC_HOW),
+                base, address, LLVMGetOperand(call, ATOMIC_HOW),
                 LLVMGetOperand(call, ATOMIC_OPERAND), LLVMGetOperand(call, ATOMIC_EXPECTED), taint);
     map_put(&instrumenter->taints, call, LLVMBuildExtractValue(lowering->builder, loaded, 1, ""));
     known_set(instrumenter, call, known_receive(lowering, taint_of(instrumenter, call)));
@@ -277,12 +288,12 @@ static void instrument_atomic(Instrumenter *instrumenter, Value call) {
 static void instrument_wide_atomic(Instrumenter *instrumenter, Value call) {
     Lowering *lowering = instrumenter->lowering;
     Value address = LLVMGetOperand(call, ATOMIC_ADDRESS);
-    check_address(instrumenter, call, address);
+    Value base = base_for(instrumenter, call, address, NULL, true, NULL);
     IR_CALL(lowering, "cusim_check_atomic_wide", lowering->void_type,
             access_record(lowering, call,
                           (AccessTraits){.name = "an atomic", .flags = CUSIM_ACCESS_USED}),
-            base_of(instrumenter, address), address, LLVMGetOperand(call, ATOMIC_HOW),
-            LLVMGetOperand(call, ATOMIC_OPERAND), LLVMGetOperand(call, ATOMIC_EXPECTED));
+            base, address, LLVMGetOperand(call, ATOMIC_HOW), LLVMGetOperand(call, ATOMIC_OPERAND),
+            LLVMGetOperand(call, ATOMIC_EXPECTED));
     replace_later(instrumenter, call, NULL);
 }
 
@@ -291,20 +302,19 @@ static void instrument_block(Instrumenter *instrumenter, Value call, bool copies
     Lowering *lowering = instrumenter->lowering;
     Value to = LLVMGetOperand(call, 0), second = LLVMGetOperand(call, 1),
           size = LLVMGetOperand(call, 2);
-    check_address(instrumenter, call, to);
     check_address(instrumenter, call, size);
     size = ir_to_word(lowering, size);
-    Value write = access_record(lowering, call, (AccessTraits){0});
+    Value write = access_record(lowering, call, (AccessTraits){0}), none = ir_i64(lowering, 0);
+    Value to_base = base_for(instrumenter, call, to, size, true, none);
     if (copies) {
-        check_address(instrumenter, call, second);
+        Value from_base = base_for(instrumenter, call, second, size, false, NULL);
         IR_CALL(lowering, "cusim_check_copy", lowering->void_type, write,
-                is_trusted(instrumenter, to) ? ir_i64(lowering, 0) : base_of(instrumenter, to),
-                ir_generic(lowering, to), access_record(lowering, call, (AccessTraits){0}),
-                is_trusted(instrumenter, second) ? ir_i64(lowering, 0)
-                                                 : base_of(instrumenter, second),
-                ir_generic(lowering, second), size);
+                is_trusted(instrumenter, to) ? none : to_base, ir_generic(lowering, to),
+                access_record(lowering, call, (AccessTraits){0}),
+                is_trusted(instrumenter, second) ? none : from_base, ir_generic(lowering, second),
+                size);
     } else {
-        IR_CALL(lowering, "cusim_check_fill", lowering->void_type, write, base_of(instrumenter, to),
+        IR_CALL(lowering, "cusim_check_fill", lowering->void_type, write, to_base,
                 ir_generic(lowering, to),
                 LLVMBuildZExtOrBitCast(lowering->builder, second, lowering->i32, ""), size);
     }
@@ -319,9 +329,13 @@ static void instrument_async_copy(Instrumenter *instrumenter, Value call) {
     bool is_bulk = constant_operand(call, COPY_KIND) == CUSIM_COPY_BULK;
     AccessTraits traits = {.name = "an asynchronous copy",
                            .flags = CUSIM_ACCESS_ASYNC | (is_bulk ? CUSIM_ACCESS_BULK : 0)};
+    // Only cp.async is marked, and it leads to shared memory.
+    Value to_space = ir_i64(lowering, mark_of(lowering, call) ? CUSIM_BASE_SHARED : 0);
     IR_CALL(lowering, "cusim_check_copy_start", lowering->void_type,
-            access_record(lowering, call, traits), base_of(instrumenter, to), to,
-            access_record(lowering, call, traits), base_of(instrumenter, from), from,
+            access_record(lowering, call, traits),
+            base_with(lowering, base_of(instrumenter, to), to_space), to,
+            access_record(lowering, call, traits),
+            base_with(lowering, base_of(instrumenter, from), space_tag(lowering, call, from)), from,
             LLVMGetOperand(call, COPY_SIZE), LLVMGetOperand(call, COPY_READ_SIZE),
             LLVMGetOperand(call, COPY_MBARRIER));
     replace_later(instrumenter, call, NULL);
@@ -362,6 +376,7 @@ bool instrument_access(Instrumenter *instrumenter, Value instruction) {
     } else if (ir_calls(instruction, "cusim_abi_atomic")) {
         instrument_atomic(instrumenter, instruction);
     } else if (abi_call_plays(instruction, ROLE_FETCHES)) {
+        pass_callers(instrumenter);
         instrument_fetch(instrumenter, instruction);
     } else if (ir_calls(instruction, "cusim_abi_atomic_wide")) {
         instrument_wide_atomic(instrumenter, instruction);
@@ -369,6 +384,8 @@ bool instrument_access(Instrumenter *instrumenter, Value instruction) {
         instrument_async_copy(instrumenter, instruction);
     } else if (abi_call_plays(instruction, ROLE_MATRIX) ||
                abi_call_plays(instruction, ROLE_MATRIX_WORD)) {
+        if (abi_call_plays(instruction, ROLE_MATRIX))
+            pass_callers(instrumenter);
         instrument_matrix_call(instrumenter, instruction);
     } else if (ir_calls(instruction, "cusim_abi_copy_bulk")) {
         instrument_planned_copy(instrumenter, instruction, "cusim_check_copy_bulk");

@@ -175,10 +175,14 @@ void add_checked_form(Lowering *lowering) {
         LLVMSetLinkage(alias, LLVMPrivateLinkage);
     if (!lowering->options.screened)
         ir_visit_instructions(&copy, drop_unroll_pragma);
+    ir_visit_instructions(&copy, keep_promises);
     promote_locals(&copy);
+    find_index_arithmetic(&copy);
+    Map cursors = find_cursors(&copy);
     FOR_EACH_ITEM(Value, function, functions)
         if (!LLVMIsDeclaration(function))
-            instrument_function(&copy, function);
+            instrument_function(&copy, function, &cursors);
+    map_free(&cursors);
     copy_link_back(lowering, &copy, &hidden);
     list_free(&functions);
 }

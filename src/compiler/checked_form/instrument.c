@@ -135,7 +135,7 @@ static Value taint_of_freeze(Instrumenter *instrumenter, Value freeze) {
         replace_later(instrumenter, freeze, LLVMConstNull(LLVMTypeOf(freeze)));
         return all_unwritten(lowering, LLVMTypeOf(freeze));
     }
-    if (!ir_name_starts(freeze, READ_NAME))
+    if (tag_passed_pointer(instrumenter, freeze) || !ir_name_starts(freeze, READ_NAME))
         return taint;
     replace_later(instrumenter, freeze, freeze);
     if (!map_get(&instrumenter->maybe_unwritten, value) || LLVMTypeOf(taint) != lowering->i64)
@@ -197,13 +197,18 @@ static Value taint_of_call(Instrumenter *instrumenter, Value call) {
     return taint_of_operation(instrumenter, call);
 }
 
-// The comparisons that lower_arithmetic added say when an operation is outside C++.
-static void warn_of_arithmetic(Lowering *lowering, Value comparison) {
+// The comparisons that lower_arithmetic added say when an operation is outside C++. An undefined
+// operand is reported as that, if it matters.
+static void warn_of_arithmetic(const Instrumenter *instrumenter, Value comparison) {
+    Lowering *lowering = instrumenter->lowering;
     bool shifts = ir_name_starts(comparison, SHIFT_FITS_NAME);
     if (!shifts && !ir_name_starts(comparison, DIVISOR_IS_ZERO_NAME))
         return;
     Value bad = LLVMBuildICmp(lowering->builder, shifts ? LLVMIntUGT : LLVMIntEQ,
                               LLVMGetOperand(comparison, 0), LLVMGetOperand(comparison, 1), "");
+    bad = LLVMBuildAnd(
+        lowering->builder, bad,
+        LLVMBuildIsNull(lowering->builder, operand_taint(instrumenter, comparison, 0), ""), "");
     call_unless_zero(lowering, shifts ? "cusim_check_wide_shift" : "cusim_check_zero_divisor",
                      comparison, (AccessTraits){0}, ir_to_word(lowering, bad));
 }
@@ -223,7 +228,7 @@ static Value taint_of_instruction(Instrumenter *instrumenter, Value instruction)
     case LLVMInsertElement:
         return taint_of_element(instrumenter, instruction, opcode == LLVMInsertElement);
     case LLVMICmp:
-        warn_of_arithmetic(lowering, instruction);
+        warn_of_arithmetic(instrumenter, instruction);
         return taint_of_operation(instrumenter, instruction);
     default:
         return type == lowering->void_type ? NULL : taint_of_operation(instrumenter, instruction);
@@ -254,6 +259,10 @@ static void instrument_instruction(Instrumenter *instrumenter, Value instruction
         if (ir_is_pointer(LLVMTypeOf(instruction)))
             map_put(&instrumenter->bases, instruction,
                     LLVMBuildPhi(lowering->builder, lowering->i64, ""));
+        if (map_get(instrumenter->cursors, instruction))
+            position_set(instrumenter, instruction,
+                         (Position){LLVMBuildPhi(lowering->builder, lowering->i64, ""),
+                                    LLVMBuildPhi(lowering->builder, lowering->i64, "")});
     } else if (LLVMIsAAllocaInst(instruction)) {
         LLVMPositionBuilderBefore(lowering->builder, LLVMGetNextInstruction(instruction));
         if (is_watched_local(instruction))
@@ -261,6 +270,7 @@ static void instrument_instruction(Instrumenter *instrumenter, Value instruction
     } else if (LLVMIsATerminatorInst(instruction)) {
         instrument_terminator(instrumenter, instruction);
     } else if (!instrument_access(instrumenter, instruction)) {
+        check_index_arithmetic(instrumenter, instruction);
         Value taint = taint_of_instruction(instrumenter, instruction);
         if (taint && !LLVMIsNull(taint))
             map_put(&instrumenter->taints, instruction, taint);
@@ -287,6 +297,7 @@ static void complete_phi(const Instrumenter *instrumenter, Value phi) {
         LLVMAddIncoming(base_phi, &base, &from, 1);
     }
     map_free(&bases);
+    position_complete_phi(instrumenter, phi);
 }
 
 // Up to the reads, which give it an origin.
@@ -329,9 +340,10 @@ static void make_replacements(const List *replaced) {
         LLVMInstructionEraseFromParent(replaced->items[i - 2]);
 }
 
-void instrument_function(Lowering *lowering, Value function) {
+void instrument_function(Lowering *lowering, Value function, const Map *cursors) {
     Instrumenter instrumenter = {.lowering = lowering,
                                  .function = function,
+                                 .cursors = cursors,
                                  .is_kernel = is_called_by_host(function),
                                  .has_wgmma =
                                      LLVMGetNamedFunction(lowering->device, "cusim_abi_wgmma"),
@@ -364,6 +376,7 @@ void instrument_function(Lowering *lowering, Value function) {
     list_free(&instrumenter.replaced);
     map_free(&instrumenter.maybe_unwritten);
     map_free_with_values(&instrumenter.replicas);
+    map_free_with_values(&instrumenter.positions);
     map_free(&instrumenter.bases);
     map_free(&instrumenter.known);
     map_free(&instrumenter.taints);

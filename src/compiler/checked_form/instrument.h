@@ -7,6 +7,7 @@
 #include "compiler/ir/abi_calls.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/loop_nest.h"
+#include "compiler/ir/marks.h"
 
 // What promote_locals leaves: `freeze` instructions that stand for a variable's first contents, and
 // for each read of it. The rest of the second name is the variable's.
@@ -25,6 +26,9 @@ typedef struct Instrumenter {
     Map replicas;        // see replicas.c
     List replaced;       // pairs of an instruction and what takes its place, if anything
     Value mark;          // of the thread's locals on entry; null if the function adds none
+    Value callers;       // see CUSIM_PASSED_CALLERS
+    const Map *cursors;  // of the module; see subscripts.c
+    Map positions;
 } Instrumenter;
 
 // promote.c. Takes simple variables out of memory, where checking them would be slow.
@@ -33,7 +37,7 @@ bool is_watched_local(Value instruction);
 void mirror_for_debuggers(Lowering *lowering, Value variable);
 
 // instrument.c
-void instrument_function(Lowering *lowering, Value function);
+void instrument_function(Lowering *lowering, Value function, const Map *cursors);
 
 // taint.c. A scalar or vector's taint is an integer of whole words; an aggregate's is an aggregate.
 
@@ -91,8 +95,37 @@ bool instrument_access(Instrumenter *instrumenter, Value instruction);
 void declare_local(Instrumenter *instrumenter, Value alloca); // this moves the builder
 // Whether a compare-and-swap expects the value, which makes a stale one harmless.
 bool is_guess(Value value);
-void check_address(Instrumenter *instrumenter, Value place, Value pointer);
+Value check_address(Instrumenter *instrumenter, Value place, Value pointer); // gives tags
 void replace_later(Instrumenter *instrumenter, Value instruction, Value replacement);
+
+// subscripts.c, which says what a cursor is. The first runs on the module, once its variables are
+// promoted, and maps each cursor to the type of its elements.
+typedef struct Position {
+    Value index, length;
+} Position;
+
+Map find_cursors(const Lowering *lowering);
+Position position_nowhere(const Lowering *lowering);
+// What the cursor gets from this pointer.
+Position position_for(const Instrumenter *instrumenter, Value cursor, Value pointer);
+void position_set(Instrumenter *instrumenter, Value cursor, Position position);
+void position_complete_phi(const Instrumenter *instrumenter, Value phi);
+// Adds to `excuse` the tags for the access's base. `size` is that of a copy or a fill, or null.
+Value check_subscripts(const Instrumenter *instrumenter, Value access, Value pointer, Value size,
+                       bool writes, Value excuse);
+
+// overflows.c. The first runs on the module, once its variables are promoted.
+void find_index_arithmetic(Lowering *lowering);
+void check_index_arithmetic(const Instrumenter *instrumenter, Value operation);
+
+// tags.c
+Value base_with(const Lowering *lowering, Value base, Value tags);
+Value space_tag(const Lowering *lowering, Value access, Value pointer);
+void tag_kernel_parameters(Instrumenter *instrumenter);
+// The first leaves `freeze` instructions, before variables are promoted. The second is false for
+// any other.
+void keep_promises(Lowering *lowering, Value instruction);
+bool tag_passed_pointer(Instrumenter *instrumenter, Value freeze);
 
 // fetches.c, for the calls whose role is ROLE_FETCHES.
 void instrument_fetch(Instrumenter *instrumenter, Value call);
@@ -110,6 +143,7 @@ Value is_replica(Lowering *lowering, unsigned bits);
 // passing.c. Taints and bases across calls.
 void receive_arguments(Instrumenter *instrumenter);
 void instrument_device_call(Instrumenter *instrumenter, Value call);
+void pass_callers(const Instrumenter *instrumenter); // to an access
 void pass_result(Instrumenter *instrumenter, Value ret);
 
 #endif

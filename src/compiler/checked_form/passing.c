@@ -52,6 +52,25 @@ static void receive_value(Instrumenter *instrumenter, Channel *channel, Value va
                 receive(channel, inexact_base(channel->lowering, value)));
 }
 
+static void receive_position(Instrumenter *instrumenter, Channel *channel, Value cursor) {
+    Position position = position_nowhere(channel->lowering);
+    Value index = receive(channel, position.index);
+    position.length = receive(channel, position.length);
+    position.index = channel->next <= CUSIM_PASSED_WORDS ? index : position.index;
+    position_set(instrumenter, cursor, position);
+}
+
+static void send_position(const Instrumenter *instrumenter, Channel *channel, Value call,
+                          unsigned index) {
+    Value callee = ir_callee(call);
+    Value cursor = callee && index < LLVMCountParams(callee) ? LLVMGetParam(callee, index) : NULL;
+    if (!cursor || !map_get(instrumenter->cursors, cursor))
+        return;
+    Position position = position_for(instrumenter, cursor, LLVMGetOperand(call, index));
+    send(channel, position.index);
+    send(channel, position.length);
+}
+
 // Only a kernel has these: retarget has other functions take structs in place.
 static void receive_struct(Instrumenter *instrumenter, Value parameter, Type type) {
     Lowering *lowering = instrumenter->lowering;
@@ -62,8 +81,11 @@ static void receive_struct(Instrumenter *instrumenter, Value parameter, Type typ
 }
 
 void receive_arguments(Instrumenter *instrumenter) {
-    Channel channel = {.lowering = instrumenter->lowering};
-    Value function = instrumenter->function;
+    Channel channel = {instrumenter->lowering, CUSIM_PASSED_FIRST_VALUE};
+    Value function = instrumenter->function, none = ir_i64(channel.lowering, 0);
+    instrumenter->callers = instrumenter->is_kernel
+                                ? none
+                                : receive(&(Channel){channel.lowering, CUSIM_PASSED_CALLERS}, none);
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
         Value parameter = LLVMGetParam(function, i);
         LLVMAttributeRef by_value = ir_attribute(function, i + 1, "byval");
@@ -73,7 +95,24 @@ void receive_arguments(Instrumenter *instrumenter) {
             receive_value(instrumenter, &channel, parameter);
         else if (ir_is_pointer(LLVMTypeOf(parameter)))
             map_put(&instrumenter->bases, parameter, inexact_base(channel.lowering, parameter));
+        if (map_get(instrumenter->cursors, parameter))
+            receive_position(instrumenter, &channel, parameter);
     }
+    if (instrumenter->is_kernel)
+        tag_kernel_parameters(instrumenter);
+}
+
+// Before each, since calls and other threads change it.
+void pass_callers(const Instrumenter *instrumenter) {
+    send(&(Channel){instrumenter->lowering, CUSIM_PASSED_CALLERS}, instrumenter->callers);
+}
+
+static Value callers_with_new_call(const Instrumenter *instrumenter) {
+    static uint64_t calls;
+    const Lowering *lowering = instrumenter->lowering;
+    Value spread =
+        LLVMBuildMul(lowering->builder, instrumenter->callers, ir_i64(lowering, 0x2545f491), "");
+    return LLVMBuildAdd(lowering->builder, spread, ir_i64(lowering, ++calls), "");
 }
 
 void instrument_device_call(Instrumenter *instrumenter, Value call) {
@@ -85,12 +124,15 @@ void instrument_device_call(Instrumenter *instrumenter, Value call) {
                        IR_CALL(lowering, "cusim_check_callee", lowering->pointer,
                                access_record(lowering, call, (AccessTraits){0}), pointer));
     }
-    Channel channel = {.lowering = lowering};
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+    Channel channel = {lowering, CUSIM_PASSED_CALLERS};
+    send(&channel, callers_with_new_call(instrumenter));
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
         send_value(instrumenter, &channel, LLVMGetOperand(call, i));
+        send_position(instrumenter, &channel, call, i);
+    }
     LLVMPositionBuilderBefore(lowering->builder, LLVMGetNextInstruction(call));
     if (LLVMTypeOf(call) != lowering->void_type)
-        receive_value(instrumenter, &(Channel){.lowering = lowering}, call);
+        receive_value(instrumenter, &(Channel){lowering, CUSIM_PASSED_FIRST_VALUE}, call);
 }
 
 void pass_result(Instrumenter *instrumenter, Value ret) {
@@ -98,5 +140,6 @@ void pass_result(Instrumenter *instrumenter, Value ret) {
     if (instrumenter->mark)
         IR_CALL(lowering, "cusim_check_leave", lowering->void_type, instrumenter->mark);
     if (LLVMGetNumOperands(ret))
-        send_value(instrumenter, &(Channel){.lowering = lowering}, LLVMGetOperand(ret, 0));
+        send_value(instrumenter, &(Channel){lowering, CUSIM_PASSED_FIRST_VALUE},
+                   LLVMGetOperand(ret, 0));
 }

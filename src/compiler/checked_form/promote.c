@@ -23,18 +23,19 @@ static uint64_t bytes_touched(const Lowering *lowering, Value user, Value pointe
     return 0;
 }
 
-// SROA would delete such an access.
-static bool is_overrun(const Lowering *lowering, Value pointer, uint64_t offset, uint64_t size) {
+// SROA would delete an access that overruns the variable, or needs another space.
+static bool is_misused(const Lowering *lowering, Value pointer, uint64_t offset, uint64_t size) {
     FOR_EACH_USE(use, pointer) {
         Value user = LLVMGetUser(use);
         uint64_t touched = bytes_touched(lowering, user, pointer);
-        if (touched && (offset > size || touched > size - offset))
+        if (touched && (offset > size || touched > size - offset ||
+                        !LLVMIsNull(space_tag(lowering, user, pointer))))
             return true;
         int64_t step = 0;
         bool derives =
             LLVMIsAAddrSpaceCastInst(user) ||
             (LLVMIsAGetElementPtrInst(user) && address_distance(lowering, pointer, user, &step));
-        if (derives && is_overrun(lowering, user, offset + (uint64_t)step, size))
+        if (derives && is_misused(lowering, user, offset + (uint64_t)step, size))
             return true;
     }
     return false;
@@ -48,7 +49,7 @@ static void prepare_local(Lowering *lowering, Value alloca, bool may_go) {
     LLVMBuilderRef builder = lowering->builder;
     Type type = LLVMGetAllocatedType(alloca);
     if (!may_go || !may_be_promoted(alloca) ||
-        is_overrun(lowering, alloca, 0, ir_size_of(lowering, type))) {
+        is_misused(lowering, alloca, 0, ir_size_of(lowering, type))) {
         IR_CALL(lowering, PIN_NAME, lowering->void_type, alloca);
         return;
     }

@@ -193,6 +193,7 @@ static const struct {
     {"cusim_check_copy", rewrite_block},
     {"cusim_check_fill", rewrite_block},
     {"cusim_check_swap_lane_taint", rewrite_test},
+    {"cusim_check_pointer_parameter", drop},
     {"cusim_check_enter", drop},
     {"cusim_check_leave", drop},
     {"cusim_check_local", NULL}, // for loops_form/screen.c, as is the next

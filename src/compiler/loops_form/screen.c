@@ -4,6 +4,7 @@
 // still take the local out of memory. Each local gets a second half, in which a byte is all ones
 // once its partner has been written. An access that cannot be traced to its local is left to the
 // runtime, which knows of no such object, and so doubts it.
+#include "abi/check_abi.h"
 #include "abi/screen_abi.h"
 #include "base/pages.h"
 #include "compiler/ir/loop_nest.h"
@@ -161,6 +162,14 @@ static void use_second_half(Lowering *lowering, Watched access, uint64_t half) {
     }
 }
 
+// That tag is the last to be added to a base.
+static bool needs_a_space(Value mark) {
+    Value base = LLVMGetOperand(mark, WATCH_BASE);
+    return LLVMGetInstructionOpcode(base) == LLVMOr &&
+           LLVMIsAConstantInt(LLVMGetOperand(base, 1)) &&
+           constant_operand(base, 1) & CUSIM_BASE_SPACE;
+}
+
 // False if the mark is for the runtime.
 static bool judge_in_place(Lowering *lowering, Value mark) {
     Watched access = watched_by(mark);
@@ -176,7 +185,8 @@ static bool judge_in_place(Lowering *lowering, Value mark) {
     char *rest;
     uint64_t size = strtoul(ir_name(root) + strlen(LOCAL_NAME), &rest, 10);
     uint64_t half = strtoul(rest + 1, NULL, 10);
-    if (access.kind == SCREEN_ATOMIC || access.alignment > LLVMGetAlignment(root) ||
+    if (access.kind == SCREEN_ATOMIC || needs_a_space(mark) ||
+        access.alignment > LLVMGetAlignment(root) ||
         (access.kind == SCREEN_READ && access.size > LARGEST_READ) || may_dangle(root, mark)) {
         doubt_replace(lowering, mark);
         return true;

@@ -3,6 +3,7 @@
 //
 // The default scope of an operation on one is the block, and CUTLASS leaves it at that for another
 // block's too. So each has the cluster's scope.
+#include "compiler/ir/marks.h"
 #include "compiler/ptx/operation.h"
 
 enum { BULK_UNIT = 16 };
@@ -78,9 +79,9 @@ static Value kind_of(const PtxOperation *op) {
     return ir_i32(op->lowering, ptx_has(op, "bulk") ? CUSIM_COPY_BULK : CUSIM_COPY_ELEMENT);
 }
 
-static void start_copy(PtxOperation *op, Value size, Value read_size, Value mbarrier) {
-    PTX_RUNTIME(op, "cusim_abi_copy_start", op->lowering->void_type, kind_of(op), op->in[0],
-                op->in[1], word(op, size), word(op, read_size), mbarrier);
+static Value start_copy(PtxOperation *op, Value size, Value read_size, Value mbarrier) {
+    return PTX_RUNTIME(op, "cusim_abi_copy_start", op->lowering->void_type, kind_of(op), op->in[0],
+                       op->in[1], word(op, size), word(op, read_size), mbarrier);
 }
 
 // For what will report to the mbarrier later. This checks its address, and lets those who wait
@@ -99,7 +100,7 @@ Value ptx_emit_copy(PtxOperation *op) {
     Value whole = ir_i32(op->lowering, size), limit = op->in[3] ? op->in[3] : whole;
     Value count = ptx_width(limit) == 1 ? ptx_select(op, limit, ptx_like(whole, 0), whole)
                                         : ptx_extremum(op, false, false, limit, whole);
-    start_copy(op, whole, count, op->lowering->null);
+    mark_set(op->lowering, start_copy(op, whole, count, op->lowering->null), MARK_GLOBAL);
     return NULL;
 }
 

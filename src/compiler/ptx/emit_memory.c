@@ -1,5 +1,6 @@
 // Moves, loads and stores. Only shared addresses differ from generic ones, and the operands have
 // seen to that. There are no caches, so advice about them changes nothing.
+#include "compiler/ir/marks.h"
 #include "compiler/ptx/operation.h"
 
 // In bytes. A wider access with an ordering is made as a volatile one, with a fence, and marked
@@ -41,12 +42,22 @@ static bool is_atomic(const PtxOperation *op) {
     return ptx_has(op, "relaxed|acquire|release") && access_size(op) <= WIDEST_ATOMIC;
 }
 
+void ptx_mark_space(const PtxOperation *op, Value access) {
+    if (ptx_is(op, "ld|ldu|st|atom|red"))
+        mark_set(op->lowering, access,
+                 ptx_has(op, "nc")                                   ? MARK_CACHED
+                 : ptx_has(op, "global")                             ? MARK_GLOBAL
+                 : ptx_has(op, "shared|shared::cta|shared::cluster") ? MARK_SHARED
+                                                                     : MARK_NONE);
+}
+
 // Programs poll with the loads that pass the first-level cache by, so those are volatile too.
 static void describe_access(PtxOperation *op, Value access) {
     bool is_volatile = ptx_has(op, "volatile|relaxed|acquire|release") ||
                        (ptx_is(op, "ld") && ptx_has(op, "cg|cv") && !ptx_has(op, "nc"));
     is_volatile &= !ptx_has(op, "local"); // no other thread can see it
     LLVMSetVolatile(access, is_volatile);
+    ptx_mark_space(op, access);
     LLVMSetAlignment(access, access_size(op));
     if (ptx_has(op, "relaxed|acquire|release"))
         LLVMSetMetadata(access, ir_metadata_kind(op->lowering, ATOMIC_ACCESS_METADATA),

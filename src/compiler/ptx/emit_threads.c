@@ -54,6 +54,7 @@ Value ptx_atomic(PtxOperation *op, CusimAtomicOp how, const PtxType *type, Value
         PTX_RUNTIME(op, "cusim_abi_atomic", op->lowering->i64,
                     number(op, CUSIM_ATOMIC(how, ptx_atomic_type(type), ptx_scope(op), order)),
                     address, operand, as_word(op, expected));
+    ptx_mark_space(op, old);
     return ptx_resize(op, old, type->bits, false);
 }
 

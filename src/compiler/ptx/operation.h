@@ -113,6 +113,9 @@ void ptx_fuse(PtxEmitter *emitter);
 
 // ---- Between emitters ----
 
+// Tells the checker which space the address of a load, a store or an atomic must be in.
+void ptx_mark_space(const PtxOperation *op, Value access);
+
 // After a terminator: what follows goes into a new block, which only a label can lead out of.
 void ptx_continue_after_jump(const PtxOperation *op);
 

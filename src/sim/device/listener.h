@@ -40,7 +40,8 @@ typedef struct Listener {
     void (*host_faulted)(void *address, const Fault *fault);
     void (*error_ignored)(const char *name, const char *meaning);
     void (*error_read)(void);
-    void (*process_ending)(bool abruptly); // by its own wish; abruptly if no destructor has run
+    // By its own wish; abruptly if no destructor has run, or if its status says that it failed.
+    void (*process_ending)(bool abruptly);
 
     // Any thread, under the lock of task.h. Tasks with one non-zero `timeline` follow each other.
     // A task has room for one note, as a launch and a block do, which is the checker's.
@@ -77,8 +78,6 @@ typedef struct Listener {
     void (*launch_ended)(Launch *launch);
     void (*block_began)(Block *block, uint64_t number);
     void (*block_ended)(Block *block);
-    // Its frames leave, or come back to, a stack that other threads have at the same addresses.
-    void (*frames_moved)(Thread *thread, bool are_in_place);
     void (*block_met)(Block *block);                          // at a barrier of all its threads
     void (*thread_arrived)(Thread *thread, uint32_t barrier); // at a numbered barrier
     void (*barrier_filled)(Block *block, uint32_t barrier);   // before its waiters are resumed

@@ -1,6 +1,5 @@
 #include "sim/engine/shared_stack.h"
 
-#include "sim/device/listener.h"
 #include "sim/engine/fiber.h"
 #include "sim/report/report.h"
 
@@ -33,15 +32,7 @@ static size_t bytes_in_use(const Sharer *parked) {
     return (size_t)(parked->fiber.carrier.stack_high - (char *)parked->fiber.saved.stack_pointer);
 }
 
-// An idle carrier still names the thread that it last had.
-static void announce_move(const Carrier *carrier, bool is_in_place) {
-    Thread *thread = carrier->thread;
-    if (thread->carrier == carrier && thread->state != THREAD_EXITED)
-        ANNOUNCE(frames_moved, thread, is_in_place);
-}
-
 static void move_out(Sharer *parked) {
-    announce_move(&parked->fiber.carrier, false);
     size_t size = bytes_in_use(parked);
     if (size > parked->room) {
         parked->frames = report_unless_allocated(realloc(parked->frames, size));
@@ -55,7 +46,6 @@ static void move_out(Sharer *parked) {
 
 static void move_in(const SharedStack *stack, Sharer *parked) {
     Carrier *carrier = &parked->fiber.carrier;
-    announce_move(carrier, true);
     if (parked->frames)
         memcpy(parked->fiber.saved.stack_pointer, parked->frames, bytes_in_use(parked));
     else

@@ -9,6 +9,7 @@
 #include "sim/memory/host_guard.h"
 #include "sim/memory/memory.h"
 #include "sim/queue/task.h"
+#include "sim/report/names.h"
 
 enum {
     // Each level takes a frame of a worker's stack. The default limit on launches comes sooner.
@@ -256,7 +257,7 @@ static void inspect_word(Thread *self, const LaunchRequest *request, uint32_t in
                 "%s passes a pointer to %s memory %s argument %u of %.600s; a child can reach only "
                 "global and constant memory",
                 thread_name(self).text, is_local ? "local" : "shared", is_member ? "within" : "as",
-                index + 1, request->kernel->site.name);
+                index + 1, name_shorten(request->kernel->site.name).text);
     if (is_member)
         ANNOUNCE(suspect_passed, self, word, &finding);
     else if (!finding_is_known(finding.kind, self->site))

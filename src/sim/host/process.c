@@ -25,7 +25,7 @@
 // that leaves a kernel running on purpose.
 static const uint64_t exit_grace_nanoseconds = 2000000000;
 
-static _Atomic bool exiting;
+static _Atomic bool exiting, has_failed;
 static _Atomic pid_t claimant;
 
 static void wait_for_work(void) {
@@ -42,7 +42,13 @@ static void finish_work(void) {
     wait_for_work();
 }
 
+static void note_status(int status, void *unused) {
+    (void)unused;
+    has_failed = status != EXIT_SUCCESS;
+}
+
 static void begin_use(void) {
+    on_exit(note_status, NULL);
     atexit(finish_work);
     monitor_start();
     host_guard_create();
@@ -102,7 +108,7 @@ void process_end_abruptly(void) {
 // The program's own exit handlers and destructors have run by now, and may have waited.
 __attribute__((destructor)) static void set_exit_status(void) {
     if (!device_was_forked())
-        finish_report(false);
+        finish_report(has_failed);
     if (report_saw_error()) {
         fflush(NULL);
         report_end_process(EXIT_FINDING);

@@ -51,16 +51,16 @@ static void take_frame(Chain *chain, const Finding *finding, const SourceFrame *
         chain->calls[chain->count++] = (Call){&frame->site, 0};
 }
 
-static void add_call(Finding *finding, Call call, unsigned omitted) {
+static void add_call(Finding *finding, const char *lead, Call call, unsigned omitted) {
     if (omitted)
-        finding_add(finding, call.site, "called from here, through %u more calls", omitted);
-    else if (call.repeats)
-        finding_add(finding, call.site, "called from here, recursively");
+        finding_add(finding, call.site, "%scalled from here, through %u more calls", lead, omitted);
     else
-        finding_add(finding, call.site, "called from here");
+        finding_add(finding, call.site, "%scalled from here%s", lead,
+                    call.repeats ? ", recursively" : "");
 }
 
-void call_chain_add(Finding *finding, void *const *return_addresses, int count) {
+static void add_chain(Finding *finding, const char *lead, unsigned most,
+                      void *const *return_addresses, int count) {
     Chain chain = {0};
     symbolize_ahead(return_addresses, count);
     for (int i = 0; i < count; i++)
@@ -71,10 +71,20 @@ void call_chain_add(Finding *finding, void *const *return_addresses, int count) 
     if (!chain.count || finding->remark_count + 2 > FINDING_MAX_REMARKS)
         return;
     unsigned room = FINDING_MAX_REMARKS - 1 - finding->remark_count;
+    room = room < most ? room : most;
     unsigned shown = chain.count < room ? chain.count : room;
     for (unsigned i = 0; i + 1 < shown; i++)
-        add_call(finding, chain.calls[i], 0);
-    add_call(finding, chain.calls[chain.count - 1], chain.count - shown);
+        add_call(finding, lead, chain.calls[i], 0);
+    add_call(finding, lead, chain.calls[chain.count - 1], chain.count - shown);
+}
+
+void call_chain_add(Finding *finding, void *const *return_addresses, int count) {
+    add_chain(finding, "", FINDING_MAX_REMARKS, return_addresses, count);
+}
+
+void call_chain_add_other(Finding *finding, void *const *return_addresses, int count) {
+    enum { MOST_NOTES = 3 };
+    add_chain(finding, "that access was ", MOST_NOTES, return_addresses, count);
 }
 
 void call_chain_add_own(Finding *finding) {

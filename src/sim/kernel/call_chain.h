@@ -9,4 +9,7 @@
 void call_chain_add(Finding *finding, void *const *return_addresses, int count);
 void call_chain_add_own(Finding *finding);
 
+// The same, in fewer notes, for the other access of a race.
+void call_chain_add_other(Finding *finding, void *const *return_addresses, int count);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "sim/kernel/lineage.h"
 #include "sim/kernel/thread.h"
+#include "sim/report/names.h"
 #include "sim/report/status_line.h"
 #include "sim/report/symbolize.h"
 
@@ -143,7 +144,7 @@ void running_describe(const Launch *launch, char *text, size_t size) {
     if (devices_are_several())
         snprintf(device, sizeof device, " on device %u", launch->device->number);
     const char *name = launch->kernel->site.name;
-    snprintf(text, size, "%.600s<<<(%u,%u,%u), (%u,%u,%u)%s>>>%s", name ? name : "kernel",
+    snprintf(text, size, "%s<<<(%u,%u,%u), (%u,%u,%u)%s>>>%s", name_shorten(name ?: "kernel").text,
              launch->grid.x, launch->grid.y, launch->grid.z, launch->block.x, launch->block.y,
              launch->block.z, shared, device);
 }

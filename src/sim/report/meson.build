@@ -1,1 +1,1 @@
-sim_sources += files('output.c', 'python_line.c', 'report.c', 'status_line.c', 'symbolize.c')
+sim_sources += files('names.c', 'output.c', 'python_line.c', 'report.c', 'status_line.c', 'symbolize.c')

@@ -71,19 +71,25 @@ static bool lies_beside(const char *path, const char *directory, const char *lan
     return false;
 }
 
-// cusim's headers are known by their neighbours, since programs too have an include/cuda.
-static Origin origin_of(const char *path) {
+bool symbolize_is_system_header(const char *path) {
     static const char *const system_parts[] = {
         "/usr/include/", "/usr/local/include/", "/include/c++/",    "/lib/clang/",
         "/lib/gcc/",     "/include/cccl/",      "/include/thrust/", "/include/cub/"};
+    for (size_t i = 0; i < sizeof system_parts / sizeof *system_parts; i++)
+        if (strstr(path, system_parts[i]))
+            return true;
+    return false;
+}
+
+// cusim's headers are known by their neighbours, since programs too have an include/cuda.
+static Origin origin_of(const char *path) {
     // A sanitizer starts the simulator's threads, so its frames are no more the program's than
     // ours.
     if (lies_beside(path, "/cuda/", "cusim_device") || lies_beside(path, "/cusim/", "abi.h") ||
         strstr(path, "/libsanitizer/"))
         return ORIGIN_CUSIM_HEADER;
-    for (size_t i = 0; i < sizeof system_parts / sizeof *system_parts; i++)
-        if (strstr(path, system_parts[i]))
-            return ORIGIN_SYSTEM_HEADER;
+    if (symbolize_is_system_header(path))
+        return ORIGIN_SYSTEM_HEADER;
     // In a program that nvcc built, NVIDIA's headers have the part of cusim's.
     return lies_beside(path, "/include/", "crt/host_config.h") ? ORIGIN_CUSIM_HEADER
                                                                : ORIGIN_PROGRAM;

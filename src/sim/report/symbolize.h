@@ -5,6 +5,8 @@
 
 #include "cusim/abi.h"
 
+#include <stdbool.h>
+
 typedef enum Origin { ORIGIN_PROGRAM, ORIGIN_SYSTEM_HEADER, ORIGIN_CUSIM_HEADER } Origin;
 
 typedef struct SourceFrame {
@@ -12,6 +14,8 @@ typedef struct SourceFrame {
     Origin origin;
     const struct SourceFrame *inlined_into;
 } SourceFrame;
+
+bool symbolize_is_system_header(const char *path);
 
 // Looks up many return addresses with one run of addr2line, so that the calls below need none.
 void symbolize_ahead(void *const *return_addresses, int count);

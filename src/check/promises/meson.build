@@ -1,0 +1,1 @@
+check_sources += files('aliasing.c', 'cached.c', 'escapes.c', 'footprints.c')
