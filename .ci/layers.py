@@ -35,6 +35,7 @@ ORDERS = {
         src/check/promises
         src/check/screen
         src/check
+        src/profile
         src/cudart
         src/capi src/nvml src/driver src/nvrtc
         src/libs
@@ -46,6 +47,7 @@ ORDERS = {
         src/compiler/ir
         src/compiler/cuda src/compiler/ptx src/compiler/threads
         src/compiler/checked_form src/compiler/loops_form
+        src/compiler/counting_form
         src/compiler/object
         src/compiler
     """,
@@ -57,7 +59,7 @@ ORDERS = {
         tools/image tools/support
         tools/build
         tools/diff/recorder
-        tools/diff
+        tools/diff tools/profile
         tools/cusim
     """,
     # These two become part of users' programs, which see only what the runtime exports.

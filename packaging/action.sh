@@ -20,6 +20,12 @@ inputs_check() {
         input_refuse toolkit "$INPUT_TOOLKIT" 'true or false'
     [[ -z $INPUT_SUPPRESSIONS || -f $INPUT_SUPPRESSIONS ]] ||
         input_refuse suppressions "$INPUT_SUPPRESSIONS" 'the name of a file'
+    [[ -z $INPUT_BASELINE || -f $INPUT_BASELINE ]] ||
+        input_refuse baseline "$INPUT_BASELINE" 'the name of a file'
+    [[ $INPUT_TOLERANCE =~ ^[0-9]+(\.[0-9]+)?%?$ ]] ||
+        input_refuse tolerance "$INPUT_TOLERANCE" 'a percentage, such as 0 or 2.5'
+    xargs true <<<"$INPUT_PROFILE" 2>/dev/null ||
+        input_refuse profile "$INPUT_PROFILE" 'words whose quotes are closed'
 }
 
 needs_of_action() {
@@ -51,6 +57,14 @@ toolkit_export() {
     printf '%s\n' "${PATH%%:*}" >>"$GITHUB_PATH"
 }
 
+# xargs minds quotes, and expands nothing.
+profile_run() {
+    local words
+    mapfile -td '' words < <(xargs printf '%s\0' <<<"$INPUT_PROFILE")
+    CUSIM_BASELINE=$INPUT_BASELINE CUSIM_TOLERANCE=$INPUT_TOLERANCE \
+        "$prefix/bin/cusim" profile "${words[@]}"
+}
+
 inputs_check
 build_locked cusim_install
 printf '%s\n' "$prefix/bin" >>"$GITHUB_PATH"
@@ -60,4 +74,9 @@ variable_export PKG_CONFIG_PATH "$prefix/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_C
 # Tests run in directories of their own.
 [[ -z $INPUT_SUPPRESSIONS ]] ||
     variable_export CUSIM_SUPPRESSIONS "$(realpath -- "$INPUT_SUPPRESSIONS")"
+if [[ -n $INPUT_BASELINE ]]; then
+    variable_export CUSIM_BASELINE "$(realpath -- "$INPUT_BASELINE")"
+    variable_export CUSIM_TOLERANCE "$INPUT_TOLERANCE"
+fi
 echo "::add-matcher::$root/packaging/findings-matcher.json"
+[[ -z $INPUT_PROFILE ]] || profile_run

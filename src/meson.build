@@ -4,6 +4,7 @@ subdir('settings')
 subdir('intrinsics')
 subdir('sim')
 subdir('check')
+subdir('profile')
 subdir('cudart')
 subdir('nvml')
 subdir('capi')
@@ -23,7 +24,8 @@ common_dep = declare_dependency(
 
 # Unit tests link this archive, so that they can reach what the shared library hides.
 runtime_archive = static_library('cusim-runtime',
-  intrinsics_sources, sim_sources, check_sources, cudart_sources, nvml_sources, capi_sources,
+  intrinsics_sources, sim_sources, check_sources, profile_sources, cudart_sources, nvml_sources,
+  capi_sources,
   c_args: runtime_c_args, dependencies: common_dep, pic: true)
 runtime_internals = declare_dependency(link_whole: runtime_archive, dependencies: common_dep)
 

@@ -4,7 +4,9 @@ elfutils = [cc.find_library('dw', has_headers: 'elfutils/libdw.h', required: com
 # Fat binaries are compressed with these, of libzstd-dev and liblz4-dev.
 compressors = [cc.find_library('zstd', has_headers: 'zstd.h', required: compiler_wanted),
                cc.find_library('lz4', has_headers: 'lz4.h', required: compiler_wanted)]
-foreach library : elfutils + compressors
+# cusim profile reads and writes JSON with this, of libjansson-dev.
+jansson = cc.find_library('jansson', has_headers: 'jansson.h', required: compiler_wanted)
+foreach library : elfutils + compressors + [jansson]
   have_compiler = have_compiler and library.found()
 endforeach
 if not have_compiler
@@ -60,6 +62,7 @@ subdir('support')
 subdir('image')
 subdir('build')
 subdir('diff')
+subdir('profile')
 
 # It links neither LLVM nor the runtime, so that it starts at once. Its folder has no meson.build,
 # since in the build tree that path is the executable.
@@ -67,11 +70,12 @@ cusim_command = executable('cusim',
   configure_file(output: 'configuration.h', configuration: configuration),
   files(
     'cusim/command_cc.c', 'cusim/command_diff.c', 'cusim/command_doctor.c', 'cusim/command_env.c',
-    'cusim/command_gdb.c', 'cusim/command_run.c', 'cusim/debugger.c', 'cusim/foreign.c',
+    'cusim/command_gdb.c', 'cusim/command_profile.c',
+    'cusim/command_run.c', 'cusim/debugger.c', 'cusim/foreign.c',
     'cusim/jit.c', 'cusim/main.c', 'cusim/program.c', 'cusim/python.c', 'cusim/replay.c',
     'cusim/run_options.c', 'cusim/schedules.c', 'cusim/supervisor.c'),
-  support_sources, image_sources, build_sources, diff_sources,
-  dependencies: [common_dep, elfutils, compressors], install: true)
+  support_sources, image_sources, build_sources, diff_sources, profile_report_sources,
+  dependencies: [common_dep, elfutils, compressors, jansson], install: true)
 
 subdir('cuda')
 

@@ -1,1 +1,1 @@
-abi_sources = files('image_format.c', 'ledger.c', 'nvrtc_library.c', 'tensor_map.c', 'vectors.c')
+abi_sources = files('image_format.c', 'ledger.c', 'nvrtc_library.c', 'request.c', 'tensor_map.c', 'vectors.c')

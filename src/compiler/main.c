@@ -53,6 +53,8 @@ static bool parse_arguments(int count, char **words, Arguments *arguments) {
         {"checked", no_argument, NULL, 'c'},
         {"screened", no_argument, NULL, 'S'},
         {"nans", no_argument, NULL, 'N'},
+        {"count-threads", no_argument, NULL, 'T'},
+        {"count-gangs", no_argument, NULL, 'g'},
         {"passes", required_argument, NULL, 'P'},
         {0},
     };
@@ -78,6 +80,7 @@ static bool parse_arguments(int count, char **words, Arguments *arguments) {
         revival->checked |= flag == 'c';
         options->screened |= flag == 'S';
         options->nans |= flag == 'N';
+        options->counted |= flag == 'T' || flag == 'g';
         options->all_forms |= flag == 'A';
         options->image |= flag == 'i';
         options->debug |= flag == 'G';
@@ -88,7 +91,7 @@ static bool parse_arguments(int count, char **words, Arguments *arguments) {
         options->fast_roots |= flag == 'R';
         options->libdevice = flag == 'L' ? optarg : options->libdevice;
         options->unchecked |= flag == 'u';
-        options->no_loops |= flag == 'l';
+        options->no_loops |= flag == 'l' || flag == 'T';
         options->quick |= flag == 'Q';
         options->flush_subnormals |= flag == 'z';
     }

@@ -35,6 +35,7 @@ subdir('ptx')
 subdir('threads')
 subdir('checked_form')
 subdir('loops_form')
+subdir('counting_form')
 subdir('object')
 
 # The part of cusim-lower that is fuzzed.

@@ -220,7 +220,7 @@ const OptionRow option_rows[] = {
      OPTION_NEEDS_CHECK | OPTION_SHAPES_FINDINGS},
     {"kernel", "CUSIM_KERNEL", "REGEX", "a POSIX extended regular expression",
      "report only on kernels whose name matches", parse_kernel,
-     OPTION_NEEDS_CHECK | OPTION_SHAPES_FINDINGS},
+     OPTION_NEEDS_CHECK | OPTION_SHAPES_FINDINGS | OPTION_NARROWS_PROFILE},
     {"suppressions", "CUSIM_SUPPRESSIONS", "FILE", "the name of a file",
      "leave out the findings that FILE lists", parse_suppressions,
      OPTION_NEEDS_CHECK | OPTION_SHAPES_FINDINGS},
@@ -242,6 +242,7 @@ const OptionRow *options_read(Options *options) {
             return &option_rows[i];
     }
     options->nans &= options->check;
+    options->profile = options->check ? NULL : getenv(OPTIONS_PROFILE);
     options->seeded |= options->check || options->focused;
     return NULL;
 }

@@ -17,6 +17,9 @@
 // Set by `cusim gdb`, whose gdb has the extension.
 #define OPTIONS_GDB_IS_EXTENDED "CUSIM_INTERNAL_GDB_IS_EXTENDED"
 
+// `cusim profile` names in this the directory for abi/sheet_format.h.
+#define OPTIONS_PROFILE "CUSIM_INTERNAL_PROFILE"
+
 typedef enum EngineChoice { ENGINE_AUTO, ENGINE_THREADS, ENGINE_FIBERS, ENGINE_LOOPS } EngineChoice;
 
 typedef struct Options {
@@ -32,8 +35,8 @@ typedef struct Options {
     bool verbose;
     bool pageable_memory;
     bool check, nans;
-    uint64_t only;                             // a set of kinds; 0: all
-    const char *kernel, *suppressions, *sarif; // within the environment, or null
+    uint64_t only;                                       // a set of kinds; 0: all
+    const char *kernel, *suppressions, *sarif, *profile; // within the environment, or null
     unsigned max_findings;
     char hint[768]; // after a bad value: "; " and what is wrong with it, or empty
 } Options;
@@ -42,6 +45,7 @@ enum {
     OPTION_NEEDS_CHECK = 1,
     OPTION_SHAPES_FINDINGS = 2, // so a command that is to show one again repeats it
     OPTION_SHAPES_RUN = 4,
+    OPTION_NARROWS_PROFILE = 8, // and there it needs no check
 };
 
 typedef struct OptionRow {

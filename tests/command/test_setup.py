@@ -35,7 +35,8 @@ echo "ninja $3" >>"$MACHINE/log"; echo chatter
 mkdir -p "$2/tools" && cp "$MACHINE/product" "$2/tools/cusim" && : >"$2/marker" """
 
 BESIDES_LLVM = (
-    "meson ninja-build g++ binutils libdw-dev libzstd-dev liblz4-dev libkissfft-dev libopenblas-dev"
+    "meson ninja-build g++ binutils libdw-dev libzstd-dev liblz4-dev libjansson-dev"
+    " libkissfft-dev libopenblas-dev"
 )
 COMMAND_PACKAGES = f"clang-19 llvm-19-dev {BESIDES_LLVM}"
 INSTALL = "apt-get install --no-install-recommends"
@@ -63,6 +64,7 @@ class Machine(CommandCase):
         self.write("packages/libdw-dev/libdw.h", "")
         self.write("packages/libzstd-dev/zstd.h", "")
         self.write("packages/liblz4-dev/lz4.h", "")
+        self.write("packages/libjansson-dev/jansson.h", "")
         self.write("packages/libkissfft-dev/kissfft.hh", "")
         self.write("packages/libopenblas-dev/openblas_config.h", "")
         self.script("packages/binutils/addr2line", "")

@@ -12,7 +12,7 @@ from support import ROOT, cusim
 class Action(Case):
     def test_bad_inputs_are_refused_as_text(self):
         text = "$(>made) `>made` '\"\n::error::x"
-        for name in ("check", "toolkit", "suppressions"):
+        for name in ("check", "toolkit", "suppressions", "baseline", "tolerance", "profile"):
             with self.subTest(name):
                 done = self.run_action(ROOT, {name: text})
                 self.assertEqual((done.returncode, done.stdout), (1, ""))

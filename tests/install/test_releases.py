@@ -62,6 +62,18 @@ class Releases(Case):
         done = self.run_action(clone, {"toolkit": "false"}, CUSIM_BUILD_DIR=clone / "build")
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertCountEqual(self.environment_after_action(), ["PATH", "PKG_CONFIG_PATH"])
+        shutil.copy(clone / "examples/rows.cu", self.scratch / "$(>made) rows.cu")
+        kernel = '{"name": "direct", "lines": [{"sectors": 60000}]}'
+        baseline = self.write("old.json", f'{{"version": 1, "kernels": [{kernel}]}}')
+        for tolerance, status in [("10", 0), ("9", 1)]:
+            inputs = {
+                "profile": "'$(>made) rows.cu'",
+                "baseline": "old.json",
+                "tolerance": tolerance,
+            }
+            done = self.run_action(clone, inputs, CUSIM_BUILD_DIR=clone / "build")
+            self.assertEqual(done.returncode, status, done.stderr)
+        self.assertEqual(self.environment_after_action()["CUSIM_BASELINE"], str(baseline))
         shutil.copy(clone / "examples/race.cu", self.scratch)
         shutil.rmtree(clone)
 

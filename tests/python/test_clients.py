@@ -4,6 +4,7 @@ CUSIM_TEST_PYTHON names another Python that has them, and CUSIM_TEST_TORCH one o
 that has a PyTorch for the CPU.
 """
 
+import json
 import os
 import platform
 import shutil
@@ -127,6 +128,14 @@ class Numba(Client):
         self.assertRegex(
             report, r"{}:{}: note: in \S*add_right".format(*place("numba_kernels.py", "launch"))
         )
+
+    def test_a_profile_names_python_lines(self):
+        program, output = support.ROOT / "examples/blur.py", self.scratch / "profile.json"
+        done = support.cusim("profile", "--json", output, self.python, "--", program, timeout=600)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        (kernel,) = json.loads(output.read_text())["kernels"]
+        (line,) = (each for each in kernel["lines"] if each["line"] == 13)
+        self.assertEqual((line["sectors"], line["wavefronts"]), (1024, 256))
 
     def test_the_manual_shows_the_real_finding(self):
         done = support.cusim("check", self.python, "--", "examples/blur.py", cwd=support.ROOT)

@@ -58,12 +58,11 @@ static const char *options_of(const char *verb) {
                                         : "--reference --ulp --rtol --atol --type --ignore --list";
 }
 
-static void set_option(DiffRequest *request, const char *option, const char *value) {
+static void set_option(void *context, const char *option, const char *value) {
+    DiffRequest *request = context;
     if (!text_among(option, options_of(request->verb)))
         fail(EXIT_USAGE, "%s is not an option of cusim diff%s%s; see cusim diff --help", option,
              *request->verb ? " " : "", request->verb);
-    if (!value || !*value)
-        fail(EXIT_USAGE, "%s needs a value", option);
     if (text_equal(option, "--reference"))
         request->reference = value;
     else if (text_equal(option, "-o"))
@@ -78,43 +77,19 @@ static void set_option(DiffRequest *request, const char *option, const char *val
 
 static DiffRequest parse(Words arguments) {
     DiffRequest request = {.verb = ""};
-    size_t i = 0;
-    if (arguments.count && text_among(arguments.items[0], "record bundle"))
-        request.verb = arguments.items[i++];
-    Words options = text_split(text_format("%s --name -o", options_of("")), ' '), rest = {0};
-    for (; i < arguments.count && !text_equal(arguments.items[i], "--"); i++) {
-        const char *word = arguments.items[i], *equals = strchrnul(word, '='), *attached = NULL;
-        const char *option = text_slice(word, equals);
-        if (words_contain(options, option)) {
-            set_option(&request, option, *equals ? equals + 1 : arguments.items[++i]);
-            continue;
-        }
-        const char *hint = text_suggest(option, options);
-        if (text_starts_with(word, "--") && *hint && !flag_find(word, &attached))
-            fail(EXIT_USAGE, "unknown option '%s'%s", option, hint);
-        words_extend(&rest, flag_take(arguments, &i));
+    if (arguments.count && text_among(arguments.items[0], "record bundle")) {
+        request.verb = arguments.items[0];
+        arguments = words_of(arguments.items + 1);
     }
-    if (i < arguments.count)
-        words_add_all(&rest, arguments.items + i);
-    request.run = run_options_parse(rest);
+    Words options = text_split(text_format("%s --name -o", options_of("")), ' ');
+    request.run = run_options_parse(run_options_take_own(arguments, options, set_option, &request));
     return request;
 }
 
-// Checked before any work, so that a slip loses neither time nor a file.
 static void require_writable(const char *path, const Subject *subject, const char *reference) {
-    struct stat status;
-    for (size_t i = 0; i < subject->files.count; i++)
-        if (file_is_same(path, subject->files.items[i]))
-            fail(EXIT_USAGE, "the output %s would overwrite a source of the program", path);
     if (reference && file_is_same(path, reference))
         fail(EXIT_USAGE, "the output %s would overwrite the reference", path);
-    if (file_exists(path) && request_is_input(path))
-        fail(EXIT_USAGE, "the output %s would overwrite a source or an object", path);
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        fail(EXIT_USAGE, "the output %s is not a regular file", path);
-    if (access(path_directory(path), W_OK) != 0)
-        fail(EXIT_USAGE, "cannot write %s: %s is not a directory that can be written to", path,
-             path_directory(path));
+    output_require_writable(path, subject->files);
 }
 
 static Reference choose_reference(const char *name, const char *version) {

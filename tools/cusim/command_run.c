@@ -48,9 +48,7 @@ static int run_once(const Program *program, const Options *options) {
     Ending ending = supervisor_wait(&supervisor);
     if (ending.signal)
         supervisor_die_of(ending.signal);
-    if (ending.reporter)
-        fprintf(stderr, "cusim: a process of %s reported an error, so the status is %d\n",
-                text_quote(ending.reporter), ending.status);
+    supervisor_name_reporter(ending);
     return supervisor_require_match(options, ending.kernel_matched, ending.status);
 }
 

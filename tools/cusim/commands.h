@@ -10,6 +10,7 @@ int command_env(Words arguments);
 int command_doctor(Words arguments);
 int command_diff(Words arguments);
 int command_gdb(Words arguments);
+int command_profile(Words arguments);
 int command_run(Words arguments);
 
 #endif

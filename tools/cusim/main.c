@@ -17,6 +17,7 @@ static const struct {
     {"run", command_run, "run an executable, or build sources and run them"},
     {"check", command_check, "the same, looking for every kind of bug"},
     {"gdb", command_gdb, "the same under gdb"},
+    {"profile", command_profile, "the same, counting what each line would cost a GPU"},
     {"diff", command_diff, "compare cusim's results with those of nvcc's build"},
     {"cc", command_cc, "compile and link, as nvcc does"},
     {"env", command_env, "print the exports that make build tools take cusim for the CUDA toolkit"},
@@ -27,8 +28,10 @@ static const struct {
 static const struct {
     const char *name, *help;
 } variables[] = {
+    {"CUSIM_BASELINE", "the file that cusim profile compares with"},
     {"CUSIM_CACHE_DIR", "where built programs are kept (default: ~/.cache/cusim)"},
     {"CUSIM_GDB", "the gdb to use"},
+    {"CUSIM_TOLERANCE", "the percentage by which its counts may grow"},
 };
 
 static void print_help(void) {

@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { MAX_SCHEDULES = 1000000 };
 
@@ -25,10 +27,15 @@ static Words choices_of(const OptionRow *row) {
     return choices;
 }
 
+static bool needs_check_here(const OptionRow *row) {
+    return row->traits & OPTION_NEEDS_CHECK &&
+           !(row->traits & OPTION_NARROWS_PROFILE && getenv(OPTIONS_PROFILE));
+}
+
 // The heading comes before the first row, if there is one.
-static void print_rows(const char *heading, unsigned needs_check, const char *omitted) {
+static void print_rows(const char *heading, bool needs_check, const char *omitted) {
     for (const OptionRow *row = option_rows; row < option_rows + option_row_count; row++) {
-        if ((row->traits & OPTION_NEEDS_CHECK) != needs_check || text_among(row->flag, omitted))
+        if (needs_check_here(row) != needs_check || text_among(row->flag, omitted))
             continue;
         fputs(heading, stdout);
         heading = "";
@@ -41,11 +48,12 @@ static void print_rows(const char *heading, unsigned needs_check, const char *om
 }
 
 void run_options_print(const char *omitted) {
-    print_rows("", 0, omitted);
+    print_rows("", false, omitted);
     if (!text_among("schedules", omitted))
         printf("  %-22s %s\n", "--schedules N",
                "try N seeds; name those that fail or change the output");
-    print_rows("\nOptions of checked runs:\n", OPTION_NEEDS_CHECK, omitted);
+    if (!getenv(OPTIONS_PROFILE))
+        print_rows("\nOptions of checked runs:\n", true, omitted);
 }
 
 // Null for a word that is no option. Exits for a near miss of one, unless nvcc knows it.
@@ -126,7 +134,7 @@ RunRequest run_options_parse(Words arguments) {
             if (text_equal(row->flag, "suppressions") && suppression_files++)
                 fail(EXIT_USAGE, "--suppressions takes one file; put all the rules in it");
             set_option(row, equals ? equals + 1 : row->placeholder ? arguments.items[++i] : "1");
-            needs_check = row->traits & OPTION_NEEDS_CHECK ? row : needs_check;
+            needs_check = needs_check_here(row) ? row : needs_check;
             continue;
         }
         if (*word != '-' && target->count && !file_exists(word) && !request_is_input(word))
@@ -135,4 +143,43 @@ RunRequest run_options_parse(Words arguments) {
     }
     read_options(&request.options, needs_check);
     return request;
+}
+
+Words run_options_take_own(Words arguments, Words options,
+                           void (*set)(void *context, const char *option, const char *value),
+                           void *context) {
+    Words rest = {0};
+    size_t i = 0;
+    for (; i < arguments.count && !text_equal(arguments.items[i], "--"); i++) {
+        const char *word = arguments.items[i], *equals = strchrnul(word, '='), *attached = NULL;
+        const char *option = text_slice(word, equals);
+        if (words_contain(options, option)) {
+            const char *value = *equals ? equals + 1 : arguments.items[++i];
+            if (!value || !*value)
+                fail(EXIT_USAGE, "%s needs a value", option);
+            set(context, option, value);
+            continue;
+        }
+        const char *hint = text_suggest(option, options);
+        if (text_starts_with(word, "--") && *hint && !flag_find(word, &attached))
+            fail(EXIT_USAGE, "unknown option '%s'%s", option, hint);
+        words_extend(&rest, flag_take(arguments, &i));
+    }
+    if (i < arguments.count)
+        words_add_all(&rest, arguments.items + i);
+    return rest;
+}
+
+void output_require_writable(const char *path, Words sources) {
+    struct stat status;
+    for (size_t i = 0; i < sources.count; i++)
+        if (file_is_same(path, sources.items[i]))
+            fail(EXIT_USAGE, "the output %s would overwrite a source of the program", path);
+    if (file_exists(path) && (request_is_input(path) || text_ends_with(path, ".py")))
+        fail(EXIT_USAGE, "the output %s would overwrite a source or an object", path);
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        fail(EXIT_USAGE, "the output %s is not a regular file", path);
+    if (access(path_directory(path), W_OK) != 0)
+        fail(EXIT_USAGE, "cannot write %s: %s is not a directory that can be written to", path,
+             path_directory(path));
 }

@@ -15,6 +15,15 @@ typedef struct RunRequest {
 // Sets the options' variables, and sorts the other words. Exits if any is bad.
 RunRequest run_options_parse(Words arguments);
 
+// Gives `set` each of a command's own options, which all take a value, and returns the other words.
+Words run_options_take_own(Words arguments, Words options,
+                           void (*set)(void *context, const char *option, const char *value),
+                           void *context);
+
+// For a file that an option names. Checked before any work, so that a slip loses neither time nor
+// a file.
+void output_require_writable(const char *path, Words sources);
+
 // For --help. `omitted` names flags without their dashes, separated by spaces.
 void run_options_print(const char *omitted);
 

@@ -165,6 +165,12 @@ Ending supervisor_wait(Supervisor *supervisor) {
     return ending;
 }
 
+void supervisor_name_reporter(Ending ending) {
+    if (ending.reporter)
+        fprintf(stderr, "cusim: a process of %s reported an error, so the status is %d\n",
+                text_quote(ending.reporter), ending.status);
+}
+
 void supervisor_die_of(int signal) {
     prctl(PR_SET_DUMPABLE, 0); // the core file is the program's
     raise_unblocked(signal);

@@ -29,6 +29,7 @@ typedef struct Ending {
 Supervisor supervisor_fork(Relay relay);
 Ending supervisor_wait(Supervisor *supervisor);
 
+void supervisor_name_reporter(Ending ending);
 _Noreturn void supervisor_die_of(int signal);
 
 // The command's status, given the program's. It is an error if --kernel was never matched.

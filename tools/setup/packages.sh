@@ -55,6 +55,7 @@ needs_of_command() {
     need libdw-dev c++ -E -include elfutils/libdw.h -x c /dev/null
     need libzstd-dev c++ -E -include zstd.h -x c /dev/null
     need liblz4-dev c++ -E -include lz4.h -x c /dev/null
+    need libjansson-dev c++ -E -include jansson.h -x c /dev/null
     need libkissfft-dev c++ -E -include kissfft/kissfft.hh -x c++ /dev/null
     need libopenblas-dev c++ -E -include openblas_config.h -x c /dev/null
 }

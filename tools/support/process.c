@@ -63,6 +63,11 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
+void scratch_forget(void) {
+    scratch = scratch_alias = NULL;
+    handle_ending_signals(SIG_DFL);
+}
+
 void scratch_remove(void) {
     if (!scratch)
         return;
@@ -71,8 +76,7 @@ void scratch_remove(void) {
         if (children[i])
             reap(children[i]);
     nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    scratch = scratch_alias = NULL;
-    handle_ending_signals(SIG_DFL);
+    scratch_forget();
     if (caught_signal)
         raise(caught_signal);
 }

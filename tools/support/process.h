@@ -14,6 +14,8 @@ bool scratch_holds(const char *path);
 void scratch_name_plainly(void);
 // For use before exec; exit does it unasked.
 void scratch_remove(void);
+// For a child of fork, which is to leave the directory to its parent.
+void scratch_forget(void);
 
 // From now on, print each command before running it.
 void process_echo_commands(void);

@@ -4,9 +4,11 @@
 #include "settings/suppressions.h"
 
 #include <regex.h>
+#include <stdatomic.h>
 
 static uint64_t only_kinds;
-static bool has_kernel_pattern, kernel_matched;
+static bool has_kernel_pattern;
+static atomic_bool kernel_matched;
 static regex_t kernel_pattern;
 static Suppressions suppressions;
 
@@ -14,15 +16,18 @@ void filter_start(const Options *options) {
     only_kinds = options->only;
     has_kernel_pattern =
         options->kernel && regcomp(&kernel_pattern, options->kernel, OPTIONS_REGEX_FLAGS) == 0;
-    if (options->suppressions && !suppressions_read(&suppressions, options->suppressions))
+    if (options->check && options->suppressions &&
+        !suppressions_read(&suppressions, options->suppressions))
         report_fatal(EXIT_USAGE, "%s", suppressions.problem);
 }
 
-void filter_note_launch(const char *kernel) {
-    if (!has_kernel_pattern || kernel_matched || regexec(&kernel_pattern, kernel, 0, NULL, 0))
-        return;
-    kernel_matched = true;
-    ledger_add(LEDGER_KERNEL_MATCHED);
+bool filter_note_launch(const char *kernel) {
+    if (!has_kernel_pattern)
+        return true;
+    bool matches = regexec(&kernel_pattern, kernel, 0, NULL, 0) == 0;
+    if (matches && !atomic_exchange(&kernel_matched, true))
+        ledger_add(LEDGER_KERNEL_MATCHED);
+    return matches;
 }
 
 // This may be one test of many, and another may launch the kernel. Only the command, which sees

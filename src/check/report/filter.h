@@ -11,8 +11,8 @@ void filter_start(const Options *options);
 // Both of the key's sites must be given, with a null file if need be.
 bool filter_rules_out(FindingKey key);
 
-// The second warns if --kernel matched none of the kernels that the first was given.
-void filter_note_launch(const char *kernel);
+// The first says whether --kernel lets the kernel through. The second warns if it let none.
+bool filter_note_launch(const char *kernel);
 void filter_finish(void);
 
 #endif

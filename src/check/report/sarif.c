@@ -1,29 +1,16 @@
 #include "check/report/sarif.h"
 
+#include "base/remark.h"
+#include "base/utf8.h"
+
 #include <inttypes.h>
 #include <string.h>
-
-// The length of the character at `text`, or 0 if its bytes are not well-formed UTF-8.
-static int character_length(const unsigned char *text) {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (*text < 0x80)
-        return 1;
-    int length = *text < 0xc0 ? 0 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : *text < 0xf8 ? 4 : 0;
-    uint32_t code = *text & (0x7fu >> length);
-    for (int i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3f);
-    }
-    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code < smallest[length] || code > 0x10ffff || is_surrogate ? 0 : length;
-}
 
 // In a message, SARIF takes {0} for a placeholder and [a](b) for a link.
 static void write_string(FILE *stream, const char *text, bool is_message) {
     fputc('"', stream);
     for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        int length = character_length(at);
+        int length = utf8_character_length(at);
         if (!length)
             fputs("\\ufffd", stream);
         else if (*at == '"' || *at == '\\')
@@ -64,7 +51,7 @@ static void write_place(FILE *stream, const CusimSite *site, const SarifPaths *p
     fputs(*path == '/' ? "\"}" : "\", \"uriBaseId\": \"SRCROOT\"}", stream);
     fprintf(stream, ", \"region\": {\"startLine\": %u", site->line ? site->line : 1);
     if (site->line && site->column)
-        fprintf(stream, ", \"startColumn\": %u", report_column_in_characters(site));
+        fprintf(stream, ", \"startColumn\": %u", remark_column_in_characters(site));
     fputs("}}", stream);
 }
 

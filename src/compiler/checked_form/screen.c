@@ -93,12 +93,6 @@ static void rewrite_store(Lowering *lowering, Value call) {
     ir_replace(call, NULL);
 }
 
-static unsigned size_of_atomic(CusimAtomicType type) {
-    if (type <= CUSIM_TYPE_U64)
-        return 1U << type / 2;
-    return type == CUSIM_TYPE_F16 || type == CUSIM_TYPE_BF16 ? 2 : type == CUSIM_TYPE_F64 ? 8 : 4;
-}
-
 static void rewrite_atomic(Lowering *lowering, Value call) {
     enum { HOW = SIDE, OPERAND, EXPECTED, TAINT };
     Value record = LLVMGetOperand(call, RECORD), how = LLVMGetOperand(call, HOW);

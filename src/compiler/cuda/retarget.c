@@ -22,7 +22,18 @@ static void pass_structs_in_place(Value function_or_call, unsigned argument_coun
         ir_remove_attribute(function_or_call, index, "byval");
 }
 
+static void remember_restricted(Value function) {
+    LLVMAttributeRef mark =
+        LLVMCreateStringAttribute(LLVMGetTypeContext(LLVMTypeOf(function)), RESTRICT_ATTRIBUTE,
+                                  sizeof RESTRICT_ATTRIBUTE - 1, "", 0);
+    for (unsigned index = 1; index <= LLVMCountParams(function); index++)
+        if (ir_attribute(function, index, "noalias"))
+            LLVMAddAttributeAtIndex(function, index, mark);
+}
+
 static void retarget_function(Value function, bool is_kernel) {
+    if (is_kernel)
+        remember_restricted(function);
     LLVMSetFunctionCallConv(function, LLVMCCallConv);
     ir_remove_string_attribute(function, "target-cpu");
     ir_remove_string_attribute(function, "target-features");

@@ -38,3 +38,9 @@ bool is_partial_barrier(Value call) {
              LLVMIsNull(LLVMGetOperand(call, BARRIER_THREADS)) &&
              constant_operand(call, BARRIER_OP) != CUSIM_BARRIER_ARRIVE);
 }
+
+unsigned size_of_atomic(CusimAtomicType type) {
+    if (type <= CUSIM_TYPE_U64)
+        return 1U << type / 2;
+    return type == CUSIM_TYPE_F16 || type == CUSIM_TYPE_BF16 ? 2 : type == CUSIM_TYPE_F64 ? 8 : 4;
+}

@@ -76,4 +76,6 @@ bool abi_call_plays(Value function_or_call, Role role);
 // Whether it is a numbered barrier that may be other than number 0 for the whole block.
 bool is_partial_barrier(Value call);
 
+unsigned size_of_atomic(CusimAtomicType type);
+
 #endif

@@ -34,6 +34,7 @@ typedef struct LoweringOptions {
     bool defers_all;       // for tests: leave all that can be
     bool revived;          // this is that time; see object/kept.h
     bool screened;         // with that, make the loops form from the checked one
+    bool counted;          // with that, make the counting form
     bool sanitized;        // with that, in place of the host code
     bool from_ptx;         // see ptx/module.h
     bool quick;            // with that, spend no time on making the code fast
@@ -65,8 +66,9 @@ typedef struct Lowering {
     List loops_candidates; // see loops_form/form.c
     Value kept_code;       // or null; see object/keep.c
     List kept_kernels;
-    List imports; // see object/revive.c
-    Map strings;  // of the device module, by their uniqued metadata
+    List counted_kernels; // see counting_form/form.c
+    List imports;         // see object/revive.c
+    Map strings;          // of the device module, by their uniqued metadata
     unsigned error_count;
 } Lowering;
 
@@ -91,6 +93,9 @@ void describe_copies(Lowering *lowering, Value variable, Value record);
 
 // Annotates a __managed__ variable, which the host may name in another file or in none.
 #define MANAGED_MARK "cusim.managed"
+
+// A string attribute of each parameter that was __restrict__.
+#define RESTRICT_ATTRIBUTE "cusim-restrict"
 
 // Marks a volatile load or store that stands for an atomic one.
 #define ATOMIC_ACCESS_METADATA "cusim.atomic"

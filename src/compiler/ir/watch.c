@@ -9,6 +9,12 @@ static Value limit_effects(const Lowering *lowering, Value call, unsigned effect
     return call;
 }
 
+Value visit_build(Lowering *lowering, uint32_t tally, Value way) {
+    return limit_effects(
+        lowering, IR_CALL(lowering, VISIT_MARK, lowering->void_type, ir_i32(lowering, tally), way),
+        USES_OWN_MEMORY);
+}
+
 Value watch_build(Lowering *lowering, const char *mark, Value base, Value address, Value detail) {
     return limit_effects(
         lowering,

@@ -9,6 +9,11 @@
 #define SCREEN_WATCH_MARK WATCH_MARK "cusim_check_gang"
 enum { WATCH_BASE, WATCH_ADDRESS, WATCH_DETAIL };
 
+// Stands for a Visits of abi/counting_abi.h. The way is the i1 by which the thread leaves its
+// block.
+#define VISIT_MARK "cusim.visit"
+enum { VISIT_TALLY, VISIT_WAY };
+
 // Gives up the launch's trial, if its one operand is true.
 #define DOUBT_MARK "cusim.doubt"
 // The same, but only in a kernel whose results depend on order: a thread may lose its turn here.
@@ -20,6 +25,7 @@ enum { WATCH_BASE, WATCH_ADDRESS, WATCH_DETAIL };
 
 // The optimiser keeps each mark, and moves no store of the watched bytes across it.
 Value watch_build(Lowering *lowering, const char *mark, Value base, Value address, Value detail);
+Value visit_build(Lowering *lowering, uint32_t tally, Value way);
 void doubt_build(Lowering *lowering, Value condition);
 void doubt_build_of_order(Lowering *lowering, Value condition);
 // Replaces a call by a doubt whenever it is reached.

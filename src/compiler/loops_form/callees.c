@@ -15,7 +15,8 @@ static Role role_by_name(Value callee) {
         return ROLE_STEP;
     if (ir_name_is(callee, GUARD_MARK))
         return ROLE_GUARD;
-    if (ir_name_starts(callee, WATCH_MARK) || ir_name_starts(callee, DOUBT_MARK))
+    if (ir_name_starts(callee, WATCH_MARK) || ir_name_is(callee, VISIT_MARK) ||
+        ir_name_starts(callee, DOUBT_MARK))
         return ROLE_WATCH;
     for (size_t i = 0; i < COUNT_OF(hints); i++)
         if (ir_name_starts(callee, hints[i]))

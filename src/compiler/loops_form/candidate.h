@@ -98,6 +98,10 @@ void screen_survey(Candidate *candidate);
 // watches.c: makes a mark into a call for one lane of the gang whose first rank is given.
 void watch_for_lane(Lowering *lowering, Value mark, Value desk, Value lane, Value rank);
 
+// counts.c: for the counting form, after survey_calls and after survey_loops.
+void counts_survey(Candidate *candidate);
+void counts_survey_waits(Candidate *candidate);
+
 // gangs.c
 void choose_gangs(Candidate *candidate);
 

@@ -4,6 +4,7 @@
 // from several would change where lanes rejoin, or make a uniform value look varying.
 #include "abi/limits.h"
 #include "compiler/loops_form/callees.h"
+#include "compiler/loops_form/form.h"
 #include "compiler/threads/localize.h"
 
 #include <llvm-c/Comdat.h>
@@ -28,7 +29,7 @@ static void add_parameter_attribute(const Lowering *lowering, Value function, co
         LLVMCreateEnumAttribute(lowering->context, ir_attribute_kind(name), value));
 }
 
-static Value kernel_called_by(Value entry) {
+Value kernel_called_by(Value entry) {
     return ir_callee(
         LLVMGetPreviousInstruction(LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(entry))));
 }
@@ -91,7 +92,7 @@ static void mark_for_inlining(const Lowering *copy, Value function) {
     ir_add_attribute(copy, function, "alwaysinline", 0);
 }
 
-static void prepare_runtime_call(const Lowering *copy, Value function) {
+void prepare_runtime_call(const Lowering *copy, Value function) {
     if (abi_call_plays(function, ROLE_POSITION)) {
         FOR_EACH_USE(use, function)
             ir_replace(LLVMGetUser(use), ir_i32(copy, 0));

@@ -107,12 +107,16 @@ static void build_forms(Lowering *copy, const List *candidates) {
     run_step(candidates, survey_calls);
     if (copy->options.screened)
         run_step(candidates, screen_survey);
+    if (copy->options.counted)
+        run_step(candidates, counts_survey);
     run_step(candidates, survey_lane_calls);
     leave_functions_to_original(copy);
     run_step(candidates, choose_gangs);
     run_step(candidates, choose_instructions);
     ir_run_passes(copy, copy->device, "function(lower-switch,fix-irreducible,loop-simplify)");
     run_step(candidates, survey_loops);
+    if (copy->options.counted)
+        run_step(candidates, counts_survey_waits);
     run_step(candidates, mark_steps);
     run_step(candidates, drop_hints);
     run_step(candidates, guard);
@@ -124,7 +128,8 @@ static void build_forms(Lowering *copy, const List *candidates) {
     ir_run_passes(copy, copy->device,
                   "function(scalarizer,early-cse,loop-mssa(licm),adce,loop-simplify,lcssa)");
     run_step(candidates, survey_types);
-    run_step(candidates, offer_lane_loops);
+    if (!copy->options.counted)
+        run_step(candidates, offer_lane_loops);
     ir_run_passes(copy, copy->device, "function(loop-simplify,lcssa)");
     dump_if_asked(copy);
     run_step(candidates, widen);

@@ -4,7 +4,7 @@ pass_sources += files(
   'lane_loops.c', 'locals.c', 'obstacles.c', 'offsets.c', 'parameters.c', 'scalars.c', 'screen.c',
   'spins.c', 'steps.c', 'whole_accesses.c',
   # From that to the code of a gang
-  'accesses.c', 'atomics.c', 'by_lanes.c', 'conditions.c', 'copies.c', 'fetches.c', 'flow.c',
+  'accesses.c', 'atomics.c', 'by_lanes.c', 'conditions.c', 'copies.c', 'counts.c', 'fetches.c', 'flow.c',
   'groups.c', 'halves.c', 'indices.c', 'linear.c', 'matrices.c', 'meetings.c', 'operations.c',
   'prefetch.c', 'scatter.c', 'shapes.c', 'tables.c', 'values.c', 'vectors.c', 'watches.c', 'widen.c',
   # From that to the code of a block

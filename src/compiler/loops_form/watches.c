@@ -148,6 +148,10 @@ void widen_watch(Widener *widener, Value mark) {
         widen_lap(widener, LLVMGetOperand(mark, 0));
         return;
     }
+    if (ir_calls(mark, VISIT_MARK)) {
+        widen_visit(widener, mark);
+        return;
+    }
     if (ir_calls_any(mark, DOUBT_MARK)) {
         Value condition = LLVMGetOperand(mark, 0);
         doubt_if(widener, is_uniform(&widener->shapes, condition)

@@ -225,6 +225,9 @@ void widen_watch(Widener *widener, Value mark);
 void watch_meeting(Widener *widener, Value call); // a warp operation that the gang does by itself
 void doubt_if(Widener *widener, Value condition); // an i1 for the whole gang
 
+// counts.c
+void widen_visit(Widener *widener, Value mark);
+
 // by_lanes.c
 void copy_once(Widener *widener, Value old);
 void repeat_for_lanes(Widener *widener, Value old);

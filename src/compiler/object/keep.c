@@ -42,11 +42,9 @@ static bool defers_checked_form(const Lowering *lowering) {
 // Runs before describe_module.
 void plan_forms(Lowering *lowering) {
     LoweringOptions *options = &lowering->options;
-    bool defers_checked = defers_checked_form(lowering);
-    // A checked form may have to be made again, for --nans.
-    if (options->unchecked && !options->relocatable && (options->debug || options->no_loops))
+    options->unchecked |= defers_checked_form(lowering);
+    if (options->quick && !options->image && !options->relocatable) // `cusim diff`'s reference
         return;
-    options->unchecked |= defers_checked;
     Value none = lowering->null;
     lowering->kept_code = ir_constant(
         lowering, IR_STRUCT(lowering, none, ir_i64(lowering, 0), none, none), "cusim.kept");

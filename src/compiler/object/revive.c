@@ -4,8 +4,10 @@
 
 #include "abi/kept_code.h"
 #include "compiler/checked_form/form.h"
+#include "compiler/counting_form/form.h"
 #include "compiler/ir/diagnostics.h"
 #include "compiler/ir/ir.h"
+#include "compiler/ir/reach.h"
 #include "compiler/loops_form/form.h"
 
 #include <llvm-c/Comdat.h>
@@ -76,11 +78,18 @@ static List chosen_rows(LLVMModuleRef module, const char *numbers) {
     return rows;
 }
 
+// Then it needs its own copy of each function that they may name.
+static bool counts_through_pointers(const Lowering *lowering, Value entry) {
+    return lowering->options.counted && LLVMIsAFunction(entry) &&
+           reach_of(&(List){(void *[]){entry}, 1, 1}).calls_pointers;
+}
+
 static bool needs_other_parts(const Lowering *lowering, LLVMModuleRef home, const char *kernels) {
     List rows = chosen_rows(home, kernels);
     bool needs = !kernels;
     FOR_EACH_ITEM(Value, row, rows)
-        needs |= kernel_calls_other_file(lowering, LLVMGetOperand(row, KEPT_ENTRY));
+        needs |= kernel_calls_other_file(lowering, LLVMGetOperand(row, KEPT_ENTRY)) ||
+                 counts_through_pointers(lowering, LLVMGetOperand(row, KEPT_ENTRY));
     list_free(&rows);
     return needs;
 }
@@ -168,11 +177,14 @@ static void make_local(Value symbol) {
 // Leaves what the entries reach. With no entries, that is what any pointer may name.
 static void cut_down(Lowering *lowering, const List *entries) {
     List roots = {0};
+    bool keeps_all = !entries->count;
+    FOR_EACH_ITEM(Value, entry, *entries)
+        keeps_all |= counts_through_pointers(lowering, entry);
     FOR_EACH_FUNCTION(function, lowering->device)
         make_local(function);
     FOR_EACH_GLOBAL(global, lowering->device) {
         make_local(global);
-        if (!entries->count && ir_name_starts(global, KEPT_IMPORTS))
+        if (keeps_all && ir_name_starts(global, KEPT_IMPORTS))
             list_add(&roots, global);
     }
     FOR_EACH_ITEM(Value, entry, *entries)
@@ -200,6 +212,8 @@ static Value promise_loops(Lowering *lowering, Value row) {
         list_add(&sites, LLVMGetOperand(listed, i));
     Value form = loops_form_promise(lowering, LLVMGetOperand(row, KEPT_ENTRY), &sites,
                                     number_at(row, KEPT_PARAMETER_BYTES));
+    if (lowering->options.counted)
+        form = counting_form_promise(lowering, LLVMGetOperand(row, KEPT_ENTRY), &sites, form);
     list_free(&sites);
     return form;
 }
@@ -208,8 +222,9 @@ void kept_revive(Lowering *lowering, const Revival *revival) {
     LoweringOptions *options = &lowering->options;
     options->revived = options->image = options->all_forms = true;
     options->unchecked = !revival->checked && !options->screened;
-    options->no_loops = revival->checked;
+    options->no_loops |= revival->checked;
     link_parts(lowering, revival);
+    options->debug &= !options->counted; // a profile is of the code that would be shipped
 
     List rows = chosen_rows(lowering->device, revival->kernels), entries = {0}, forms = {0};
     FOR_EACH_ITEM(Value, row, rows) {

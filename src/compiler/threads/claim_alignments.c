@@ -20,7 +20,8 @@ static void claim_for_access(const Lowering *lowering, Value access) {
     uint64_t size = ir_size_of(lowering, type), alignment = LLVMGetAlignment(access);
     if (!ir_is_aggregate(type) && is_reinterpreted_element(lowering, access_address(access), size))
         alignment = size;
-    while (alignment > size && alignment > 1)
+    // By that, the counting form merges a vector's members. It then lowers the claim itself.
+    while (alignment > size && alignment > 1 && !lowering->options.counted)
         alignment /= 2;
     LLVMSetAlignment(access, (unsigned)alignment);
 }

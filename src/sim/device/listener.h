@@ -11,6 +11,7 @@
 typedef struct Allocation Allocation;
 typedef struct Block Block;
 typedef struct Command Command;
+typedef struct CopyRequest CopyRequest;
 typedef struct CopyWait CopyWait;
 typedef struct Fault Fault;
 typedef struct Finding Finding;
@@ -76,6 +77,8 @@ typedef struct Listener {
 
     void (*launch_began)(Launch *launch);
     void (*launch_ended)(Launch *launch);
+    void (*worker_began)(Launch *launch); // its part in the launch, on its own pthread
+    void (*worker_ended)(Launch *launch);
     void (*block_began)(Block *block, uint64_t number);
     void (*block_ended)(Block *block);
     void (*block_met)(Block *block);                          // at a barrier of all its threads
@@ -93,6 +96,7 @@ typedef struct Listener {
     void (*printed)(Thread *thread, const void *start, size_t size); // an argument of printf
     void (*fenced)(Thread *thread, CusimScope scope);
     void (*proxy_fenced)(Thread *thread, uint32_t spaces);
+    void (*bulk_copy_started)(const Thread *thread, const CopyRequest *request);
     void (*copies_awaited)(const CopyWait *wait);
     void (*matrix_began)(const MatrixMeeting *meeting);
     void (*matrix_ended)(const MatrixMeeting *meeting);

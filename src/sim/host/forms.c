@@ -1,5 +1,6 @@
 #include "sim/host/forms.h"
 
+#include "abi/counting_abi.h"
 #include "abi/kept_code.h"
 #include "abi/vectors.h"
 #include "base/clock.h"
@@ -39,6 +40,7 @@ typedef struct Demand {
     _Atomic bool is_made, is_provided;
     CusimKernelForm made;
     ScreenForm screen;
+    NotedForm by_threads, by_gangs;
 } Demand;
 
 typedef struct Made {
@@ -95,8 +97,11 @@ void forms_remove(const CusimModule *module) {
         library_close(&made->library);
         free(made);
     }
-    for (uint32_t i = 0; kept && i < module->kernel_count; i++)
+    for (uint32_t i = 0; kept && i < module->kernel_count; i++) {
         free(kept->demands[i].screen.note);
+        free(kept->demands[i].by_threads.note);
+        free(kept->demands[i].by_gangs.note);
+    }
     free(kept);
 }
 
@@ -152,15 +157,17 @@ typedef struct Order {
     const char *what, *kernels, *flag;
 } Order;
 
-static const char checked_flag[] = "--checked", screen_flag[] = "--screened";
+static const char checked_flag[] = "--checked", screen_flag[] = "--screened",
+                  threads_flag[] = "--count-threads", gangs_flag[] = "--count-gangs";
 
 static void fail_to_make(Order order, int status, const char *reason) {
     static atomic_bool warned;
     reason = jit_error_in(reason) ? jit_error_in(reason) : reason;
     reason = reason ? reason : "the compiler was killed";
-    if (order.flag == checked_flag)
+    if (order.flag == checked_flag || order.flag == threads_flag)
         report_fatal(status == EXIT_CUSIM_BUG ? EXIT_CUSIM_BUG : EXIT_UNSUPPORTED,
-                     "cannot compile %s for the checker: %s", order.what, reason);
+                     "cannot compile %s for the %s: %s", order.what,
+                     order.flag == checked_flag ? "checker" : "profiler", reason);
     if (!atomic_exchange(&warned, true))
         report_message(
             "warning: cannot compile %s for the loops engine, so it runs more slowly: %s",
@@ -240,45 +247,61 @@ static bool is_needed_at_once(void) {
     return device_options()->check || device_options()->engine == ENGINE_LOOPS;
 }
 
-static size_t choose_batch(Kept *kept, uint32_t first, uint32_t batch[MOST_IN_BATCH]) {
+typedef struct Batch {
+    size_t count;
+    uint32_t kernels[MOST_IN_BATCH];
+} Batch;
+
+static bool is_lacking(const CusimKernel *kernel, const char *flag) {
+    const Demand *demand = kernel->cost->note;
+    return flag == threads_flag ? !demand->by_threads.counting
+                                : !demand->is_made && lacks_form(kernel);
+}
+
+static void choose_batch(Kept *kept, uint32_t first, const char *flag, Batch *batch) {
     const CusimModule *module = kept->module;
     uint64_t effort = module->kernels[first].cost->effort,
-             most = is_needed_at_once() ? kept->batch : 0;
+             most = flag || is_needed_at_once() ? kept->batch : 0;
     kept->batch = most < UINT32_MAX ? 2 * most : most;
-    size_t count = 0;
-    batch[count++] = first;
+    batch->count = 1;
+    batch->kernels[0] = first;
     pthread_mutex_lock(&lock);
-    for (uint32_t step = 1; step < module->kernel_count && count < MOST_IN_BATCH; step++) {
+    for (uint32_t step = 1; step < module->kernel_count && batch->count < MOST_IN_BATCH; step++) {
         uint32_t next = (first + step) % module->kernel_count;
         const CusimKernel *kernel = &module->kernels[next];
-        if (!kept->demands[next].is_made && lacks_form(kernel) &&
-            effort + kernel->cost->effort <= most) {
+        if (is_lacking(kernel, flag) && effort + kernel->cost->effort <= most) {
             effort += kernel->cost->effort;
-            batch[count++] = next;
+            batch->kernels[batch->count++] = next;
         }
     }
     pthread_mutex_unlock(&lock);
-    return count;
 }
 
-static void make_kernel(Demand *demand, const char *name) {
-    static const CusimLoopsForm failed = {.obstacle = "it could not be compiled for that engine"},
-                                mixed = {.obstacle =
-                                             "it calls another file, and one is built with -G"};
+// Makes a form of the kernel, and of the others that it puts in the batch.
+static const CusimMadeForms *make_batch(Demand *demand, const char *name, const char *flag,
+                                        Batch *batch) {
     Kept *kept = demand->owner;
-    uint32_t batch[MOST_IN_BATCH];
-    size_t count = choose_batch(kept, (uint32_t)(demand - kept->demands), batch);
+    choose_batch(kept, (uint32_t)(demand - kept->demands), flag, batch);
     char numbers[MOST_IN_BATCH * sizeof "4294967295"], *end = numbers;
-    for (size_t i = 0; i < count; i++)
-        end += sprintf(end, i ? ",%u" : "%u", batch[i]);
+    for (size_t i = 0; i < batch->count; i++)
+        end += sprintf(end, i ? ",%u" : "%u", batch->kernels[i]);
+    return make(kept, (Order){name, numbers, flag});
+}
+
+static const CusimLoopsForm not_compiled = {.obstacle = "it could not be compiled for that engine"};
+
+static void make_kernel(Demand *demand, const char *name) {
+    static const CusimLoopsForm mixed = {.obstacle =
+                                             "it calls another file, and one is built with -G"};
+    Batch batch;
     const CusimMadeForms *forms =
-        make(kept, (Order){name, numbers, device_options()->check ? checked_flag : NULL});
+        make_batch(demand, name, device_options()->check ? checked_flag : NULL, &batch);
     pthread_mutex_lock(&lock);
-    for (size_t i = 0; i < count; i++) {
-        Demand *served = &kept->demands[batch[i]];
+    for (size_t i = 0; i < batch.count; i++) {
+        Demand *served = &demand->owner->demands[batch.kernels[i]];
         if (served->is_made)
             continue;
-        served->made = forms ? forms->kernels[i] : (CusimKernelForm){.loops = &failed};
+        served->made = forms ? forms->kernels[i] : (CusimKernelForm){.loops = &not_compiled};
         served->made.loops = served->made.loops ? served->made.loops : &mixed;
         served->is_made = true;
     }
@@ -377,6 +400,13 @@ void forms_provide(const CusimKernel *kernel, double threads, const void *parame
     pthread_mutex_unlock(&lock);
 }
 
+static const CusimMadeForms *make_alone(const CusimKernel *kernel, const char *flag) {
+    const Demand *demand = kernel->cost->note;
+    char number[sizeof "4294967295"];
+    snprintf(number, sizeof number, "%u", (uint32_t)(demand - demand->owner->demands));
+    return make(demand->owner, (Order){kernel->site.name, number, flag});
+}
+
 ScreenForm *forms_screen(const CusimKernel *kernel, double threads, const void *parameters,
                          bool is_queued) {
     static const CusimLoopsForm none = {.obstacle = "it has no form for the screen"};
@@ -391,13 +421,49 @@ ScreenForm *forms_screen(const CusimKernel *kernel, double threads, const void *
         demand->screen.work = work;
     if (__atomic_load_n(&demand->screen.loops, __ATOMIC_ACQUIRE))
         return &demand->screen;
-    char number[sizeof "4294967295"];
-    snprintf(number, sizeof number, "%u", (uint32_t)(demand - demand->owner->demands));
-    const CusimMadeForms *forms =
-        make(demand->owner, (Order){kernel->site.name, number, screen_flag});
+    const CusimMadeForms *forms = make_alone(kernel, screen_flag);
     const CusimLoopsForm *made = forms && forms->kernels->loops ? forms->kernels->loops : &none,
                          *missing = NULL;
     __atomic_compare_exchange_n(&demand->screen.loops, &missing, made, false, __ATOMIC_SEQ_CST,
                                 __ATOMIC_SEQ_CST);
     return &demand->screen;
+}
+
+// ---- Counting forms ----
+
+// Another thread may have been first.
+static void keep_counting_form(NotedForm *noted, const void *made) {
+    pthread_mutex_lock(&lock);
+    if (!noted->counting)
+        __atomic_store_n(&noted->counting, made, __ATOMIC_RELEASE);
+    pthread_mutex_unlock(&lock);
+}
+
+NotedForm *forms_count_by_gangs(const CusimKernel *kernel, double threads, const void *parameters,
+                                bool is_queued) {
+    static const CountingForm failed = {.loops = &not_compiled};
+    Demand *demand = kernel->cost && !device_was_forked() ? kernel->cost->note : NULL;
+    if (!demand || !jit_wants_loops() ||
+        (device_options()->engine != ENGINE_LOOPS &&
+         !has_paid(kernel, CHECKED_SLOWDOWN * work_of(kernel, threads, parameters),
+                   is_queued ? &demand->queued : &demand->run)))
+        return NULL;
+    if (!__atomic_load_n(&demand->by_gangs.counting, __ATOMIC_ACQUIRE)) {
+        const CusimMadeForms *forms = make_alone(kernel, gangs_flag);
+        keep_counting_form(&demand->by_gangs,
+                           forms ? (const void *)forms->kernels->loops : &failed);
+    }
+    return &demand->by_gangs;
+}
+
+NotedForm *forms_count_by_threads(const CusimKernel *kernel) {
+    Demand *demand = kernel->cost && !device_was_forked() ? kernel->cost->note : NULL;
+    if (demand && !__atomic_load_n(&demand->by_threads.counting, __ATOMIC_ACQUIRE)) {
+        Batch batch;
+        const CusimMadeForms *forms = make_batch(demand, kernel->site.name, threads_flag, &batch);
+        for (size_t i = 0; i < batch.count; i++)
+            keep_counting_form(&demand->owner->demands[batch.kernels[i]].by_threads,
+                               forms->kernels[i].loops);
+    }
+    return demand ? &demand->by_threads : NULL;
 }

@@ -30,4 +30,15 @@ typedef struct ScreenForm {
 ScreenForm *forms_screen(const CusimKernel *kernel, double threads, const void *parameters,
                          bool is_queued);
 
+typedef struct NotedForm {
+    const struct CountingForm *counting;
+    void *note; // the profiler's, and freed with the module
+} NotedForm;
+
+// A kernel's counting forms. The first is null until its launches have paid for it, and the second
+// only if the kernel is written in C.
+NotedForm *forms_count_by_gangs(const CusimKernel *kernel, double threads, const void *parameters,
+                                bool is_queued);
+NotedForm *forms_count_by_threads(const CusimKernel *kernel);
+
 #endif

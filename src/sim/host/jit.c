@@ -84,7 +84,7 @@ static void add_form_flags(const char **words) {
         *words++ = "--debug";
     if (!device_options()->check)
         *words++ = "--unchecked";
-    if (!jit_wants_loops())
+    if (!jit_wants_loops() || (device_options()->profile && !device_options()->kernel))
         *words = "--no-loops";
 }
 

@@ -122,7 +122,17 @@ static void warn_of_too_many_pthreads(const Launch *launch) {
                    description);
 }
 
+static const LaunchProfiler *profiler;
+
+void launch_set_profiler(const LaunchProfiler *hooks) {
+    profiler = hooks;
+}
+
 static void choose_engine(Launch *launch) {
+    if (launch->is_profiled) {
+        launch->engine = launch->counting_form ? &loops_engine : &fibers_engine;
+        return;
+    }
     const CusimKernel *kernel = launch->kernel;
     launch->debugger = debug_hooks_for(kernel);
     EngineChoice choice = device_options()->engine;
@@ -160,7 +170,9 @@ static size_t stack_size(const Device *device) {
 static void run_blocks(void *data) {
     Launch *launch = data;
     host_guard_admit(true);
+    ANNOUNCE(worker_began, launch);
     launch->engine->run(launch);
+    ANNOUNCE(worker_ended, launch);
 }
 
 static void announce(const Launch *launch) {
@@ -236,11 +248,9 @@ Family *launch_run_grid(const Command *command, Device *device, const Lineage *l
     const LaunchRequest *request = &queued->request;
     _Alignas(PARAMETER_ALIGNMENT) char parameters[request->kernel->parameter_bytes + 1];
     memcpy(parameters, queued->parameters, request->kernel->parameter_bytes);
-    forms_provide(request->kernel, thread_count(request), parameters);
     Launch launch = {
         .device = device,
         .kernel = request->kernel,
-        .entry = choose_entry(request->kernel),
         .parameters = parameters,
         .grid = request->grid,
         .block = request->block,
@@ -262,6 +272,10 @@ Family *launch_run_grid(const Command *command, Device *device, const Lineage *l
         .capacity = device_capacity(device, request),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
+    if (!profiler || !profiler->take(&launch)) {
+        forms_provide(request->kernel, thread_count(request), parameters);
+        launch.entry = choose_entry(request->kernel);
+    }
     ScreenForm *form = lineage ? NULL : find_screen_form(queued, false);
     return form && screen(&launch, form) ? NULL : execute(&launch);
 }
@@ -312,8 +326,9 @@ Status launch_submit(const LaunchRequest *request) {
     output_flush();
     ((LaunchCommand *)command)->serial = launches_made++;
     ((LaunchCommand *)command)->python_line = python_line();
-    forms_anticipate(request->kernel, thread_count(request),
-                     ((LaunchCommand *)command)->parameters);
+    const char *parameters = launch_parameters(command);
+    if (!profiler || !profiler->anticipate(request->kernel, thread_count(request), parameters))
+        forms_anticipate(request->kernel, thread_count(request), parameters);
     find_screen_form((LaunchCommand *)command, true);
     return stream_submit(request->stream, command);
 }

@@ -40,9 +40,21 @@ char *launch_parameters(Command *command);
 // The bytes of static shared memory that the kernel is known to use.
 size_t launch_static_shared(const CusimKernel *kernel);
 
-// ---- For the checker's screen ----
+// ---- For the profiler ----
 
 struct Launch;
+
+// Each says whether the kernel is profiled. The first is as forms_anticipate; the second gives the
+// launch its form.
+typedef struct LaunchProfiler {
+    bool (*anticipate)(const CusimKernel *kernel, double threads, const void *parameters);
+    bool (*take)(struct Launch *launch);
+} LaunchProfiler;
+
+void launch_set_profiler(const LaunchProfiler *hooks);
+
+// ---- For the checker's screen ----
+
 struct ScreenForm;
 
 // It is offered each launch that is large enough, and says whether it has run it.

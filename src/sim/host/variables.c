@@ -1,5 +1,6 @@
 #include "sim/host/variables.h"
 
+#include "abi/request.h"
 #include "base/pages.h"
 #include "sim/memory/host_guard.h"
 #include "sim/memory/memory.h"
@@ -99,12 +100,18 @@ static bool lacks_copy(const CusimCopies *copies, unsigned number) {
     return copies && copies->alignment && copies->on[number] == copies->original;
 }
 
+// Where a GPU puts a variable is not known, so a profile must not blame an access for it.
+static size_t alignment_of(const CusimVariable *variable) {
+    size_t alignment = variable->copies->alignment;
+    return device_options()->profile && alignment < SECTOR_BYTES ? SECTOR_BYTES : alignment;
+}
+
 static void make_segment(Variables *loaded, Device *device) {
     Segment *segment = &loaded->segments[device->number];
     size_t size = 0;
     FOR_EACH_VARIABLE(variable, loaded->module)
         if (lacks_copy(variable->copies, device->number))
-            size += variable->size + variable->copies->alignment;
+            size += variable->size + alignment_of(variable);
     if (!size)
         return;
     segment->size = size + 2 * (size_t)CUSIM_VARIABLE_SLACK;
@@ -113,7 +120,7 @@ static void make_segment(Variables *loaded, Device *device) {
     FOR_EACH_VARIABLE(variable, loaded->module) {
         if (!lacks_copy(variable->copies, device->number))
             continue;
-        next += -(uintptr_t)next % variable->copies->alignment;
+        next += -(uintptr_t)next % alignment_of(variable);
         variable->copies->on[device->number] = next;
         memory_adopt_variable(device, variable, next);
         next += variable->size;

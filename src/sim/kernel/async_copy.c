@@ -264,6 +264,8 @@ static inline bool has_right_spaces(const Thread *self, const Block *home, CopyR
 
 // Inlined, since passing the request through memory costs a small copy more than the rest does.
 __attribute__((always_inline)) static inline AsyncCopy *start(Thread *self, CopyRequest request) {
+    if (request.kind == CUSIM_COPY_BULK)
+        ANNOUNCE(bulk_copy_started, self, &request);
     Block *block = request.mbarrier ? cluster_holder(self->block, request.mbarrier) : self->block;
     if (!block || (uintptr_t)request.mbarrier % sizeof *request.mbarrier ||
         (block != self->block && request.kind != CUSIM_COPY_BULK))

@@ -254,6 +254,10 @@ struct Launch {
     // If not null, the launch is only a trial of this form, and ends at the first thing to report.
     const CusimLoopsForm *trial_form;
     void (*trial_atomic)(struct CusimGangDesk *desk, const TrialAtomic *atomic); // or null
+    // A profiled launch runs this form, or else its `entry` on fibers; on one worker if it is
+    // serial.
+    const CusimLoopsForm *counting_form;
+    bool is_profiled, is_serial;
     const char *loops_obstacle; // if that engine would have been chosen
     uint64_t serial;            // among the process's launches
     uint32_t capacity;          // blocks that the simulated device holds at once

@@ -52,7 +52,7 @@ static uint64_t stacks_for(const Launch *launch, uint64_t runners) {
 }
 
 static uint32_t choose_runner_count(const Launch *launch) {
-    if (launch->seeded)
+    if (launch->seeded || launch->is_serial)
         return 1;
     uint64_t workers = device_options()->workers;
     uint64_t count = smaller(workers - smaller(runners_reserved, workers), cluster_count(launch));

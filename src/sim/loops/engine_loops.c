@@ -38,7 +38,7 @@ static bool row_fits_int(const Launch *launch) {
 }
 
 static const CusimLoopsForm *form_of(const Launch *launch) {
-    return launch->trial_form ?: launch->kernel->forms[CUSIM_FORM_LOOPS].loops;
+    return launch->trial_form ?: launch->counting_form ?: launch->kernel->forms[CUSIM_FORM_LOOPS].loops;
 }
 
 const char *loops_obstacle(const Launch *launch) {

@@ -1,12 +1,12 @@
 #include "sim/report/report.h"
 
 #include "abi/ledger.h"
+#include "base/remark.h"
 #include "sim/report/output.h"
 #include "sim/report/python_line.h"
 #include "sim/report/status_line.h"
 #include "sim/report/symbolize.h"
 
-#include <limits.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -31,9 +31,6 @@ static const FindingSink *sink;
 // Ids, since a child of fork inherits these and is not to blame.
 static _Atomic pid_t process_in_error, thread_with_last_word;
 
-static const char bold[] = "\033[1m", red[] = "\033[1;31m", magenta[] = "\033[1;35m",
-                  cyan[] = "\033[1;36m", green[] = "\033[1;32m", plain[] = "\033[0m";
-
 void finding_add(Finding *finding, const CusimSite *site, const char *format, ...) {
     if (finding->remark_count == FINDING_MAX_REMARKS)
         return;
@@ -43,13 +40,6 @@ void finding_add(Finding *finding, const CusimSite *site, const char *format, ..
     va_start(arguments, format);
     vsnprintf(remark->text, sizeof remark->text, format, arguments);
     va_end(arguments);
-}
-
-static const char *relative_to_working_directory(const char *path) {
-    char directory[PATH_MAX];
-    size_t length = getcwd(directory, sizeof directory) ? strlen(directory) : 0;
-    bool beneath = length && strncmp(path, directory, length) == 0 && path[length] == '/';
-    return beneath ? path + length + 1 : path;
 }
 
 static FILE *kept_stderr;
@@ -76,113 +66,12 @@ FILE *report_stream(void) {
 }
 
 bool report_goes_to_terminal(void) {
-    const char *terminal = getenv("TERM");
-    return !(terminal && strcmp(terminal, "dumb") == 0) && isatty(fileno(report_stream()));
-}
-
-static void set_colour(const char *colour) {
-    const char *refusal = getenv("NO_COLOR");
-    if (!(refusal && *refusal) && report_goes_to_terminal())
-        fputs(colour, report_stream());
+    return stream_is_terminal(report_stream());
 }
 
 static void take_stream(void) {
     flockfile(report_stream());
     status_line_erase();
-}
-
-// A name must not start a line of its own, or steer a terminal.
-static void print_text(const char *text) {
-    while (*text) {
-        size_t length = 0;
-        while ((unsigned char)text[length] >= ' ' && text[length] != 0x7f)
-            length++;
-        fwrite(text, 1, length, report_stream());
-        text += length;
-        if (*text)
-            fprintf(report_stream(), "\\x%02x", *text++);
-    }
-}
-
-// "FILE:LINE:COLUMN: LABEL: "
-static void print_heading(const CusimSite *site, const char *colour, const char *label) {
-    set_colour(bold);
-    if (!site || !site->file) {
-        fputs("cusim", report_stream());
-    } else {
-        print_text(relative_to_working_directory(site->file));
-        if (site->line)
-            fprintf(report_stream(), ":%u", site->line);
-        if (site->line && site->column)
-            fprintf(report_stream(), ":%u", site->column);
-    }
-    fputs(": ", report_stream());
-    set_colour(colour);
-    fprintf(report_stream(), "%s: ", label);
-    set_colour(plain);
-}
-
-// As for the compilers, a line ends with LF, CR or both. False at the end of the file.
-static bool skip_line(FILE *source) {
-    int byte = 0;
-    while (byte != '\n' && byte != '\r' && byte != EOF)
-        byte = getc_unlocked(source);
-    if (byte == '\r' && (byte = getc_unlocked(source)) != '\n' && byte != EOF)
-        ungetc(byte, source);
-    return byte != EOF;
-}
-
-// It may run on past a CR. The caller frees it. Null if the file is gone or shorter.
-static char *read_source_line(const CusimSite *site) {
-    FILE *source = site->file && site->line ? fopen(site->file, "re") : NULL;
-    if (!source)
-        return NULL;
-    uint32_t line = 1;
-    while (line < site->line && skip_line(source))
-        line++;
-    char *text = NULL;
-    size_t capacity = 0;
-    bool found = line == site->line && getline(&text, &capacity, source) >= 0;
-    fclose(source);
-    if (found)
-        return text;
-    free(text);
-    return NULL;
-}
-
-static uint32_t count_characters(const char *text, size_t size) {
-    uint32_t count = 0;
-    for (size_t i = 0; i < size && text[i]; i++)
-        count += ((unsigned char)text[i] & 0xc0) != 0x80; // UTF-8 continuations take no room
-    return count;
-}
-
-uint32_t report_column_in_characters(const CusimSite *site) {
-    char *text = read_source_line(site);
-    uint32_t column = text ? count_characters(text, site->column) : 0;
-    free(text);
-    return column ? column : site->column;
-}
-
-static void print_excerpt(const CusimSite *site) {
-    enum { LONGEST_EXCERPT = 240 };
-    char *text = read_source_line(site);
-    size_t length = text ? strcspn(text, "\r\n") : 0;
-    if (length && length <= LONGEST_EXCERPT) {
-        text[length] = '\0';
-        for (size_t i = 0; i < length; i++)
-            if ((unsigned char)text[i] < ' ' || text[i] == 0x7f)
-                text[i] = ' '; // tabs, and anything that would steer a terminal
-        fprintf(report_stream(), "%5u | %s\n", site->line, text);
-        if (site->column) {
-            fputs("      | ", report_stream());
-            set_colour(green);
-            fprintf(report_stream(), "%*s", (int)count_characters(text, site->column), "^");
-            set_colour(plain);
-            fputc('\n', report_stream());
-        }
-    }
-    free(text);
 }
 
 static const char *file_of(const CusimSite *site) {
@@ -215,9 +104,7 @@ bool finding_is_known(Kind kind, const CusimSite *site) {
 }
 
 static void print_note(const Remark *remark) {
-    print_heading(&remark->site, cyan, "note");
-    print_text(remark->text);
-    fputc('\n', report_stream());
+    remark_print(report_stream(), &remark->site, REMARK_NOTE, NULL, remark->text);
 }
 
 void finding_print_as_notes(const Finding *finding, bool with_excerpt) {
@@ -225,7 +112,7 @@ void finding_print_as_notes(const Finding *finding, bool with_excerpt) {
     for (unsigned i = 0; i < finding->remark_count; i++) {
         print_note(&finding->remarks[i]);
         if (i == 0 && with_excerpt)
-            print_excerpt(&finding->remarks[i].site);
+            remark_print_excerpt(report_stream(), &finding->remarks[i].site);
     }
     funlockfile(report_stream());
 }
@@ -234,13 +121,9 @@ void finding_print(const Finding *finding) {
     const Remark *first = &finding->remarks[0];
     take_stream();
     bool is_error = finding->severity == SEVERITY_ERROR;
-    print_heading(&first->site, is_error ? red : magenta, is_error ? "error" : "warning");
-    set_colour(bold);
-    fprintf(report_stream(), "%s: ", kind_rows[finding->kind].name);
-    print_text(first->text);
-    set_colour(plain);
-    fputc('\n', report_stream());
-    print_excerpt(&first->site);
+    remark_print(report_stream(), &first->site, is_error ? REMARK_ERROR : REMARK_WARNING,
+                 kind_rows[finding->kind].name, first->text);
+    remark_print_excerpt(report_stream(), &first->site);
     for (unsigned i = 1; i < finding->remark_count; i++)
         print_note(&finding->remarks[i]);
     funlockfile(report_stream());
@@ -358,10 +241,11 @@ void *report_unless_allocated(void *pointer) {
 
 void report_unsupported_at(const CusimSite *site, const char *feature) {
     begin_last_word();
-    print_heading(site, red, "error");
-    fprintf(report_stream(), "unsupported: cusim does not support %s\n", feature);
+    char text[REMARK_TEXT_SIZE];
+    snprintf(text, sizeof text, "unsupported: cusim does not support %s", feature);
+    remark_print(report_stream(), site, REMARK_ERROR, NULL, text);
     if (site)
-        print_excerpt(site);
+        remark_print_excerpt(report_stream(), site);
     report_end_process(EXIT_UNSUPPORTED);
 }
 

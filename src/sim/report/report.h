@@ -71,9 +71,6 @@ FILE *report_stream(void);
 // Whether that is a terminal that takes escape sequences.
 bool report_goes_to_terminal(void);
 
-// A site's own column counts bytes.
-uint32_t report_column_in_characters(const CusimSite *site);
-
 // One line, starting "cusim: ".
 void report_message(const char *format, ...) PRINTF_LIKE(1);
 

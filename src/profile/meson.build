@@ -1,0 +1,1 @@
+profile_sources = files('lockstep.c', 'profiler.c', 'requests.c', 'sheet.c')
