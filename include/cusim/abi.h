@@ -18,7 +18,7 @@
 
 #include <stdint.h>
 
-#define CUSIM_ABI_VERSION 2
+#define CUSIM_ABI_VERSION 3
 
 #define CUSIM_VARIABLE_PREFIX "__cusim_variable."
 #define CUSIM_PLAIN_PREFIX "__cusim_plain."

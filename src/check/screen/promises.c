@@ -60,7 +60,7 @@ static void scan_chunk(const Shadow *shadow, Extent bytes, void *context) {
     for (size_t at = bytes.start; at + sizeof(void *) <= bytes.end; at += sizeof(void *)) {
         const void *word;
         memcpy((void *)&word, shadow->object->bytes + at, sizeof word);
-        if (UNLIKELY(zone_holds(ZONE_SHARED, word)))
+        if (zone_holds(ZONE_SHARED, word))
             scan->found |= is_shared_pointer(scan->workers, (uintptr_t)word);
     }
 }

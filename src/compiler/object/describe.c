@@ -16,7 +16,7 @@
 
 #include <stdlib.h>
 
-_Static_assert(CUSIM_ABI_VERSION == 2 && CUSIM_FORM_COUNT == 3,
+_Static_assert(CUSIM_ABI_VERSION == 3 && CUSIM_FORM_COUNT == 3,
                "the records below are laid out as in this version of abi.h");
 
 static Value stand_in_for(Lowering *lowering, size_t host_symbol) {
