@@ -41,7 +41,7 @@ int main() {
     int wrong = 0;
     for (int i = 0; i < 3 * ROWS; i++)
         wrong += sums[i] != i % ROWS * COLUMNS;
-    printf("%d wrong sums\n", wrong);
+    puts(wrong ? "FAIL" : "PASS");
     cudaFree(matrix);
     cudaFree(sums);
     return wrong != 0;

@@ -147,7 +147,8 @@ typedef struct CusimVariable {
     void *address;           /* of the original */
     uint64_t size;
     uint32_t kind;       /* a CusimVariableKind */
-    uint32_t read_only;  /* declared const, so it may lie in a read-only page */
+    uint16_t read_only;  /* declared const, so it may lie in a read-only page */
+    uint16_t is_named;   /* its shadow is only its name, and not an object of its size */
     CusimCopies *copies; /* or null */
 } CusimVariable;
 

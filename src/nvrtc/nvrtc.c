@@ -107,9 +107,9 @@ static bool has_file(const char *folder, const char *name) {
     return access(path, F_OK) == 0;
 }
 
-// Under `cusim env`, a program that looks for the toolkit's headers finds cusim's, and its build may
-// copy those of cooperative groups. NVRTC cannot compile them. The directory is the whole option,
-// or follows its name.
+// Under `cusim env`, a program that looks for the toolkit's headers finds cusim's, and its build
+// may copy those of cooperative groups. NVRTC cannot compile them. The directory is the whole
+// option, or follows its name.
 static bool names_own_headers(const char *option) {
     const char *equals = strchr(option, '=');
     const char *path = strncmp(option, "-I", 2) == 0 ? option + 2

@@ -84,7 +84,7 @@ class InNvccsPtx(support.TestCase):
         self.assertEqual(assert_finds(set(), program, "fixed").stdout, "cudaSuccess\n")
         named = set(re.findall(r"note: in (\w+)<<<", check(program)[0].stderr))
         kernels = re.findall(r"^KERNEL\((\w+)", SOURCE.read_text(), re.MULTILINE)
-        self.assertEqual(named, {*kernels, "reads_early", "reads_past_relay"})
+        self.assertEqual(named, {*kernels, "reads_early", "reads_past_relay", "reads_untriggered"})
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ class Cases(support.TestCase):
         self.assertEqual(passed, [verdict == "passes" for verdict in expected], done.stderr)
 
     def test_another_seed_keeps_its_order_of_atomics(self):
-        done, passed = compare_checkers(builds.built(HERE / "screen.cu", "-O2"), seed=3)
+        done, passed = compare_checkers(builds.built(HERE / "screen.cu", "-O2"), "no-spin", seed=3)
         self.assertIn(True, passed)
         self.assertRegex(done.stderr, "hash_table<.*because the seed may change what it computes")
 

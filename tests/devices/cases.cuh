@@ -39,6 +39,7 @@ static int *make_cell(int value, size_t size = sizeof(int)) {
     int *cell;
     OK(cudaMalloc(&cell, size));
     OK(cudaMemcpy(cell, &value, sizeof value, cudaMemcpyHostToDevice));
+    OK(cudaStreamSynchronize(0)); // other streams and devices do not wait for it to land
     return cell;
 }
 

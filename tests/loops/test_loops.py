@@ -71,8 +71,8 @@ class SameResults:
         has_avx512 = "avx512vl" in Path("/proc/cpuinfo").read_text()
         done = self.run_built_for(AVX2 if has_avx512 else AVX512)
         self.assert_right(done)
-        self.assertEqual("runs on loops" in done.stderr, has_avx512)
-        self.assertEqual("this CPU lacks the vector instructions" in done.stderr, not has_avx512)
+        # Code for vectors that this CPU lacks is compiled again.
+        self.assertIn("runs on loops", done.stderr)
 
 
 class Patterns(SameResults, unittest.TestCase):

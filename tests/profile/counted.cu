@@ -35,8 +35,8 @@ __global__ void rows(float *out) {
     __shared__ float tile[16][16];
     tile[threadIdx.x][threadIdx.y] = 1; // shared_requests=2 wavefronts=16
     __syncthreads();
-    out[threadIdx.y * 100 + threadIdx.x] =
-        tile[threadIdx.y][0]; // global_requests=2 sectors=7 active_lanes=24
+    float first = tile[threadIdx.y][0];
+    out[threadIdx.y * 100 + threadIdx.x] = first; // global_requests=2 sectors=7 active_lanes=24
 }
 
 __global__ void memories(int *data, int size) {
@@ -66,23 +66,24 @@ __global__ void arithmetic(float *f, double *d, half2 *h) {
     h[t] = __hfma2(h[t], h[t + 32], h[t + 64]); // flops_fp16=128
 }
 
+#define LOAD_ROWS(count, registers, row)                                                \
+    asm volatile("ldmatrix.sync.aligned.m8n8." count ".shared.b16 " registers ", [%4];" \
+                 : "+r"(r[0]), "+r"(r[1]), "+r"(r[2]), "+r"(r[3])                       \
+                 : "r"(row))
+#define STORE_BULK(to, from)                                                                \
+    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 1024;" ::"l"(to), \
+                 "r"(from))
+
 __global__ void matrices(half *in, float *out) {
     using namespace nvcuda::wmma;
     __shared__ __align__(128) half tile[32][64];
-    unsigned t = threadIdx.x, r[4], row = __cvta_generic_to_shared(tile[t]);
+    unsigned t = threadIdx.x, r[4] = {}, row = __cvta_generic_to_shared(tile[t]);
     __pipeline_memcpy_async(tile[t], in + 8 * t, 16); // global_requests=1 sectors=16 wavefronts=32
     __pipeline_commit();
     __pipeline_wait_prior(0);
     __syncthreads();
-    asm volatile(
-        "ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" // wavefronts=32
-                                                                        // bank_conflicts=28
-        : "=r"(r[0]), "=r"(r[1]), "=r"(r[2]), "=r"(r[3])
-        : "r"(row));
-    asm volatile(
-        "ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" // shared_requests=1 wavefronts=1
-        : "=r"(r[0])
-        : "r"(row + t % 8 * 16));
+    LOAD_ROWS("x4", "{%0,%1,%2,%3}", row);     // wavefronts=32 bank_conflicts=28
+    LOAD_ROWS("x1", "{%0}", row + t % 8 * 16); // shared_requests=1 wavefronts=1
     fragment<matrix_a, 16, 16, 16, half, row_major> a;
     fragment<matrix_b, 16, 16, 16, half, col_major> b;
     fragment<accumulator, 16, 16, 16, float> c;
@@ -97,11 +98,7 @@ __global__ void bulk(int *out) {
     __shared__ __align__(128) int staged[256];
     unsigned from = __cvta_generic_to_shared(staged);
     if (threadIdx.x == 0) {
-        asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 1024;" // global_requests=1
-                                                                                     // sectors=32
-                                                                                     // wavefronts=8
-                     :
-                     : "l"(out), "r"(from));
+        STORE_BULK(out, from); // global_requests=1 sectors=32 wavefronts=8
         asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;");
     }
 }

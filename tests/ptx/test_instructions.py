@@ -35,9 +35,10 @@ def first_mismatch(case, records, outcomes, output):
 
 
 def hopper_text():
-    """The programs for clusters and tensor copies, with the pieces of their strings joined."""
+    """The programs for Hopper's instructions, with the pieces of their strings joined."""
     names = ("hopper.cuh", "clusters.cu", "tensor_copies.cu")
     text = "".join(LANGUAGE_PROGRAM.with_name(name).read_text() for name in names)
+    text += (support.ROOT / "tests/matrix/faults.cu").read_text()
     text = text.replace("REPORTS", '"mbarrier::complete_tx::bytes"').replace("#rank", '"1"')
     return re.sub(r'"[\s\\]*"', "", text)
 

@@ -85,6 +85,7 @@ static void fetches_from_peer(bool has_access) {
     OK(cudaSetDevice(1));
     OK(cudaMalloc(&texels, sizeof ones));
     OK(cudaMemcpy(texels, ones, sizeof ones, cudaMemcpyHostToDevice));
+    OK(cudaDeviceSynchronize());
     OK(cudaSetDevice(0));
     if (has_access)
         OK(cudaDeviceEnablePeerAccess(1, 0));

@@ -1,8 +1,8 @@
 #include "check/screen/screen.h"
 
 #include "abi/shared_layout.h"
-#include "check/race/host_accesses.h"
 #include "check/promises/escapes.h"
+#include "check/race/host_accesses.h"
 #include "check/race/transfers.h"
 #include "check/report/findings.h"
 #include "check/screen/promises.h"

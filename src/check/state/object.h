@@ -42,11 +42,11 @@ typedef struct Object {
     ObjectKind kind;
     bool read_only, shadowed, has_lists;
     bool starts_defined, always_defined;
-    bool is_constant; // it is __constant__, and not just const
-    bool was_discarded;         // by the host, while it was registered
-    bool is_private;            // shared memory that no other block can reach
+    bool is_constant;            // it is __constant__, and not just const
+    bool was_discarded;          // by the host, while it was registered
+    bool is_private;             // shared memory that no other block can reach
     const struct Thread *thread; // of a local
-    struct CheckedBlock *owner; // of shared memory
+    struct CheckedBlock *owner;  // of shared memory
     struct Transfer *transfers[2], *last_transfers[2]; // see race/transfer_set.h
     uint32_t transfer_count;    // of those to or from it that are not settled
     _Atomic uint32_t logged[2]; // reads and writes; see race/host_log.h

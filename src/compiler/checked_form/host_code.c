@@ -6,6 +6,7 @@
 #include "compiler/checked_form/host_code.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <llvm-c/Support.h>
 #include <string.h>
 
 static void branch_if_watched(const Lowering *lowering, BasicBlock checked, BasicBlock plain) {
@@ -121,6 +122,8 @@ static BasicBlock add_second_body(const Lowering *lowering, Value function) {
 void watch_host_code(Lowering *lowering) {
     if (lowering->options.image || lowering->options.revived)
         return;
+    // Where the two bodies end alike they would be merged, and lose the lines that reports name.
+    LLVMParseCommandLineOptions(2, (const char *[]){"cusim-lower", "-enable-tail-merge=false"}, "");
     HostWatch watch = {.lowering = *lowering};
     watch.lowering.device = lowering->host;
     host_events_prepare(&watch);
@@ -129,7 +132,6 @@ void watch_host_code(Lowering *lowering) {
         lowering->host, "cusim_check_host",
         LLVMFunctionType(lowering->void_type, parameters, COUNT_OF(parameters), false));
     ir_add_attribute(lowering, hook, "nounwind", 0);
-    ir_add_attribute(lowering, hook, "nomerge", 0); // each call has its own line
     Value guarded = NULL;
     FOR_EACH_FUNCTION(function, lowering->host) {
         if (LLVMIsDeclaration(function) || function == guarded ||

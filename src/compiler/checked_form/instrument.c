@@ -223,7 +223,8 @@ static Value taint_of_instruction(Instrumenter *instrumenter, Value instruction)
     case LLVMFreeze:
         return taint_of_freeze(instrumenter, instruction);
     case LLVMSelect:
-        return taint_with_nan_mark(instrumenter, instruction, taint_of_select(instrumenter, instruction));
+        return taint_with_nan_mark(instrumenter, instruction,
+                                   taint_of_select(instrumenter, instruction));
     case LLVMExtractElement:
     case LLVMInsertElement:
         return taint_of_element(instrumenter, instruction, opcode == LLVMInsertElement);

@@ -180,11 +180,13 @@ static Value describe_variable(Lowering *lowering, Value variable, Value shadow)
                                                                        : CUSIM_VARIABLE_DEVICE;
     char *name = source_name(lowering, as_declared(lowering, variable));
     Value copies = copies_of(lowering, variable);
+    Type flag = LLVMInt16TypeInContext(lowering->context);
     Value record =
         IR_STRUCT(lowering, ir_string(lowering, name), shadow,
                   LLVMConstPointerCast(variable, lowering->pointer),
                   ir_i64(lowering, ir_size_of(lowering, LLVMGlobalGetValueType(variable))),
-                  ir_i32(lowering, kind), ir_i32(lowering, LLVMIsGlobalConstant(variable)),
+                  ir_i32(lowering, kind), LLVMConstInt(flag, LLVMIsGlobalConstant(variable), false),
+                  LLVMConstInt(flag, lowering->options.image || lowering->options.from_ptx, false),
                   copies ? copies : lowering->null);
     free(name);
     return record;

@@ -70,7 +70,7 @@ static Symbol *unindex_symbols(void **set, Symbol *symbol, uint32_t count) {
 // A constant's shadow has its value too.
 static bool is_stand_in(const CusimVariable *variable) {
     return variable->host_shadow && variable->host_shadow != variable->address &&
-           variable->kind != CUSIM_VARIABLE_MANAGED && !variable->read_only;
+           variable->kind != CUSIM_VARIABLE_MANAGED && !variable->read_only && !variable->is_named;
 }
 
 static Span shadow_of(const CusimVariable *variable) {
