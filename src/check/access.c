@@ -382,6 +382,7 @@ void *cusim_check_enter(void) {
 
 void cusim_check_local(CusimAccess *variable, void *address, uint64_t size) {
     locate_add_local(enter(variable), variable, address, size);
+    memset(address, 0, size); // what the stack held differs from run to run
 }
 
 void cusim_check_parameter(CusimAccess *variable, void *address, uint64_t size) {

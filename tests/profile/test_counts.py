@@ -53,7 +53,9 @@ class Counts(ProfileTestCase):
         by_threads = self.assert_counts(source, *target, "--engine", "fibers", "--workers", 2)
         self.assertEqual(self.profile(*target, "--engine", "loops"), by_threads)
         shuffled = self.profile(*target, "--seed", 5, "--kernel", "lanes|calls")
-        self.assertEqual(shuffled, {name: by_threads[name] for name in ("lanes", "calls")})
+        # A seed may change which of several equally bad requests is shown.
+        for name in ("lanes", "calls"):
+            self.assertEqual(shuffled[name]["totals"], by_threads[name]["totals"])
         kinds = {
             name: {warning["kind"] for warning in kernel["warnings"]}
             for name, kernel in by_threads.items()
