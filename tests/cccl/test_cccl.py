@@ -40,7 +40,7 @@ class Programs(support.TestCase):
         return program
 
     def test_thrust(self):
-        self.assert_passes("thrust", CUSIM_SUPPRESSIONS=HERE / "unique.suppressions")
+        self.assert_passes("thrust", CUSIM_SUPPRESSIONS=HERE / "races.suppressions")
 
     def test_libcudacxx(self):
         self.assert_passes("libcudacxx")

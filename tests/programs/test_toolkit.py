@@ -13,6 +13,7 @@ CUSIM_ONLY = {"removed_api.cu"}
 class WithNvcc(support.TestCase):
     def test_features_compile(self):
         flags = [*builds.COMMON_FLAGS, "--extended-lambda", "-ptx", "-o", self.scratch / "out.ptx"]
+        flags.append("-arch=sm_90a")
         for source in builds.sources("features"):
             if source.name not in CUSIM_ONLY:
                 with self.subTest(source.name):

@@ -101,8 +101,15 @@ static Operation operation_of(const Lowering *lowering, Value instruction) {
 // Its functions are inlined in PTX, and give their special results as constants, which would pass
 // for the program's own. These are the steps by which the commonest do so, and no program does.
 
+// `x is subnormal ? its sign : x`, which .ftz puts around an operation.
+static bool flushes(Value value) {
+    Value sign = LLVMIsASelectInst(value) ? LLVMIsABinaryOperator(LLVMGetOperand(value, 1)) : NULL;
+    return sign && LLVMGetInstructionOpcode(sign) == LLVMAnd &&
+           LLVMGetOperand(sign, 0) == LLVMGetOperand(value, 2);
+}
+
 static Value stripped(Value value) {
-    while (LLVMIsABitCastInst(value) || ir_name_starts(value, SETTLED_NAME))
+    while (LLVMIsABitCastInst(value) || ir_name_starts(value, SETTLED_NAME) || flushes(value))
         value = LLVMGetOperand(value, LLVMIsABitCastInst(value) ? 0 : 2);
     return value;
 }

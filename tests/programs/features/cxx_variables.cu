@@ -24,7 +24,7 @@ struct Link {
     const Link *next;
     int *cell;
 };
-__device__ Link ring = {'r', &ring, cells + 2};
+__device__ Link last, first = {'f', &last, cells + 2};
 __device__ int *const ends[] = {cells, cells + 2};
 __device__ int *const *to_ends = ends;
 __constant__ const int *to_weight = &weights[1];
@@ -61,7 +61,7 @@ __global__ void follow_addresses(int *from_host) {
     int *local[] = {cells + 1, cells};
     static int *kept = cells + 1;
     EXPECT(from_host == cells && managed_to_cell == cells && to_cell == cells + 1);
-    EXPECT(ring.next == &ring && ring.cell == cells + 2 && kept == to_cell);
+    EXPECT(first.next == &last && first.cell == cells + 2 && kept == to_cell);
     EXPECT(ends[opaque(1)] == cells + 2 && to_ends[0] == cells && local[opaque(1)] == cells);
     EXPECT(to_weight == weights + 1 && __isConstant(to_weight) && __isGlobal(from_host));
     EXPECT(opaque((size_t)far_aligned) % 1024 == 0);

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 from typing import Any
 
@@ -22,6 +23,7 @@ def do_without_pools(module: Any) -> None:
     # A graph goes on using the temporary arrays of its capture, which a pool would keep.
     kept: list[Any] = []
     current_stream = module.get_current_stream
+    exchange_capture_mode = ctypes.CDLL("libcuda.so.1").cuThreadExchangeStreamCaptureMode
 
     class Memory(module.MemoryAsync):  # type: ignore[misc]
         def __del__(self) -> None:
@@ -29,12 +31,17 @@ def do_without_pools(module: Any) -> None:
                 kept.append(self)
 
     def allocate(size: int) -> Any:
-        stream = current_stream()
-        if not stream.is_capturing():
-            return module.MemoryPointer(Memory(size, stream), 0)
-        # In the captured stream it would be an allocation node.
-        kept.append(module.MemoryAsync(size, module.Stream(non_blocking=True)))
-        return module.MemoryPointer(kept[-1], 0)
+        # A pool's memory serves any stream at once, and a pool may hand it out during any capture.
+        memory = Memory(0, current_stream())
+        mode = ctypes.c_int(module.runtime.streamCaptureModeRelaxed)
+        exchange_capture_mode(ctypes.byref(mode))
+        try:
+            memory.ptr, memory.size = module.runtime.malloc(size) if size else 0, size
+        finally:
+            exchange_capture_mode(ctypes.byref(mode))
+        if current_stream().is_capturing():
+            kept.append(memory)
+        return module.MemoryPointer(memory, 0)
 
     class MemoryPool(module.MemoryPool):  # type: ignore[misc]
         def __init__(self, allocator: Any = None) -> None:
