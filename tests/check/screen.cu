@@ -98,6 +98,28 @@ KERNEL(locals) {
     a.out[I] = own[last + LAST(2)] + late + 100 / (1 - LAST(4));
 }
 
+struct Pair {
+    int first, second;
+};
+
+__device__ __noinline__ void fill_pair(Pair &pair, bool wholly) {
+    pair.first = 1;
+    if (wholly)
+        pair.second = 2;
+}
+
+// Locals whose addresses are passed on, or walked through.
+KERNEL(local_pointers) {
+    Pair pair;
+    fill_pair(pair, !LAST(1));
+    int own[8], sum = pair.first + pair.second;
+    for (int *next = own; next != own + 8 - LAST(2) + LAST(3); next++)
+        *next = a.in[I];
+    for (int each : own)
+        sum += each;
+    a.out[I] = sum;
+}
+
 KERNEL(counts) {
     __shared__ int bins[4];
     if (T < 4 - (bug == 1))
@@ -295,6 +317,7 @@ int main(int argc, char **) {
     launch_each(barriers, 1);
     launch_each(parts_of_words, 2);
     launch_each(locals, 4);
+    launch_each(local_pointers, 3);
     launch_each(counts, 4);
     launch_each(hash_table, 1);
     launch_each(float_sum, 1);

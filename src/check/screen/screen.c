@@ -38,6 +38,7 @@ static struct {
     uint32_t worker_count;
     Shadow *shadows;
     bool has_learnt;
+    Backtrace doubt; // the first, under --verbose
 } trial;
 
 // ---- For the workers ----
@@ -228,12 +229,21 @@ static void remember(const Shadow *shadow, Extent bytes, bool writes) {
                                 bytes.end - bytes.start, writes);
 }
 
+static void note_doubt(void) {
+    pthread_mutex_lock(&lock);
+    if (!trial.doubt.count)
+        trial.doubt = backtrace_capture();
+    pthread_mutex_unlock(&lock);
+}
+
 static bool run_trial(const Launch *launch, const CusimLoopsForm *form) {
     trial.number++;
     trial.launch = *launch;
     trial.launch.trial_form = form;
     trial.launch.seeded = form->flags & CUSIM_LOOPS_DEPENDS_ON_ORDER;
     trial.launch.trial_atomic = trial.launch.seeded ? turns_note_atomic : NULL;
+    trial.launch.trial_doubt = device_options()->verbose ? note_doubt : NULL;
+    trial.doubt.count = 0;
     trial.worker_count = 0;
     trial.shadows = NULL;
     trial.has_learnt = false;
@@ -302,11 +312,15 @@ bool screen_pass(const Launch *launch, ScreenForm *form) {
     enum { MOST_DOUBTS = 20 };
     Lessons *lessons = lessons_of(form);
     const char *obstacle = find_obstacle(launch, form, lessons);
+    char doubt[REMARK_TEXT_SIZE];
     if (!obstacle && !run_trials(launch, form->loops, lessons)) {
         // So that a kernel with a bug is not checked twice over.
         lessons->launches_to_skip = ((uint64_t)1 << 2 * lessons->doubts) - 1;
         lessons->doubts += lessons->doubts < MOST_DOUBTS;
-        obstacle = "the screen has doubts";
+        const CusimSite *site = trial.doubt.count ? backtrace_site(&trial.doubt) : NULL;
+        if (site)
+            snprintf(doubt, sizeof doubt, "the screen has doubts at %s:%u", site->file, site->line);
+        obstacle = site ? doubt : "the screen has doubts";
     }
     if (device_options()->verbose) {
         char description[REMARK_TEXT_SIZE];

@@ -251,8 +251,9 @@ static void instrument_load(Instrumenter *instrumenter, Value load) {
 
 static void instrument_store(Instrumenter *instrumenter, Value store) {
     Value value = LLVMGetOperand(store, 0), pointer = LLVMGetOperand(store, 1);
-    // A local in memory starts unwritten in any case.
-    if (!ir_name_starts(value, UNWRITTEN_NAME) || !LLVMIsAAllocaInst(pointer)) {
+    // A local in memory starts unwritten in any case. SROA splits a struct's store by member.
+    Value local = strstr(ir_name(pointer), ".fca.") ? ir_base_object(pointer) : pointer;
+    if (!ir_name_starts(value, UNWRITTEN_NAME) || !LLVMIsAAllocaInst(local)) {
         Access access = begin_access(instrumenter, store);
         store_at(&access, value, taint_of(instrumenter, value), known_of(instrumenter, value), 0);
     }

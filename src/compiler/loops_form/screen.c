@@ -107,9 +107,33 @@ static void add_index(void *context, Value index, int64_t scale) {
                      LLVMBuildMul(builder, wide, ir_i64(sum->lowering, (uint64_t)scale), ""), "");
 }
 
+// False if the pointer may lead to another object than `*root`, which it sets if that is null.
+static bool find_root(Value pointer, Value *root, Map *seen) {
+    pointer = ir_base_object(pointer);
+    if (!LLVMIsAPHINode(pointer) && !LLVMIsASelectInst(pointer))
+        return pointer == (*root = *root ?: pointer);
+    bool is_new = map_mark(seen, pointer), agrees = true;
+    for (int i = LLVMIsASelectInst(pointer) != NULL; is_new && i < LLVMGetNumOperands(pointer); i++)
+        agrees = agrees && find_root(LLVMGetOperand(pointer, i), root, seen);
+    return agrees;
+}
+
+// It follows a pointer that walks through an array. Null if there is no single object.
+static Value root_of(Value pointer) {
+    Value root = NULL;
+    Map seen = {0};
+    bool agrees = find_root(pointer, &root, &seen);
+    map_free(&seen);
+    return agrees ? root : NULL;
+}
+
 static Value offset_from(const Lowering *lowering, Value root, Value address) {
-    Sum sum = {lowering, ir_i64(lowering, 0)};
-    for (; address != root; address = LLVMGetOperand(address, 0))
+    Value start = ir_base_object(address);
+    Sum sum = {lowering, start == root
+                             ? ir_i64(lowering, 0)
+                             : LLVMBuildSub(lowering->builder, ir_to_word(lowering, start),
+                                            ir_to_word(lowering, root), "")};
+    for (; address != start; address = LLVMGetOperand(address, 0))
         if (ir_is_offset(address))
             add_index(&sum,
                       ir_i64(lowering, (uint64_t)offset_visit(lowering, address, add_index, &sum)),
@@ -173,7 +197,7 @@ static bool needs_a_space(Value mark) {
 // False if the mark is for the runtime.
 static bool judge_in_place(Lowering *lowering, Value mark) {
     Watched access = watched_by(mark);
-    Value root = ir_base_object(access.address);
+    Value root = root_of(access.address) ?: access.address;
     ir_build_before(lowering, mark);
     if (ir_calls(root, "llvm.threadlocal.address.p0") && access.kind == SCREEN_READ) {
         doubt_unless_inside(lowering, access, root, sizeof(CusimDim3));

@@ -15,6 +15,7 @@ void doubt_if(Widener *widener, Value condition) {
     Lowering *lowering = widener->lowering;
     Value call = IR_CALL(lowering, "cusim_abi_gang_give_up", lowering->void_type, desk_of(widener));
     ir_add_attribute(lowering, ir_callee(call), "noreturn", 0);
+    ir_add_attribute(lowering, call, "nomerge", 0); // --verbose names its line
     LLVMBuildBr(widener->builder, after);
     build_at(widener, after);
 }

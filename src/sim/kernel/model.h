@@ -254,6 +254,7 @@ struct Launch {
     // If not null, the launch is only a trial of this form, and ends at the first thing to report.
     const CusimLoopsForm *trial_form;
     void (*trial_atomic)(struct CusimGangDesk *desk, const TrialAtomic *atomic); // or null
+    void (*trial_doubt)(void); // if not null, it is called by a gang that gives up
     // A profiled launch runs this form, or else its `entry` on fibers; on one worker if it is
     // serial.
     const CusimLoopsForm *counting_form;

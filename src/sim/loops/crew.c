@@ -200,6 +200,8 @@ void crew_abandon(Crew *crew) {
 }
 
 void cusim_abi_gang_give_up(CusimGangDesk *desk) {
+    if (crew_of(desk)->launch->trial_doubt)
+        crew_of(desk)->launch->trial_doubt();
     running_fail(crew_of(desk)->launch, STATUS_LAUNCH_FAILURE);
     crew_abandon(crew_of(desk));
 }
