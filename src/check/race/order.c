@@ -8,6 +8,7 @@ enum { FIRST_WARP_KEY = MAX_BLOCK_THREADS, EVERYBODY_KEY = 2 * MAX_BLOCK_THREADS
 typedef struct Mailbox {
     Span address;
     VectorClock *contents;
+    Edition edition;
 } Mailbox;
 
 struct ProxyFence {
@@ -37,8 +38,8 @@ static uint64_t key_of_dependency(const CheckedLaunch *launch) {
 
 static bool covers(const VectorClock *clock, uint32_t block, uint32_t rank, uint32_t time) {
     return clock &&
-           (time < vector_clock_time(clock, key_of(block, EVERYBODY_KEY)) ||
-            time < vector_clock_time(clock, key_of(block, rank)) ||
+           (time < vector_clock_time(clock, key_of(block, rank)) ||
+            time < vector_clock_time(clock, key_of(block, EVERYBODY_KEY)) ||
             time < vector_clock_time(clock, key_of(block, FIRST_WARP_KEY + rank / WARP_SIZE)) ||
             vector_clock_time(clock, key_of_moment(block, time)));
 }
@@ -158,7 +159,7 @@ static void leave(void **mailboxes, uintptr_t address, VectorClock *clock) {
         *mailbox = (Mailbox){.address = {address, address}};
         report_unless_allocated(tsearch(mailbox, mailboxes, span_compare));
     }
-    vector_clock_join(&mailbox->contents, clock);
+    vector_clock_extend(&mailbox->contents, &mailbox->edition, clock);
 }
 
 static void free_mailbox(void *mailbox) {

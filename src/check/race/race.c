@@ -30,6 +30,11 @@ static bool is_block_scoped(Touch touch) {
     return touch == TOUCH_BLOCK_ATOMIC_READ || touch == TOUCH_BLOCK_ATOMIC_WRITE;
 }
 
+static bool is_wide_atomic(Touch touch) {
+    return touch == TOUCH_ATOMIC_READ || touch == TOUCH_ATOMIC_WRITE ||
+           touch == TOUCH_OBSERVED_WRITE;
+}
+
 static bool is_store(Touch touch) {
     return touch == TOUCH_WRITE || touch == TOUCH_VOLATILE_WRITE || touch == TOUCH_ECHO;
 }
@@ -128,8 +133,12 @@ static bool subsumes(Touch later, Touch earlier) {
 static inline void compare(Visit *visit, Record *record, uint32_t rank, uint32_t bytes) {
     const Attempt *attempt = visit->attempt;
     Touch earlier = record_touch(*record), later = attempt->touch;
-    Order order =
-        order_of(visit->block, visit->rank, record_block(*record), rank, record_time(*record));
+    // Neither can race with the other, or stand for it.
+    bool is_beside_the_point = earlier != later && is_wide_atomic(earlier) &&
+                               is_wide_atomic(later) && record_block(*record) == visit->block->id;
+    Order order = is_beside_the_point ? ORDER_BEFORE
+                                      : order_of(visit->block, visit->rank, record_block(*record),
+                                                 rank, record_time(*record));
     bool spent = order == ORDER_BEFORE ? subsumes(later, earlier)
                                        : (touch_writes(earlier) || touch_writes(later)) &&
                                              judge(visit, record, rank, bytes, order);
@@ -189,7 +198,9 @@ static void add_record(Visit *visit, Cell *cell, Records records) {
     const Attempt *attempt = visit->attempt;
     Record fresh = record_make(visit->block->id, visit->block->time, visit->bytes,
                                attempt->access->number, visit->rank, attempt->touch);
-    if (visit->peers >= MAX_PEERS)
+    bool is_mbarrier =
+        attempt->object->is_private && (attempt->access->flags & CUSIM_ACCESS_CLUSTER);
+    if (visit->peers >= (is_mbarrier ? MAX_MBARRIER_PEERS : MAX_PEERS))
         record_set_bytes(visit->last_peer, record_bytes(*visit->last_peer) & ~visit->bytes);
     Record *slot = NULL;
     for (uint32_t i = records.count; i-- > 0;) {

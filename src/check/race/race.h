@@ -11,7 +11,7 @@
 
 #include "check/race/order.h"
 
-enum { MAX_PEERS = 32 };
+enum { MAX_PEERS = 32, MAX_MBARRIER_PEERS = 4 };
 
 typedef struct Attempt {
     const Thread *thread;

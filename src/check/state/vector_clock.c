@@ -10,7 +10,11 @@ struct VectorClock {
     uint64_t bit;    // that tells the sides apart; 0 in a leaf
     uint32_t references, time;
     VectorClock *sides[2];
+    Edition edition; // of which this is the whole of one range of keys, if any
 };
+
+// What vector_clock_extend is making.
+static Edition making;
 
 static VectorClock *share(VectorClock *node) {
     if (node)
@@ -45,8 +49,10 @@ static VectorClock *rebuild(VectorClock *first, VectorClock *second, VectorClock
                         : second->sides[0] == low && second->sides[1] == high ? second
                                                                               : NULL;
     if (!same)
-        return make(
-            (VectorClock){.prefix = first->prefix, .bit = first->bit, .sides = {low, high}});
+        return make((VectorClock){
+            .prefix = first->prefix, .bit = first->bit, .sides = {low, high}, .edition = making});
+    if (!same->edition.series)
+        same->edition = making;
     low->references--;
     high->references--;
     return share(same);
@@ -58,6 +64,8 @@ static VectorClock *merge(VectorClock *a, VectorClock *b) {
     if (a->bit == b->bit && a->prefix == b->prefix) {
         if (!a->bit)
             return share(a->time >= b->time ? a : b);
+        if (a->edition.series && a->edition.series == b->edition.series)
+            return share(a->edition.number >= b->edition.number ? a : b);
         return rebuild(a, b, merge(a->sides[0], b->sides[0]), merge(a->sides[1], b->sides[1]));
     }
     if (a->bit < b->bit)
@@ -86,6 +94,13 @@ void vector_clock_join(VectorClock **holder, VectorClock *other) {
     VectorClock *joined = merge(*holder, other);
     drop(*holder);
     *holder = joined;
+}
+
+void vector_clock_extend(VectorClock **holder, Edition *latest, VectorClock *other) {
+    static uint64_t series;
+    making = *latest = (Edition){latest->series ?: ++series, latest->number + 1};
+    vector_clock_join(holder, other);
+    making = (Edition){0};
 }
 
 void vector_clock_raise(VectorClock **holder, uint64_t key, uint32_t time) {

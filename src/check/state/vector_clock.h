@@ -15,4 +15,13 @@ void vector_clock_raise(VectorClock **holder, uint64_t key, uint32_t time);
 void vector_clock_join(VectorClock **holder, VectorClock *other);
 void vector_clock_clear(VectorClock **holder);
 
+// One state of a clock that only ever grows. It starts as zero.
+typedef struct Edition {
+    uint64_t series, number;
+} Edition;
+
+// A join into such a clock. To join what comes from two of its states then costs nothing, as when a
+// thousand threads meet at an mbarrier again and again.
+void vector_clock_extend(VectorClock **holder, Edition *latest, VectorClock *other);
+
 #endif
