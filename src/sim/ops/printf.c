@@ -114,11 +114,11 @@ static bool convert(FILE *out, const char **cursor, Arguments *arguments) {
         letter == 'F')
         return false;
 
-    if (letter == 's' && value.pointer && !arguments->list)
-        ANNOUNCE(printed, current_thread, value.pointer,
-                 strnlen(host_guard_unguarded(value.pointer),
-                         precision < 0 ? INT_MAX : (size_t)precision) +
-                     (precision < 0));
+    if (letter == 's' && value.pointer && !arguments->list) {
+        size_t most = precision < 0 ? INT_MAX : (size_t)precision;
+        size_t length = strnlen(host_guard_unguarded(value.pointer), most);
+        ANNOUNCE(printed, current_thread, value.pointer, length + (length < most));
+    }
     char format[LONGEST_CONVERSION];
     snprintf(format, sizeof format, "%%%.*s*.*%s%c", flag_count, flags, size, letter);
     if (type == ARGUMENT_INT)
