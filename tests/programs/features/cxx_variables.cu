@@ -27,7 +27,7 @@ struct Link {
 __device__ Link last, first = {'f', &last, cells + 2};
 __device__ int *const ends[] = {cells, cells + 2};
 __device__ int *const *to_ends = ends;
-__constant__ const int *to_weight = &weights[1];
+__device__ const int *to_weight = &weights[1];
 __managed__ int *managed_to_cell = cells;
 __device__ __align__(1024) char far_aligned[3];
 
