@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Measures `cusim check`: its time over the fastest peer's unchecked time, its speed over that of
-Oclgrind's checkers, and the memory that it adds.
+Oclgrind's checkers, and the memory that it adds. Also measures `cusim profile` against it.
 
 The peers are those of peers.py. Exits with 1 if a target is missed, or if a peer is missing.
 """
@@ -79,5 +79,24 @@ def memory(bench: Bench, rounds: int) -> list[Result]:
     return [Result("Added memory over what is touched, for the worst kernel", max(ratios), 6)]
 
 
+def profile(bench: Bench, rounds: int) -> list[Result]:
+    sheets = {"CUSIM_INTERNAL_PROFILE": str(bench.scratch)}
+    print_heading("Kernel", "Profiled, ns an item", "Checked, ns an item", "Ratio")
+    ratios, added = [], []
+    for name in peers.EIGHT:
+        profiled = partial(bench.on_cusim, name, **sheets)
+        ratios.append(peers.compare(name, rounds, profiled, partial(checked, bench, name)))
+        # By now the forms are in the cache, so the compiler's memory is not counted.
+        command = [bench.program(name)]
+        added.append(measure(command, **sheets).peak_bytes - measure(command).peak_bytes)
+    return [
+        Result(
+            "Profiled time over checked time, geometric mean", statistics.geometric_mean(ratios), 1
+        ),
+        Result("The same, for the worst kernel", max(ratios), 1),
+        Result("Memory that profiling adds, for the worst kernel, MB", max(added) / MEGABYTE, 8),
+    ]
+
+
 if __name__ == "__main__":
-    sys.exit(peers.main(__doc__, ((kernels, 3), (oclgrind, 3), (memory, 1))))
+    sys.exit(peers.main(__doc__, ((kernels, 3), (oclgrind, 3), (memory, 1), (profile, 2))))

@@ -378,7 +378,7 @@ cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *__blocks, const void
                                                        unsigned __flags) __CUSIM_IN_KERNELS_TOO;
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *__sharedBytes, const void *__kernel,
                                                       int __blocks, int __blockSize);
-cudaError_t cudaOccupancyMaxPotentialClusterSize(int *__blocks, const void *__kernel,
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int *__size, const void *__kernel,
                                                  const cudaLaunchConfig_t *__config);
 cudaError_t cudaOccupancyMaxActiveClusters(int *__clusters, const void *__kernel,
                                            const cudaLaunchConfig_t *__config);

@@ -83,12 +83,12 @@ typedef struct CountingForm {
 // The running worker's, thread-local. A gang adds to its Visits itself.
 #define TALLIES_SYMBOL "cusim_profile_tallies"
 
-// For gangs, which are whole warps. These are "Watched accesses" of gang_abi.h, with the tally for
-// a base and the REQUEST_ flags for a detail.
-void cusim_profile_gang_run(CusimGangDesk *desk, uint32_t active, uint64_t tally, uint64_t address,
+// For gangs, which are whole warps. These are "Watched accesses" of gang_abi.h, with the tally's
+// offset for a base and the REQUEST_ flags for a detail.
+void cusim_profile_gang_run(CusimGangDesk *desk, uint32_t active, uint64_t offset, uint64_t address,
                             int64_t step, uint64_t detail);
-void cusim_profile_gang_scatter(CusimGangDesk *desk, uint32_t active, uint64_t tally,
-                                uint64_t address, int64_t scale, uint64_t detail);
+void cusim_profile_gang_scatter(CusimGangDesk *desk, uint32_t active, uint64_t offset,
+                                uint64_t base, int64_t scale, uint64_t detail);
 
 // For threads. With no flags it is a visit, and the value is the way that the thread leaves by.
 void cusim_profile_thread(uint32_t tally, uint32_t flags, uint64_t value);

@@ -58,7 +58,7 @@ cudaError_t graph_capture_launch(const LaunchRequest *request, const cudaLaunchC
     NodeDetails *details =
         describe(operation,
                  (Params){.kernel = {(void *)stub, config->gridDim, config->blockDim,
-                                     (unsigned)config->dynamicSmemBytes}},
+                                     .sharedMemBytes = (unsigned)config->dynamicSmemBytes}},
                  config->numAttrs * sizeof *config->attrs + kernel->parameter_count * sizeof stub);
     for (unsigned i = 0; i < config->numAttrs; i++)
         if (attribute_is_for_nodes(config->attrs[i].id))

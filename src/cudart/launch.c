@@ -75,8 +75,9 @@ static void read_launch_blocking(void) {
 cudaError_t launch_finish(unsigned result, Stream stream) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_launch_blocking);
-    return result || !launches_block || stream_is_captured(stream) ? result
-                                                                   : stream_synchronize(stream);
+    return result || !launches_block || stream_is_captured(stream)
+               ? result
+               : (unsigned)stream_synchronize(stream);
 }
 
 static cudaError_t attribute_apply(const cudaLaunchAttribute *attribute, LaunchRequest *request) {

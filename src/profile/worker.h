@@ -25,7 +25,7 @@ extern THREAD_LOCAL const Launch *profiled_launch;
 // ---- requests.c ----
 
 // The request has the program's own addresses. It may have no lanes.
-void requests_count(const Block *block, uint32_t warp, uint32_t tally, Request *request);
+void requests_count(const Block *block, uint32_t warp, uint32_t offset, Request *request);
 void requests_count_bulk_copy(const Thread *thread, const CopyRequest *copy);
 
 // ---- lockstep.c ----

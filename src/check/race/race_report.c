@@ -119,8 +119,8 @@ void race_report_copy_in_flight(const Attempt *attempt, const Attempt *side, Cop
         [COPY_NEEDS_FULL_WAIT] = "and wait_group.read waits only until the source is read",
         [COPY_NEEDS_MBARRIER_WAIT] = "and no wait at its mbarrier has seen it complete",
         [COPY_NEEDS_OWN_PHASE] =
-            "and the wait at its mbarrier since then was for the phase before, "
-            "which had already ended; its parity may be wrong",
+            ("and the wait at its mbarrier since then was for the phase before, "
+             "which had already ended; its parity may be wrong"),
     };
     if (is_known(attempt, SEVERITY_ERROR, &side->access->site))
         return;

@@ -58,6 +58,7 @@ static Transfer *with(Transfer *root, Transfer *added) {
         return measured(added);
     }
     bool side = compare(added, root) > 0;
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): what was freed has left the tree
     Transfer *child = root->children[side] = with(root->children[side], added);
     if (!outranks(child, root))
         return measured(root);

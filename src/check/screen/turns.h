@@ -18,6 +18,6 @@ void turns_free(Turns *turns); // it may be null
 
 // These do not return if there is a doubt.
 void turns_note_meeting(Turns *turns, CusimGangDesk *desk, uint32_t members, uint32_t rank);
-void turns_note_atomic(CusimGangDesk *desk, const TrialAtomic *atomic);
+void turns_note_atomic(CusimGangDesk *desk, const TrialAtomic *made);
 
 #endif

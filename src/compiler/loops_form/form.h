@@ -11,7 +11,7 @@ Value loops_form_promise(Lowering *lowering, Value entry, const List *shared_sit
 Value kernel_called_by(Value entry);
 
 // Tells the optimiser what it may do with calls of a declaration, and drops those for positions.
-void prepare_runtime_call(const Lowering *lowering, Value function);
+void prepare_runtime_call(const Lowering *copy, Value function);
 
 // Whether another -rdc file may define a function that it calls directly.
 bool kernel_calls_other_file(const Lowering *lowering, Value entry);

@@ -150,8 +150,9 @@ static void put_registers(PtxOperation *op, Registers registers) {
 
 static Value take(const PtxOperation *op, Registers registers, unsigned word) {
     Lowering *lowering = op->lowering;
-    return IR_CALL(lowering, "cusim_abi_matrix_take", lowering->i32,
-                   ir_i32(lowering, registers.slot + word % fragment_words(registers.fragment)),
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no fragment is empty
+    unsigned slot = registers.slot + word % fragment_words(registers.fragment);
+    return IR_CALL(lowering, "cusim_abi_matrix_take", lowering->i32, ir_i32(lowering, slot),
                    ir_i32(lowering, registers.is_late));
 }
 

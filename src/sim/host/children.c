@@ -79,7 +79,7 @@ static Family *create_family(Launch *launch) {
     *family = (Family){
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .tree = launch->lineage ? ((const Descent *)launch->lineage)->tree : &family->own_tree,
-        .own_tree = {launch->device, (launch->serial + 1) * SERIALS_FOR_EACH_TREE},
+        .own_tree = {launch->device, .serial = (launch->serial + 1) * SERIALS_FOR_EACH_TREE},
     };
     STAILQ_INIT(&family->queued);
     STAILQ_INIT(&family->tails);
