@@ -99,8 +99,9 @@ enum { QUAD = 4, QUAD_LANES = (1 << QUAD) - 1 };
 
 #ifdef __x86_64__
 // Four lanes that add to an aligned run of words need only one locked instruction.
-__attribute__((target("cx16"))) static bool add_to_quad(Crew *crew, uint32_t lane, const char *base,
-                                                        int64_t scale, uint32_t how) {
+// Inlined, clang would call libatomic for it.
+__attribute__((target("cx16"), noinline)) static bool
+add_to_quad(Crew *crew, uint32_t lane, const char *base, int64_t scale, uint32_t how) {
     CusimGangDesk *desk = &crew->desk;
     char *cell = address_of(desk, base, scale, lane);
     for (uint32_t i = 1; i < QUAD; i++)
