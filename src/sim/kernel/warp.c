@@ -83,7 +83,9 @@ static void complete(Warp *warp, uint32_t group, CusimWarpOp op) {
         operands[lane_of(thread)] = thread->value;
     uint32_t common = op < CUSIM_WARP_SHUFFLE_INDEX ? common_result(warp, group, op, operands) : 0;
 
-    ANNOUNCE(lanes_met, warp, group, op);
+    // Listeners know nothing of a trial.
+    if (listeners && !launch_of(&warp->lanes[__builtin_ctz(group)])->trial_form)
+        ANNOUNCE(lanes_met, warp, group, op);
     warp_release(warp, group);
     FOR_EACH_LANE(thread, warp, group) {
         if (op >= CUSIM_WARP_SHUFFLE_INDEX)
