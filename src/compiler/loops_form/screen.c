@@ -10,6 +10,7 @@
 #include "compiler/ir/loop_nest.h"
 #include "compiler/ir/watch.h"
 #include "compiler/loops_form/callees.h"
+#include "compiler/threads/bases.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -107,26 +108,6 @@ static void add_index(void *context, Value index, int64_t scale) {
                      LLVMBuildMul(builder, wide, ir_i64(sum->lowering, (uint64_t)scale), ""), "");
 }
 
-// False if the pointer may lead to another object than `*root`, which it sets if that is null.
-static bool find_root(Value pointer, Value *root, Map *seen) {
-    pointer = ir_base_object(pointer);
-    if (!LLVMIsAPHINode(pointer) && !LLVMIsASelectInst(pointer))
-        return pointer == (*root = *root ?: pointer);
-    bool is_new = map_mark(seen, pointer), agrees = true;
-    for (int i = LLVMIsASelectInst(pointer) != NULL; is_new && i < LLVMGetNumOperands(pointer); i++)
-        agrees = agrees && find_root(LLVMGetOperand(pointer, i), root, seen);
-    return agrees;
-}
-
-// It follows a pointer that walks through an array. Null if there is no single object.
-static Value root_of(Value pointer) {
-    Value root = NULL;
-    Map seen = {0};
-    bool agrees = find_root(pointer, &root, &seen);
-    map_free(&seen);
-    return agrees ? root : NULL;
-}
-
 static Value offset_from(const Lowering *lowering, Value root, Value address) {
     Value start = ir_base_object(address);
     Sum sum = {lowering, start == root
@@ -197,7 +178,9 @@ static bool needs_a_space(Value mark) {
 // False if the mark is for the runtime.
 static bool judge_in_place(Lowering *lowering, Value mark) {
     Watched access = watched_by(mark);
-    Value root = root_of(access.address) ?: access.address;
+    Bases bases = {.lowering = lowering};
+    Value root = base_find(&bases, access.address).pointer;
+    map_free_with_values(&bases.of_joins);
     ir_build_before(lowering, mark);
     if (ir_calls(root, "llvm.threadlocal.address.p0") && access.kind == SCREEN_READ) {
         doubt_unless_inside(lowering, access, root, sizeof(CusimDim3));
