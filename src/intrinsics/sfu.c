@@ -13,32 +13,29 @@
 
 enum { CURVE_BITS = 11, LOW_BITS = 9, ONE = 1 << 23, FRACTION = ONE - 1 };
 
-#define CONSTANT(constant, slope, curve) constant,
-#define SLOPE_AND_CURVE(constant, slope, curve) (slope) << CURVE_BITS | (curve),
-#define DEFINE_TABLES(name)                                                               \
-    static const uint32_t name##_constants[] __asm__("cusim.own.table." #name             \
-                                                     ".0") = {SFU_ROWS_##name(CONSTANT)}; \
-    static const uint32_t name##_others[] __asm__("cusim.own.table." #name                \
-                                                  ".1") = {SFU_ROWS_##name(SLOPE_AND_CURVE)};
+// Each row is one load.
+#define PACK(constant, slope, curve) ((uint64_t)(slope) << CURVE_BITS | (curve)) << 32 | (constant),
+#define DEFINE_TABLE(name) \
+    static const uint64_t name##_rows[] __asm__("cusim.own.table." #name) = {SFU_ROWS_##name(PACK)};
 
-DEFINE_TABLES(rcp)
-DEFINE_TABLES(rsqrt)
-DEFINE_TABLES(sqrt)
-DEFINE_TABLES(lg2)
-DEFINE_TABLES(ex2)
-DEFINE_TABLES(sin)
+DEFINE_TABLE(rcp)
+DEFINE_TABLE(rsqrt)
+DEFINE_TABLE(sqrt)
+DEFINE_TABLE(lg2)
+DEFINE_TABLE(ex2)
+DEFINE_TABLE(sin)
 
 #define INLINE __attribute__((always_inline)) static inline
 
 // x^2 / 2^19 for 17 bits, without the partial products that are less than 1. Those among the top
-// eight bits all count, but for one.
+// eight bits all count, but for one. The rest add `low >> n` for each set bit n from the top. With
+// those terms and those bits laid out a byte each, that is the top byte of a product.
 INLINE int32_t truncated_square(uint32_t x) {
-    uint16_t upper = (uint16_t)(x >> 2);
-    uint16_t high = upper >> 7, low = upper & 0x7f;
-    uint16_t sum = (uint16_t)(high * high) >> 1;
-    _Pragma("GCC unroll 7") for (int bit = 0; bit < 7; bit++) sum +=
-        (uint16_t)bits_choose(upper & 0x4000 >> bit, low >> bit, 0);
-    return sum;
+    enum { COPIES = 1 | 1 << 7 | 1 << 14 | 1 << 21 }; // byte n of a multiple is shifted by n
+    uint32_t high = x >> 9, low = x >> 2 & 0x7f;
+    uint32_t terms = low * COPIES & 0x0f1f3f7f, bits = (high >> 1) * COPIES;
+    uint32_t sums = terms * (bits >> 3 & 0x01010101) + (terms << 4 & 0x01030700) * (bits & 0x10101);
+    return (int32_t)((high * high >> 1) + (sums >> 24));
 }
 
 // What each term of the quadratic is multiplied by, and what is added.
@@ -51,22 +48,22 @@ typedef struct Fixed {
     uint32_t high, low;
 } Fixed;
 
-INLINE Fixed quadratic(uint32_t constant, uint32_t others, uint32_t x, int32_t square,
-                       Weights weights) {
+INLINE Fixed quadratic(uint64_t row, uint32_t x, int32_t square, Weights weights) {
     enum { LOW = (1 << LOW_BITS) - 1 };
+    uint32_t constant = (uint32_t)row, others = (uint32_t)(row >> 32);
     int32_t slope = (int32_t)(others >> CURVE_BITS);
     int32_t curve = (int32_t)(others & ((1 << CURVE_BITS) - 1));
-    int32_t low =
-        weights.slope * slope * (int32_t)(x & LOW) + weights.curve * curve * square + weights.bias;
-    int32_t high = weights.slope * slope * (int32_t)(x >> LOW_BITS) + (low >> LOW_BITS);
+    int32_t low = weights.slope * (slope * (int32_t)(x & LOW)) + weights.curve * (curve * square) +
+                  weights.bias;
+    int32_t high = weights.slope * (slope * (int32_t)(x >> LOW_BITS)) + (low >> LOW_BITS);
     return (Fixed){(constant << (weights.constant_shift - LOW_BITS)) + (uint32_t)high,
                    (uint32_t)low & LOW};
 }
 
 // The field's bits above its low 17 choose the interval.
-#define INTERPOLATE(name, field, ...)                                                           \
-    quadratic(name##_constants[(field) >> 17], name##_others[(field) >> 17], (field) & 0x1ffff, \
-              truncated_square((field) & 0x1ffff), (Weights){__VA_ARGS__})
+#define INTERPOLATE(name, field, ...)                                                             \
+    quadratic(name##_rows[(field) >> 17], (field) & 0x1ffff, truncated_square((field) & 0x1ffff), \
+              (Weights){__VA_ARGS__})
 
 INLINE double fixed_value(Fixed number) {
     return (double)(int32_t)number.high * (1 << LOW_BITS) + (int32_t)number.low;
@@ -92,8 +89,8 @@ INLINE bool is_tiny(float x) {
 
 float cusim_op_flushed_rcpf(float x) {
     uint32_t row = (float_bits(x) & FRACTION) >> 16, distance = float_bits(x) & 0xffff;
-    Fixed y = quadratic(rcp_constants[row], rcp_others[row], distance,
-                        truncated_square(2 * distance), (Weights){13, -1, 1, 0x67e7});
+    Fixed y = quadratic(rcp_rows[row], distance, truncated_square(2 * distance),
+                        (Weights){13, -1, 1, 0x67e7});
     float size =
         float_choose(is_tiny(x), INFINITY, float_compose(125 - exponent_of(x), y.high >> 6));
     return float_unless_nan(__builtin_copysignf(size, x), x);
@@ -105,48 +102,44 @@ float cusim_op_fast_rcpf(float x) {
     return float_unless_nan(cusim_op_flushed_rcpf(x * scale) * scale, x);
 }
 
-// These two make a subnormal operand normal, and then take that back from the result's exponent.
-INLINE float normalized(float x) {
-    return x * float_choose(is_tiny(x), 0x1p24F, 1);
+// The bits of a positive number, with an exponent field that is one more and goes on below zero for
+// a subnormal. So its lowest bit is set for an odd exponent, which has intervals of its own.
+INLINE int32_t root_bits(float x) {
+    int32_t bits = (int32_t)float_bits(x);
+    return (int32_t)(bits_choose(bits < ONE, float_bits((float)bits) - 149 * ONE, float_bits(x)) +
+                     ONE);
 }
 
-INLINE int32_t true_exponent_of(float x) {
-    return exponent_of(normalized(x)) - (int32_t)bits_choose(is_tiny(x), 24, 0);
-}
-
-// An odd exponent has intervals of its own.
-INLINE uint32_t root_field(float x) {
-    return (float_bits(normalized(x)) ^ ONE) & (2 * ONE - 1);
-}
-
-// For a function of the positive numbers.
-INLINE float with_limits(float result, float x, float at_zero, float at_infinity) {
-    result = float_choose(x == INFINITY, at_infinity, result);
-    return float_choose(x > 0, result, float_choose(x == 0, at_zero, float_nan()));
+// For a function of the positive numbers, with its value at zero and infinity.
+INLINE float with_limits(float result, float x, float at_limit) {
+    result = float_choose(float_bits(x) - 1 < float_bits(FLT_MAX), result, at_limit);
+    return float_choose(x >= 0, result, float_nan());
 }
 
 float cusim_op_rsqrtf(float x) {
-    uint32_t field = root_field(x);
+    uint32_t field = (uint32_t)root_bits(x) & (2 * ONE - 1);
     Fixed y = INTERPOLATE(rsqrt, field, 14, -1, 4, 0xffff);
-    uint32_t significand = bits_choose(field == 0, 2 * ONE, y.high >> 7);
-    return with_limits(float_compose(125 - (true_exponent_of(x) >> 1), significand), x,
-                       __builtin_copysignf(INFINITY, x), 0);
+    uint32_t significand = (y.high >> 7) + (field == 0); // exact for powers of 4
+    uint32_t half_exponent = (uint32_t)(root_bits(x) >> 24) * ONE;
+    return with_limits(float_from_bits(189U * ONE - half_exponent + significand), x,
+                       float_from_bits(float_bits(x) ^ float_bits(INFINITY)));
 }
 
 float cusim_op_fast_sqrtf(float x) {
-    uint32_t field = root_field(x);
+    uint32_t field = (uint32_t)root_bits(x) & (2 * ONE - 1);
     Fixed y = INTERPOLATE(sqrt, field, 15, 1, -2, 0xffff);
-    return with_limits(float_compose(126 + (true_exponent_of(x) >> 1), y.high >> 8), x, x, x);
+    uint32_t half_exponent = (uint32_t)(root_bits(x) >> 24) * ONE;
+    return with_limits(float_from_bits(62U * ONE + half_exponent + (y.high >> 8)), x, x);
 }
 
 float cusim_op_fast_log2f(float x) {
-    float normal = normalized(x);
+    float normal = x * float_choose(is_tiny(x), 0x1p24F, 1);
     uint32_t field = float_bits(normal) & FRACTION;
     Fixed y = INTERPOLATE(lg2, field, 13, 2, -4, 0x868b);
     y.low = (y.low + bits_choose(normal < 1, 7, 0)) & ~7U; // the sum is cut to 36 bits of fraction
     float result = float_cut(exponent_of(normal) + fixed_value(y) * 0x1p-39);
     result = float_choose(normal == 1, 0, result) - float_choose(is_tiny(x), 24, 0);
-    return with_limits(result, x, -INFINITY, INFINITY);
+    return with_limits(result, x, float_choose(x == 0, -INFINITY, x));
 }
 
 // A result that would be subnormal is the square of that for half the operand.

@@ -77,11 +77,21 @@ static void find_results(Settling *settling, Value function) {
     list_free(&variables);
 }
 
+// Of the rows that take floats and make their own NaN, those that inner loops often call.
+static bool makes_own_nan(Value call) {
+    static const char *const rows[] = {"cusim_op_saturatef", "cusim_op_exp2f", "cusim_op_expf",
+                                       "cusim_op_logf",      "cusim_op_sqrtf", "cusim_op_rsqrtf"};
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (ir_calls(call, rows[i]))
+            return true;
+    return ir_calls_any(call, "cusim_op_fast_");
+}
+
 static bool takes_any_nan(const Settling *settling, Value user) {
     if (LLVMIsAStoreInst(user))
         return map_get(&settling->results, LLVMGetOperand(user, 1)) != NULL;
-    return is_arithmetic(user) || LLVMIsAFCmpInst(user) || ir_calls(user, "cusim_op_saturatef") ||
-           ir_calls(user, "cusim_op_exp2f") || LLVMGetInstructionOpcode(user) == LLVMFNeg;
+    return is_arithmetic(user) || LLVMIsAFCmpInst(user) || makes_own_nan(user) ||
+           LLVMGetInstructionOpcode(user) == LLVMFNeg;
 }
 
 static Value if_nan(const Lowering *lowering, Value tested, Value then, Value otherwise) {

@@ -293,8 +293,7 @@ void widen_access(Widener *widener, Value old) {
     if (is_uniform(&widener->shapes, old)) {
         note_uniform(widener, access_address(old));
         copy_once(widener, old);
-    } else if (group ? group->leader == old
-                     : !LLVMIsALoadInst(old) || !widen_lookup(widener, old)) {
+    } else if (!group || group->leader == old) {
         (LLVMIsALoadInst(old) ? load_group : store_group)(widener, group ? group : &alone);
     }
 }

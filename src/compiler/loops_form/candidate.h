@@ -126,7 +126,11 @@ void block_move_split(Lowering *lowering, Value call, unsigned unit);
 
 // halves.c
 bool converts_half_natively(Value function);
-void inline_half_conversions(const Lowering *copy);
+
+// routines.c. The size is 0 unless the function is one of those.
+size_t routine_size(Value function);
+// After widening: those calls, and the ones that convert halves.
+void inline_kept_calls(const Lowering *copy);
 
 // offsets.c
 void separate_offsets(Candidate *candidate);

@@ -64,14 +64,15 @@ static void define_function(Candidate *candidate, size_t number) {
     LLVMBuildRetVoid(lowering->builder);
 }
 
-// Such an intrinsic is called a lane at a time.
+// Such an intrinsic is called a lane at a time, unless it has a vector form of its own.
 static bool is_kept_apart(Value intrinsic) {
     enum { MOST_INSTRUCTIONS = 400 };
     size_t size = 0;
     FOR_EACH_INSTRUCTION(instruction, intrinsic)
         if (++size > MOST_INSTRUCTIONS || !type_can_widen(LLVMTypeOf(instruction)))
             return true;
-    return ir_has_attribute(intrinsic, "noinline") || converts_half_natively(intrinsic);
+    return ir_has_attribute(intrinsic, "noinline") || converts_half_natively(intrinsic) ||
+           routine_size(intrinsic);
 }
 
 static void mark_for_inlining(const Lowering *copy, Value function) {

@@ -138,7 +138,7 @@ static void build_forms(Lowering *copy, const List *candidates) {
     ir_run_passes(copy, copy->device, "function(mem2reg,instsimplify,simplifycfg,adce)");
     run_step(candidates, make_entry);
     ir_verify(copy->device, "cutting into regions");
-    inline_half_conversions(copy);
+    inline_kept_calls(copy);
     ir_run_passes(copy, copy->device, finishing);
     call_runtime_directly(copy);
     run_step(candidates, hold);

@@ -32,9 +32,3 @@ Value convert_halves(Widener *widener, Value call, Value operand) {
         BUILD(widener, ICmp, LLVMIntUGT, size, splat_integer(widener, lowering->i16, INFINITE)),
         BUILD(widener, FPExt, BUILD(widener, BitCast, operand, halves), result));
 }
-
-void inline_half_conversions(const Lowering *copy) {
-    FOR_EACH_FUNCTION(function, copy->device)
-        if (converts_half_natively(function))
-            ir_add_attribute(copy, function, "alwaysinline", 0);
-}

@@ -113,8 +113,9 @@ static void survey_instruction(Survey *survey, Value instruction) {
     }
     if (!LLVMIsAPHINode(instruction) && !LLVMIsACastInst(instruction) &&
         !LLVMIsAGetElementPtrInst(instruction)) {
-        survey->instructions++;
-        survey->vector_cost += vector_cost(survey, instruction);
+        unsigned size = (unsigned)routine_size(ir_callee(instruction)) ?: 1;
+        survey->instructions += size;
+        survey->vector_cost += size * vector_cost(survey, instruction);
     }
     survey->carries_real |= LLVMIsAPHINode(instruction) &&
                             LLVMGetTypeKind(LLVMTypeOf(instruction)) != LLVMIntegerTypeKind &&

@@ -6,6 +6,7 @@ pass_sources += files(
   # From that to the code of a gang
   'accesses.c', 'atomics.c', 'by_lanes.c', 'conditions.c', 'copies.c', 'counts.c', 'fetches.c', 'flow.c',
   'groups.c', 'halves.c', 'indices.c', 'linear.c', 'matrices.c', 'meetings.c', 'operations.c',
-  'prefetch.c', 'scatter.c', 'shapes.c', 'tables.c', 'values.c', 'vectors.c', 'watches.c', 'widen.c',
+  'prefetch.c', 'routines.c', 'scatter.c', 'shapes.c', 'tables.c', 'values.c', 'vectors.c',
+  'watches.c', 'widen.c',
   # From that to the code of a block
   'clone.c', 'cuts.c', 'regions.c')

@@ -157,6 +157,8 @@ Value vector_operation(Widener *widener, Value old, Value (*vector)(void *contex
     Operands operands = {widener, vector, context, NULL};
     if (converts_half_natively(ir_callee(old)))
         return convert_halves(widener, old, operand(&operands, old, 0));
+    if (routine_size(ir_callee(old)))
+        return call_routine(widener, ir_callee(old), operand(&operands, old, 0));
     if (LLVMIsACallInst(old))
         return call_elementwise(&operands, old);
     if (LLVMIsAGetElementPtrInst(old))

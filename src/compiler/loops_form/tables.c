@@ -1,8 +1,9 @@
-// Lookups in the intrinsics' own tables, which are small arrays of words whose length is a power of
-// two. With AVX-512 a table is held in registers and permuted; with AVX2 it is gathered from.
+// Lookups in the intrinsics' own tables, which are small arrays of pairs of words, and whose length
+// is a power of two. With AVX-512 a table is held in registers and permuted. Otherwise each lane's
+// row is loaded by itself, which takes a third of the time that AVX2's gathers do.
 #include "compiler/loops_form/widener.h"
 
-enum { WORDS_IN_AVX2 = 8, WORDS_IN_AVX512 = 16 };
+enum { WORDS_IN_AVX512 = 16 };
 
 typedef struct Lookup {
     Value table, index;
@@ -11,72 +12,99 @@ typedef struct Lookup {
 
 static void note_index(void *context, Value index, int64_t scale) {
     Lookup *lookup = context;
-    lookup->index = scale == sizeof(uint32_t) && !lookup->terms++ ? index : NULL;
+    lookup->index = scale == sizeof(uint64_t) && !lookup->terms++ ? index : NULL;
 }
 
-static Value constant_like(Value vector, uint32_t value) {
-    Type type = LLVMTypeOf(vector);
-    Value elements[CUSIM_GANG_LANES];
-    for (unsigned i = 0; i < LLVMGetVectorSize(type); i++)
-        elements[i] = LLVMConstInt(LLVMGetElementType(type), value, false);
-    return LLVMConstVector(elements, LLVMGetVectorSize(type));
-}
-
-// From the `count` entries that start at `first`.
-static Value permute(Widener *widener, const Lookup *lookup, Value indices, unsigned first,
-                     unsigned count) {
-    Type type = LLVMTypeOf(indices);
-    if (count > 2 * WORDS_IN_AVX512) {
-        Value low = permute(widener, lookup, indices, first, count / 2);
-        Value high = permute(widener, lookup, indices, first + count / 2, count / 2);
-        Value bit = BUILD(widener, And, indices, constant_like(indices, count / 2));
-        return BUILD(widener, Select, BUILD(widener, IsNull, bit), low, high);
-    }
-    Value halves[2];
-    for (size_t i = 0; i < 2; i++) {
-        uint64_t offset = (first + i * WORDS_IN_AVX512) * sizeof(uint32_t);
-        Value start = ir_at_offset(widener->lowering, lookup->table, offset);
-        halves[i] = ir_aligned(BUILD(widener, Load2, type, start), sizeof(uint32_t));
-    }
-    return IR_CALL(widener->lowering, "llvm.x86.avx512.vpermi2var.d.512", type, halves[0], indices,
-                   halves[1]);
-}
-
-// An inactive lane may hold any index.
-static Value gather(Widener *widener, const Lookup *lookup, Value indices) {
+// One word of each row, from the `count` rows that start at `first`.
+static Value permute(Widener *widener, const Lookup *lookup, unsigned word, Value indices,
+                     unsigned first, unsigned count) {
     Lowering *lowering = widener->lowering;
-    Type type = LLVMTypeOf(indices);
-    return IR_CALL(lowering, "llvm.x86.avx2.gather.d.d.256", type, LLVMConstNull(type),
-                   lookup->table,
-                   BUILD(widener, And, indices, constant_like(indices, lookup->length - 1)),
-                   LLVMConstAllOnes(type), LLVMConstInt(lowering->i8, sizeof(uint32_t), false));
+    if (count > 2 * WORDS_IN_AVX512) {
+        Value low = permute(widener, lookup, word, indices, first, count / 2);
+        Value high = permute(widener, lookup, word, indices, first + count / 2, count / 2);
+        Value bit =
+            slice(widener, splat_integer(widener, lowering->i32, count / 2), 0, 1, WORDS_IN_AVX512);
+        return BUILD(widener, Select, BUILD(widener, IsNull, BUILD(widener, And, indices, bit)),
+                     low, high);
+    }
+    Value words[2 * WORDS_IN_AVX512];
+    for (unsigned i = 0; i < count; i++) {
+        Value row = LLVMGetAggregateElement(LLVMGetInitializer(lookup->table), first + i);
+        words[i] = ir_i32(lowering, (uint32_t)(LLVMConstIntGetZExtValue(row) >> 32 * word));
+    }
+    return IR_CALL(lowering, "llvm.x86.avx512.vpermi2var.d.512", LLVMTypeOf(indices),
+                   LLVMConstVector(words, WORDS_IN_AVX512), indices,
+                   LLVMConstVector(words + WORDS_IN_AVX512, WORDS_IN_AVX512));
 }
 
-static Value look_up(Widener *widener, const Lookup *lookup, Value indices) {
-    unsigned lanes = LLVMGetVectorSize(LLVMTypeOf(indices)), half = lanes / 2;
-    if (lanes == WORDS_IN_AVX2)
-        return gather(widener, lookup, indices);
-    if (lanes == WORDS_IN_AVX512 && widener->candidate->vectors == CUSIM_VECTORS_AVX512)
-        return permute(widener, lookup, indices, 0, lookup->length);
-    Value low = look_up(widener, lookup, slice(widener, indices, 0, 1, half));
-    Value high = look_up(widener, lookup, slice(widener, indices, half, 1, half));
-    return concatenate(widener, (Value[]){low, high}, 2);
+static void permute_rows(Widener *widener, const Lookup *lookup, Value indices, Value *words) {
+    Value parts[CUSIM_GANG_LANES / WORDS_IN_AVX512];
+    for (unsigned word = 0; word < 2; word++) {
+        for (unsigned first = 0; first < widener->width; first += WORDS_IN_AVX512)
+            parts[first / WORDS_IN_AVX512] =
+                permute(widener, lookup, word, slice(widener, indices, first, 1, WORDS_IN_AVX512),
+                        0, lookup->length);
+        words[word] = concatenate(widener, parts, widener->width / WORDS_IN_AVX512);
+    }
 }
 
-bool widen_lookup(Widener *widener, Value load) {
+// Rows go two to each half of a register, in the order from which one shuffle picks eight words.
+static void load_rows(Widener *widener, const Lookup *lookup, Value indices, Value *words) {
+    enum { LANES = 8 };
+    static const unsigned lanes[LANES] = {0, 1, 4, 5, 2, 3, 6, 7};
+    Lowering *lowering = widener->lowering;
+    // An inactive lane may hold any index. A load takes one in fewer steps than a shuffle does.
+    Value function = LLVMGetBasicBlockParent(LLVMGetInsertBlock(widener->builder));
+    Value spilled = ir_add_alloca(lowering, function, LLVMTypeOf(indices));
+    put_on_desk(
+        widener,
+        BUILD(widener, And, indices, splat_integer(widener, lowering->i32, lookup->length - 1)),
+        ir_aligned(spilled, LANES * sizeof(uint32_t)));
+    Value parts[2][CUSIM_GANG_LANES / LANES], picks[LANES];
+    for (unsigned first = 0; first < widener->width; first += LANES) {
+        Value rows = LLVMGetPoison(LLVMVectorType(lowering->f64, LANES));
+        for (unsigned i = 0; i < LANES; i++) {
+            Value index =
+                BUILD(widener, Load2, lowering->i32,
+                      ir_at_offset(lowering, spilled, (first + lanes[i]) * sizeof(uint32_t)));
+            LLVMSetVolatile(index, true);
+            Value address = BUILD(widener, GEP2, lowering->f64, lookup->table, &index, 1);
+            rows = BUILD(widener, InsertElement, rows,
+                         BUILD(widener, Load2, lowering->f64, address), ir_i32(lowering, i));
+        }
+        rows = BUILD(widener, BitCast, rows, LLVMVectorType(lowering->f32, 2 * LANES));
+        for (unsigned word = 0; word < 2; word++) {
+            for (unsigned i = 0; i < LANES; i++)
+                picks[lanes[i]] = ir_i32(lowering, 2 * i + word);
+            parts[word][first / LANES] =
+                BUILD(widener, ShuffleVector, rows, rows, LLVMConstVector(picks, LANES));
+        }
+    }
+    for (unsigned word = 0; word < 2; word++)
+        words[word] =
+            BUILD(widener, BitCast, concatenate(widener, parts[word], widener->width / LANES),
+                  LLVMTypeOf(indices));
+}
+
+Value widen_lookup(Widener *widener, Value load, Value (*vector)(void *context, Value old),
+                   void *context) {
     Lowering *lowering = widener->lowering;
     Value address = access_address(load);
-    if (!LLVMIsAGetElementPtrInst(address) || LLVMTypeOf(load) != lowering->i32 ||
-        widener->candidate->vectors == CUSIM_VECTORS_BASELINE)
-        return false;
+    if (!LLVMIsAGetElementPtrInst(address) || LLVMTypeOf(load) != lowering->i64)
+        return NULL;
     Lookup lookup = {.table = LLVMGetOperand(address, 0)};
     if (!ir_name_starts(lookup.table, OWN_STORAGE_NAME ".table.") ||
         offset_visit(lowering, address, note_index, &lookup) || !lookup.index)
-        return false;
+        return NULL;
     lookup.length = ir_member_count(LLVMGlobalGetValueType(lookup.table));
-    Value indices = BUILD(widener, IntCast2, vector_of(widener, lookup.index),
+    Value indices = BUILD(widener, IntCast2, vector(context, lookup.index),
                           wide_type(widener, lowering->i32), false);
-    value_define(widener, load, PART_VECTOR,
-                 look_up(widener, &lookup, BUILD(widener, Freeze, indices)));
-    return true;
+    Value words[2];
+    bool permutes = widener->candidate->vectors == CUSIM_VECTORS_AVX512;
+    (permutes ? permute_rows : load_rows)(widener, &lookup, BUILD(widener, Freeze, indices), words);
+    // The intrinsic takes the row apart again, so LLVM drops this.
+    Type rows = wide_type(widener, lowering->i64);
+    Value high = BUILD(widener, Shl, BUILD(widener, ZExt, words[1], rows),
+                       splat_integer(widener, lowering->i64, 32));
+    return BUILD(widener, Or, high, BUILD(widener, ZExt, words[0], rows));
 }

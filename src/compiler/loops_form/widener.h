@@ -202,8 +202,12 @@ void widen_atomic(Widener *widener, Value call);
 // fetches.c
 void widen_fetch(Widener *widener, Value call);
 
-// tables.c. False if the load is not from a table of the intrinsics, or is best made as any other.
-bool widen_lookup(Widener *widener, Value load);
+// routines.c. Null if the function has no vector form after all.
+Value call_routine(Widener *widener, Value function, Value operand);
+
+// tables.c. Null if the load is not from a table of the intrinsics.
+Value widen_lookup(Widener *widener, Value load, Value (*vector)(void *context, Value old),
+                   void *context);
 
 // meetings.c
 void widen_barrier(Widener *widener, Value call);
