@@ -237,37 +237,10 @@ static Value move_pieces(Widener *widener, const Access *access, Value stored) {
     return ways_join(widener, &ways);
 }
 
-// ---- Between a vector of pieces, and one for each member ----
-
-// Halving takes n log n shuffles of two registers each, where picking each member would take n * n.
-// A member is `spacing` places from the next in `members`.
-static void separate(Widener *widener, Value pieces, unsigned pitch, Value *members,
-                     size_t spacing) {
-    unsigned parts = pitch % 2 ? pitch : 2;
-    for (unsigned i = 0; pitch > 1 && i < parts; i++)
-        separate(widener, slice(widener, pieces, i, (int)parts, widener->width * pitch / parts),
-                 pitch / parts, members + i * spacing, spacing * parts);
-    if (pitch == 1)
-        *members = pieces;
-}
-
-static Value interleave(Widener *widener, unsigned pitch, Value *members, size_t spacing) {
-    if (pitch == 1)
-        return *members;
-    unsigned parts = pitch % 2 ? pitch : 2, count = widener->width * pitch;
-    Value vectors[MOST_MEMBERS], picks[MOST_MEMBERS * CUSIM_GANG_LANES];
-    for (unsigned i = 0; i < parts; i++)
-        vectors[i] = interleave(widener, pitch / parts, members + i * spacing, spacing * parts);
-    for (unsigned i = 0; i < count; i++)
-        picks[i] = ir_i32(widener->lowering, i % parts * (count / parts) + i / parts);
-    Value all = concatenate(widener, vectors, parts);
-    return BUILD(widener, ShuffleVector, all, all, LLVMConstVector(picks, count));
-}
-
 static void load_group(Widener *widener, const Group *group) {
     Access access = describe_access(widener, group);
     Value members[PIECE_BYTES];
-    separate(widener, move_pieces(widener, &access, NULL), access.pitch, members, 1);
+    separate_members(widener, move_pieces(widener, &access, NULL), access.pitch, members);
     for (unsigned i = 0; i < group->span; i++)
         if (group->members[i])
             value_define(widener, group->members[i], PART_VECTOR,
@@ -284,7 +257,7 @@ static void store_group(Widener *widener, const Group *group) {
                          ? BUILD(widener, BitCast,
                                  vector_of(widener, LLVMGetOperand(group->members[i], 0)), type)
                          : LLVMGetPoison(type);
-    move_pieces(widener, &access, interleave(widener, access.pitch, members, 1));
+    move_pieces(widener, &access, interleave_members(widener, access.pitch, members));
 }
 
 void widen_access(Widener *widener, Value old) {

@@ -138,21 +138,39 @@ static bool makes_own_rows(const Candidate *candidate) {
     return false;
 }
 
-// The most that any loop carries from lap to lap, less a couple of counters.
+// By the instructions that are in no loop within it.
+static const Loop *busiest_loop(const LoopNest *nest) {
+    enum { LAPS = 16 }; // that each loop is taken to make
+    const Loop *busiest = NULL;
+    double most = 0;
+    FOR_EACH_ITEM(const Loop *, loop, nest->loops) {
+        double work = 0;
+        for (size_t i = loop->first; i < loop->end; i++)
+            if (loop_nest_innermost(nest, nest->order.items[i]) == loop)
+                FOR_EACH_IN_BLOCK(instruction, (BasicBlock)nest->order.items[i])
+                    work++;
+        for (const Loop *outer = loop->parent; outer; outer = outer->parent)
+            work *= LAPS;
+        if (work > most) {
+            most = work;
+            busiest = loop;
+        }
+    }
+    return busiest;
+}
+
+// What that loop carries from lap to lap, less a couple of counters.
 static uint64_t carried_bytes(const Candidate *candidate) {
     enum { COUNTERS = 2 };
     LoopNest nest = loop_nest_find(candidate->function);
-    uint64_t most = 0;
-    FOR_EACH_ITEM(const Loop *, loop, nest.loops) {
-        uint64_t bytes = 0, integers = 0;
-        FOR_EACH_PHI(phi, loop->header)
-            if (LLVMGetTypeKind(LLVMTypeOf(phi)) != LLVMPointerTypeKind &&
-                (LLVMGetTypeKind(LLVMTypeOf(phi)) != LLVMIntegerTypeKind || ++integers > COUNTERS))
-                bytes += ir_size_of(candidate->lowering, LLVMTypeOf(phi));
-        most = bytes > most ? bytes : most;
-    }
+    const Loop *loop = busiest_loop(&nest);
+    uint64_t bytes = 0, integers = 0;
+    FOR_EACH_PHI(phi, loop ? loop->header : NULL)
+        if (LLVMGetTypeKind(LLVMTypeOf(phi)) != LLVMPointerTypeKind &&
+            (LLVMGetTypeKind(LLVMTypeOf(phi)) != LLVMIntegerTypeKind || ++integers > COUNTERS))
+            bytes += ir_size_of(candidate->lowering, LLVMTypeOf(phi));
     loop_nest_free(&nest);
-    return most;
+    return bytes;
 }
 
 // More lanes hide more latency, for as long as a loop's values stay in registers.

@@ -5,8 +5,8 @@ pass_sources += files(
   'spins.c', 'steps.c', 'whole_accesses.c',
   # From that to the code of a gang
   'accesses.c', 'atomics.c', 'by_lanes.c', 'conditions.c', 'copies.c', 'counts.c', 'fetches.c', 'flow.c',
-  'groups.c', 'halves.c', 'indices.c', 'linear.c', 'matrices.c', 'meetings.c', 'operations.c',
-  'prefetch.c', 'routines.c', 'scatter.c', 'shapes.c', 'tables.c', 'values.c', 'vectors.c',
-  'watches.c', 'widen.c',
+  'groups.c', 'halves.c', 'indices.c', 'linear.c', 'masked.c', 'matrices.c', 'meetings.c',
+  'members.c', 'operations.c', 'prefetch.c', 'routines.c', 'scatter.c', 'shapes.c', 'tables.c',
+  'values.c', 'vectors.c', 'watches.c', 'widen.c',
   # From that to the code of a block
   'clone.c', 'cuts.c', 'regions.c')

@@ -75,8 +75,8 @@ static Value define_routine(const Widener *caller, Value function, const char *n
 }
 
 Value call_routine(Widener *widener, Value function, Value operand) {
-    char *name =
-        format_text(ROUTINE_PREFIX "%s.%s", ir_name(function), ir_name(widener->candidate->function));
+    char *name = format_text(ROUTINE_PREFIX "%s.%s", ir_name(function),
+                             ir_name(widener->candidate->function));
     Value wide = LLVMGetNamedFunction(widener->lowering->device, name);
     if (!wide)
         wide = define_routine(widener, function, name, LLVMTypeOf(operand));

@@ -3,7 +3,6 @@
 // Many CPUs take longer over a gather instruction than over its loads one by one, so a whole gang's
 // are written out, as far as the kernel's size allows. A gang with fewer lanes uses AVX-512's
 // instruction, or else the runtime.
-#include "compiler/ir/versions.h"
 #include "compiler/loops_form/widener.h"
 
 // ---- Addresses ----
@@ -187,24 +186,6 @@ void scatter_call(Widener *widener, const char *name, const Scatter *scatter, Va
     IR_CALL(lowering, name, lowering->void_type, desk_of(widener), widener->active,
             base_pointer(widener, scatter), ir_i64(lowering, (uint64_t)scatter->scale), detail,
             last);
-}
-
-Value move_masked(Widener *widener, Value address, Type type, Value stored) {
-    static const char *const names[2][2] = {{"llvm.masked.load", "llvm.masked.store"},
-                                            {"llvm.masked.gather", "llvm.masked.scatter"}};
-    Value arguments[4], *next = arguments;
-    if (stored)
-        *next++ = stored;
-    *next++ = address;
-    if (version_masked_access_takes_alignment())
-        *next++ = ir_i32(widener->lowering, 1);
-    *next++ = lanes_to_flags(widener, widener->active);
-    if (!stored)
-        *next++ = LLVMConstNull(type);
-    Value result = call_intrinsic(widener, names[!ir_is_pointer(LLVMTypeOf(address))][!!stored],
-                                  (Type[]){type, LLVMTypeOf(address), NULL}, arguments,
-                                  (unsigned)(next - arguments));
-    return stored ? NULL : result;
 }
 
 Value scatter_move_masked(Widener *widener, const Scatter *scatter, Type type, Value stored) {

@@ -164,12 +164,20 @@ void widen_linear(Widener *widener, Value old);
 // groups.c
 void groups_find(Widener *widener, BasicBlock block);
 
+// members.c. A piece has `pitch` members. The second overwrites them.
+void separate_members(Widener *widener, Value pieces, unsigned pitch, Value *members);
+Value interleave_members(Widener *widener, unsigned pitch, Value *members);
+
 // accesses.c
 void widen_access(Widener *widener, Value old); // a load or a store
 // Whether the kernel has room for one more access to be written out lane by lane.
 bool can_write_out(Widener *widener);
 // So that a fault can be traced to its lane; see CusimGangDesk.
 void note_access(Widener *widener, Value start, int32_t step);
+
+// masked.c. For the active lanes it stores, or loads if `stored` is null. `address` is of lane 0,
+// or with AVX-512 it may be a vector.
+Value move_masked(Widener *widener, Value address, Type type, Value stored);
 
 // scatter.c. A lane's address is `base + scale * indices[lane]`, with indices of 32 bits, or if
 // `scale` is 0, `base + indices[lane]`.
@@ -186,9 +194,7 @@ Value scatter_lane_address(Widener *widener, const Scatter *scatter, unsigned la
 // Calls cusim_abi_gang_load or one of its kin.
 void scatter_call(Widener *widener, const char *name, const Scatter *scatter, Value detail,
                   Value last);
-// For the active lanes, these store, or load if `stored` is null. `address` is of lane 0, or a
-// vector.
-Value move_masked(Widener *widener, Value address, Type type, Value stored);
+// With AVX-512. It stores, or loads if `stored` is null.
 Value scatter_move_masked(Widener *widener, const Scatter *scatter, Type type, Value stored);
 // These may add a way. The second is for loads of words.
 void scatter_try_run(Widener *widener, const Scatter *scatter, Type type, Value stored, Ways *ways);

@@ -130,7 +130,8 @@ add_to_quad(Crew *crew, uint32_t lane, const char *base, int64_t scale, uint32_t
 #define add_to_quad(crew, lane, base, scale, how) false
 #endif
 
-// For x86's baseline, the compiler would only prefetch to read.
+// A locked instruction waits for its line, and lets no later one ask for its own meanwhile. For
+// x86's baseline, the compiler would only prefetch to read.
 ALWAYS_INLINE void prefetch_to_write(const char *cell) {
 #ifdef __x86_64__
     __asm__ volatile("prefetchw (%0)" : : "r"(cell));
@@ -171,14 +172,41 @@ static uint64_t update_in_trial(Crew *crew, uint32_t lane, const CusimSite *site
     return old;
 }
 
+// For valid words of global memory, of which no two neighbours are the same or next to each other.
+// Otherwise it does nothing. A swap that fails only reads, which leaves other workers their copies.
+static bool update_words_apart(Crew *crew, uint32_t active, char *base, int64_t scale, bool adds) {
+    CusimGangDesk *desk = &crew->desk;
+    const Carrier *own = crew->current->carrier;
+    uintptr_t stack = (uintptr_t)own->stack_low, stack_size = (uintptr_t)own->stack_high - stack;
+    uintptr_t last = 0;
+    for (uint32_t rest = active; rest; rest &= rest - 1) {
+        char *cell = address_of(desk, base, scale, (uint32_t)__builtin_ctz(rest));
+        uintptr_t at = (uintptr_t)cell;
+        if (at % sizeof(uint32_t) || at - stack < stack_size || at - last <= sizeof(uint32_t) ||
+            shared_holds(crew->block, cell))
+            return false;
+        last = at;
+        if (adds)
+            prefetch_to_write(cell);
+        else
+            __builtin_prefetch(cell);
+    }
+    for (; active; active &= active - 1) {
+        uint32_t lane = (uint32_t)__builtin_ctz(active), operand = (uint32_t)desk->values[lane];
+        uint32_t *cell = (uint32_t *)address_of(desk, base, scale, lane);
+        desk->values[lane] =
+            adds ? __atomic_fetch_add(cell, operand, __ATOMIC_SEQ_CST)
+                 : update_word(crew, cell, false, operand, (uint32_t)desk->expected[lane]);
+    }
+    if (adds)
+        probe_disturb(crew->launch);
+    return true;
+}
+
 void cusim_abi_gang_atomic(CusimGangDesk *desk, uint32_t active, char *base, int64_t scale,
                            uint32_t how, const CusimSite *site) {
     Crew *crew = crew_of(desk);
     note_access(desk, base, scale);
-    // A locked instruction waits for its line, and lets no later one ask for its own meanwhile.
-    if (!shared_holds(crew->block, base))
-        for (uint32_t rest = active; rest; rest &= rest - 1)
-            prefetch_to_write(address_of(desk, base, scale, (uint32_t)__builtin_ctz(rest)));
     for (; UNLIKELY(crew->launch->trial_atomic) && active; active &= active - 1) {
         uint32_t lane = (uint32_t)__builtin_ctz(active);
         desk->values[lane] =
@@ -187,6 +215,10 @@ void cusim_abi_gang_atomic(CusimGangDesk *desk, uint32_t active, char *base, int
     }
     unsigned size = atomic_type_size((CusimAtomicType)(how >> 8 & 0xff));
     bool adds = counts(how), is_common = adds || swaps(how);
+    if (is_common && update_words_apart(crew, active, base, scale, adds))
+        return;
+    for (uint32_t rest = active; rest && !shared_holds(crew->block, base); rest &= rest - 1)
+        prefetch_to_write(address_of(desk, base, scale, (uint32_t)__builtin_ctz(rest)));
     bool may_join =
         (how & 0xff) == CUSIM_ATOMIC_ADD && (adds || (how >> 8 & 0xff) == CUSIM_TYPE_F32);
     while (active) {
