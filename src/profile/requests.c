@@ -55,12 +55,19 @@ static inline void add_cost(Traffic *traffic, Cost cost, uint32_t flags, uint32_
         traffic->collisions += (unsigned)__builtin_popcount(lanes) - cost.places;
 }
 
+static uint32_t waste_of(Cost cost, uint32_t flags, uint32_t lanes) {
+    return cost.units - cost.least_units +
+           (flags & REQUEST_ATOMIC ? (unsigned)__builtin_popcount(lanes) - cost.places : 0);
+}
+
+static bool is_worst(const Sample *worst, uint32_t waste) {
+    return !worst->request.lanes || waste > worst->waste;
+}
+
 static void keep_if_worst(Sample *worst, const Block *block, uint32_t warp, const Request *request,
                           Cost cost) {
-    unsigned lanes = (unsigned)__builtin_popcount(request->lanes);
-    uint32_t waste =
-        cost.units - cost.least_units + (request->flags & REQUEST_ATOMIC ? lanes - cost.places : 0);
-    if (worst->request.lanes && waste <= worst->waste)
+    uint32_t waste = waste_of(cost, request->flags, request->lanes);
+    if (!is_worst(worst, waste))
         return;
     CusimDim3 grid = profiled_launch->grid, index = block->index;
     *worst = (Sample){*request, waste, warp, profiled_launch->serial,
@@ -112,6 +119,8 @@ static uint32_t lanes_with_addresses(uint32_t active, uint32_t flags) {
 
 // Where the latest pattern keeps its cost, if its first lane is at `first`; null if it cannot.
 static inline Cost *find_cost(Pattern *pattern, const Block *block, uint64_t first) {
+    if (pattern->is_new)
+        return NULL;
     if (!pattern->is_shared)
         return is_plainly_global(first) && is_plainly_global(first + pattern->lowest) &&
                        is_plainly_global(first + pattern->highest)
@@ -146,6 +155,7 @@ static void begin_pattern(Pattern *pattern, const Request *request, bool is_run,
     pattern->lanes = request->lanes;
     pattern->is_shared = zone_holds(ZONE_SHARED, pointer_to(first));
     pattern->is_run = is_run;
+    pattern->is_new = false;
     pattern->step = step;
     pattern->lowest = lowest;
     pattern->highest = highest;
@@ -191,7 +201,7 @@ void requests_count(const Block *block, uint32_t warp, uint32_t offset, Request 
         return;
     }
     Pattern *pattern = &tally->latest;
-    if (!keeps_indices(pattern, distances, lanes) || pattern->step != 1 ||
+    if (!keeps_indices(pattern, distances, lanes) || pattern->step != 1 || pattern->is_new ||
         pattern->is_shared != zone_holds(ZONE_SHARED, pointer_to(first)))
         begin_pattern(pattern, request, false, 1);
     else if (count_again(tally, block, first, request->flags))
@@ -205,14 +215,51 @@ static uint32_t warp_of(uint64_t detail) {
     return (uint32_t)(detail >> CUSIM_GANG_RANK_SHIFT) / WARP_SIZE;
 }
 
+// A quick way for words of shared memory that follow no pattern, as in a histogram. False if it does
+// not apply, or the request must be kept as a sample. Null `indices` stand for the lanes' numbers.
+static inline bool count_words(const Block *block, Requests *tally, uint32_t lanes, uint64_t base,
+                               int64_t scale, const int32_t *indices, uint32_t flags) {
+    enum { ROWS = 64 }; // of 32 words, which the lanes must lie within
+    uint64_t start = base - (uintptr_t)block->shared, rows[BANK_COUNT] = {0}, all = 0;
+    if (request_size(flags) != BANK_BYTES || !zone_holds(ZONE_SHARED, pointer_to(base)) ||
+        ((const ProfiledLaunch *)profiled_launch->note)->shift_count)
+        return false;
+    uint8_t wanted[BANK_COUNT] = {0}, most = 0, places = 0;
+    uint64_t first = start + (uint64_t)scale * (indices ? indices[__builtin_ctz(lanes)] : __builtin_ctz(lanes));
+    for (uint32_t rest = lanes; rest; rest &= rest - 1) {
+        int lane = __builtin_ctz(rest);
+        uint64_t offset = start + (uint64_t)scale * (indices ? indices[lane] : lane);
+        uint64_t bank = offset / BANK_BYTES % BANK_COUNT, row = UINT64_C(1) << offset / LINE_BYTES % ROWS;
+        wanted[bank] += !(rows[bank] & row);
+        rows[bank] |= row;
+        all |= offset ^ first;
+    }
+    for (unsigned bank = 0; bank < BANK_COUNT; bank++) {
+        most = wanted[bank] > most ? wanted[bank] : most;
+        places += wanted[bank];
+    }
+    Cost cost = {most, 1, places};
+    if (all >= (uint64_t)ROWS * LINE_BYTES || first >= SHARED_WINDOW_SIZE ||
+        is_worst(&tally->worst, waste_of(cost, flags, lanes)))
+        return false;
+    add_cost(&tally->shared, cost, flags, lanes);
+    tally->latest.lanes = lanes;
+    tally->latest.is_run = !indices;
+    tally->latest.step = scale;
+    tally->latest.is_new = true;
+    return true;
+}
+
 __attribute__((noinline)) static void count_run(const Block *block, Requests *tally, uint32_t lanes,
                                                 uint64_t address, int64_t step, uint64_t detail) {
+    Pattern *pattern = &tally->latest;
+    bool is_known = pattern->lanes == lanes && pattern->is_run && pattern->step == step;
+    if (!is_known && count_words(block, tally, lanes, address, step, NULL, (uint32_t)detail))
+        return;
     Request request = {(uint32_t)detail, .lanes = lanes};
     for (unsigned lane = 0; lane < WARP_SIZE; lane++)
         request.addresses[lane] = (int64_t)(address + (uint64_t)step * lane);
-    Pattern *pattern = &tally->latest;
-    if (pattern->lanes != lanes || !pattern->is_run || pattern->step != step ||
-        !find_cost(pattern, block, request.addresses[__builtin_ctz(lanes)]))
+    if (!is_known || !find_cost(pattern, block, request.addresses[__builtin_ctz(lanes)]))
         begin_pattern(pattern, &request, true, step);
     count_and_remember(block, warp_of(detail), tally, &request);
 }
@@ -232,12 +279,15 @@ void cusim_profile_gang_run(CusimGangDesk *desk, uint32_t active, uint64_t offse
 __attribute__((noinline)) static void count_scatter(const Crew *crew, uint32_t lanes,
                                                     uint64_t offset, uint64_t base, int64_t scale,
                                                     uint64_t detail, bool is_known) {
+    Requests *tally = tally_at(offset);
+    if (!is_known && scale &&
+        count_words(crew->block, tally, lanes, base, scale, crew->desk.addresses.index, (uint32_t)detail))
+        return;
     Request request = {(uint32_t)detail, .lanes = lanes};
     for (unsigned lane = 0; lane < WARP_SIZE; lane++)
         request.addresses[lane] =
             (int64_t)(base + (scale ? (uint64_t)scale * crew->desk.addresses.index[lane]
                                     : crew->desk.addresses.wide[lane]));
-    Requests *tally = tally_at(offset);
     if (!scale) {
         requests_count(crew->block, warp_of(detail), (uint32_t)offset, &request);
         return;
