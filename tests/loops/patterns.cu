@@ -84,6 +84,18 @@ __global__ void every_half(unsigned *out, const unsigned *in, int) {
 
 // ---- Regions ----
 
+// Functions that are called once, more than once, and for the whole gang alike.
+__global__ void repeats_functions(unsigned *out, const unsigned *in, int n) {
+    int t = global_rank();
+    float x = __uint_as_float(in[t] * 0x9e3779b1), y = (in[t] % 1000 - 500.0f) / n;
+    float results[] = {rsqrtf(x),        rsqrtf(y),  exp2f(x),  __expf(y),
+                       __fdividef(x, y), __log2f(y), __logf(x), __sinf(x),
+                       __sinf(y),        __cosf(y),  tanhf(x),  tanhf(y),
+                       __expf(-n),       logf(x),    logf(y),   __fdividef(y, x)};
+    for (int i = 0; i < 16; i++)
+        out[16 * t + i] = __float_as_uint(results[i]);
+}
+
 __global__ void values_change_places(unsigned *out, const unsigned *in, int n) {
     unsigned a = in[rank()], b = rank(), c = blockIdx.x, table[8];
     for (int i = 0; i < 8; i++)
@@ -218,11 +230,15 @@ int main(int count, char **words) {
     RUN((pieces<unsigned, 8, 8>), WIDE_SHAPES);
     RUN((pieces<unsigned, 2, 20>), WIDE_SHAPES);
     RUN((pieces<unsigned long long, 2, 2>), WIDE_SHAPES);
+    RUN((pieces<char, 2, 64>), dim3(40));
+    RUN((pieces<short, 4, 4>), WIDE_SHAPES);
+    RUN((pieces<unsigned long long, 4, 4>), dim3(128));
     RUN(pieces_with_holes, ANY_SHAPE);
     RUN(pieces_that_cross, ANY_SHAPE);
     RUN(near_lanes, ANY_SHAPE);
     RUN(add_to_neighbours, ANY_SHAPE);
     RUN(every_half, dim3(128), dim3(45));
+    RUN(repeats_functions, dim3(128), dim3(45));
     RUN(values_change_places, ANY_SHAPE);
     RUN(long_after_optional_barriers, ANY_SHAPE);
     RUN(strides_between_barriers, ANY_SHAPE);
