@@ -60,13 +60,11 @@ static void receive_position(Instrumenter *instrumenter, Channel *channel, Value
     position_set(instrumenter, cursor, position);
 }
 
-static void send_position(const Instrumenter *instrumenter, Channel *channel, Value call,
-                          unsigned index) {
-    Value callee = ir_callee(call);
-    Value cursor = callee && index < LLVMCountParams(callee) ? LLVMGetParam(callee, index) : NULL;
+static void send_position(const Instrumenter *instrumenter, Channel *channel, Value cursor,
+                          Value pointer) {
     if (!cursor || !map_get(instrumenter->cursors, cursor))
         return;
-    Position position = position_for(instrumenter, cursor, LLVMGetOperand(call, index));
+    Position position = position_for(instrumenter, cursor, pointer);
     send(channel, position.index);
     send(channel, position.length);
 }
@@ -128,18 +126,25 @@ void instrument_device_call(Instrumenter *instrumenter, Value call) {
     send(&channel, callers_with_new_call(instrumenter));
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
         send_value(instrumenter, &channel, LLVMGetOperand(call, i));
-        send_position(instrumenter, &channel, call, i);
+        if (ir_callee(call) && i < LLVMCountParams(ir_callee(call)))
+            send_position(instrumenter, &channel, LLVMGetParam(ir_callee(call), i),
+                          LLVMGetOperand(call, i));
     }
     LLVMPositionBuilderBefore(lowering->builder, LLVMGetNextInstruction(call));
+    channel.next = CUSIM_PASSED_FIRST_VALUE;
     if (LLVMTypeOf(call) != lowering->void_type)
-        receive_value(instrumenter, &(Channel){lowering, CUSIM_PASSED_FIRST_VALUE}, call);
+        receive_value(instrumenter, &channel, call);
+    if (map_get(instrumenter->cursors, call))
+        receive_position(instrumenter, &channel, call);
 }
 
 void pass_result(Instrumenter *instrumenter, Value ret) {
     Lowering *lowering = instrumenter->lowering;
     if (instrumenter->mark)
         IR_CALL(lowering, "cusim_check_leave", lowering->void_type, instrumenter->mark);
-    if (LLVMGetNumOperands(ret))
-        send_value(instrumenter, &(Channel){lowering, CUSIM_PASSED_FIRST_VALUE},
-                   LLVMGetOperand(ret, 0));
+    if (!LLVMGetNumOperands(ret))
+        return;
+    Channel channel = {lowering, CUSIM_PASSED_FIRST_VALUE};
+    send_value(instrumenter, &channel, LLVMGetOperand(ret, 0));
+    send_position(instrumenter, &channel, instrumenter->function, LLVMGetOperand(ret, 0));
 }

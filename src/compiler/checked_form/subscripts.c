@@ -1,8 +1,8 @@
 // Checks that each subscript stays in its row or its member.
 //
 // A pointer into a row may go anywhere in the whole array, as programs flatten those on purpose.
-// One into a member must stay there, unless it is cast. So a parameter or a phi that such a pointer
-// can reach is a *cursor*: it travels with its position in the member.
+// One into a member must stay there, unless it is cast. So a parameter, a result or a phi that such
+// a pointer can reach is a *cursor*: it travels with its position in the member.
 #include "compiler/checked_form/instrument.h"
 
 static bool is_arithmetic(Value pointer) {
@@ -33,6 +33,11 @@ static Value parameter_for(LLVMUseRef use) {
 static void spread(Map *cursors, Value pointer, Type element) {
     FOR_EACH_USE(use, pointer) {
         Value user = LLVMGetUser(use), cursor = LLVMIsAPHINode(user) ?: parameter_for(use);
+        if (LLVMIsAFunction(pointer)) // which stands for its result
+            cursor = ir_is_callee_use(use) ? user : NULL;
+        else if (LLVMIsAReturnInst(user) &&
+                 LLVMGetLinkage(ir_function_of(user)) == LLVMInternalLinkage)
+            cursor = ir_function_of(user);
         if (is_arithmetic(user) && LLVMGetGEPSourceElementType(user) == element)
             spread(cursors, user, element);
         if (cursor && !map_get(cursors, cursor)) {
@@ -123,9 +128,11 @@ static bool may_span_members(const Lowering *lowering, Value pointer, Value size
         size = LLVMGetOperand(size, 0);
     if (!member_element(lowering, pointer))
         return true;
-    return LLVMIsAConstantInt(size) &&
-           (mark_of(lowering, pointer) == MARK_FIRST_MEMBER ||
-            LLVMConstIntGetZExtValue(size) == 8 || LLVMConstIntGetZExtValue(size) == 16);
+    uint64_t bytes = LLVMIsAConstantInt(size) ? LLVMConstIntGetZExtValue(size) : 0;
+    Value member = LLVMIsAGetElementPtrInst(LLVMGetOperand(pointer, 0));
+    uint64_t whole = member ? ir_size_of(lowering, LLVMGetGEPSourceElementType(member)) : 1;
+    return bytes == 8 || bytes == 16 ||
+           (mark_of(lowering, pointer) == MARK_FIRST_MEMBER && bytes >= whole);
 }
 
 // The last element of a copy or a fill, if its first is inside.

@@ -30,18 +30,69 @@ static Step last_step(Value pointer) {
     return step;
 }
 
-// Programs allocate more than the struct, to lengthen such an array. clang may have put padding
-// after it, which looks like a member.
-static bool is_trailing(const Lowering *lowering, Step member) {
+// What the whole module shows of its struct types.
+typedef struct Structs {
+    Map unpadded; // their last member is used, so it is not clang's padding, which looks like one
+    Map closed;   // some other member follows one of them
+} Structs;
+
+// Programs allocate more than the struct, to lengthen such a member.
+static bool is_trailing(const Lowering *lowering, const Structs *structs, Step member) {
     unsigned following = ir_member_count(member.whole) - 1 - member.index;
     if (following != 1)
         return !following;
     Type last = ir_member_type(member.whole, member.index + 1);
+    uint64_t size = ir_size_of(lowering, member.whole);
+    bool may_be_overaligned =
+        (size & -size) > ir_size_of(lowering, last) &&
+        (size & -size) > LLVMABIAlignmentOfType(lowering->layout, member.whole);
     return (ir_is_array(last) ? LLVMGetElementType(last) : last) == lowering->i8 &&
-           (ir_member_count(member.part) == 1 || LLVMIsPackedStruct(member.whole));
+           (may_be_overaligned || LLVMIsPackedStruct(member.whole)) &&
+           !map_get(&structs->unpadded, member.whole);
 }
 
-static Mark classify_array(const Lowering *lowering, Value pointer, Type array) {
+static bool is_struct(Type type) {
+    const char *name = LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMGetStructName(type) : NULL;
+    return name && strncmp(name, "union.", strlen("union.")) != 0;
+}
+
+static void note_last_member(Structs *structs, Value offset) {
+    Step step = last_step(offset);
+    if (is_struct(step.whole) && step.index + 1 == ir_member_count(step.whole))
+        map_mark(&structs->unpadded, step.whole);
+}
+
+static void close_members(const Lowering *lowering, Structs *structs, Type type, bool is_closed) {
+    while (ir_is_array(type))
+        type = LLVMGetElementType(type);
+    if (!is_struct(type) || map_get(&structs->closed, type))
+        return;
+    if (is_closed)
+        map_mark(&structs->closed, type);
+    for (unsigned i = 0; i < ir_member_count(type); i++)
+        close_members(lowering, structs, ir_member_type(type, i),
+                      is_closed || !is_trailing(lowering, structs, step_into(type, i)));
+}
+
+static Structs survey_structs(const Lowering *lowering) {
+    Structs structs = {0};
+    List offsets = {0};
+    FOR_EACH_FUNCTION(function, lowering->device)
+        FOR_EACH_INSTRUCTION(user, function)
+            for (int i = 0; i < LLVMGetNumOperands(user); i++)
+                if (ir_is_offset(LLVMGetOperand(user, i)))
+                    list_add(&offsets, LLVMGetOperand(user, i));
+    FOR_EACH_ITEM(Value, offset, offsets)
+        note_last_member(&structs, offset);
+    FOR_EACH_ITEM(Value, offset, offsets)
+        close_members(lowering, &structs, LLVMGetGEPSourceElementType(offset), false);
+    list_free(&offsets);
+    return structs;
+}
+
+static Mark classify_array(const Lowering *lowering, const Structs *structs, Value subscript) {
+    Value pointer = LLVMGetOperand(subscript, 0);
+    Type array = LLVMGetGEPSourceElementType(subscript);
     Step step = {0};
     if (ir_is_offset(pointer))
         step = last_step(pointer);
@@ -57,17 +108,19 @@ static Mark classify_array(const Lowering *lowering, Value pointer, Type array) 
         return MARK_NONE;
     if (ir_is_array(step.whole))
         return MARK_ROW;
-    const char *name = LLVMGetStructName(step.whole);
-    if (!name || strncmp(name, "union.", strlen("union.")) == 0 || is_trailing(lowering, step))
+    // A pointer to the start of a wrapped array may be meant to flatten an array of the wrappers.
+    bool is_wrapped = map_get(&structs->closed, step.whole) && ir_member_count(array) > 1 &&
+                      !LLVMIsNull(LLVMGetOperand(subscript, 2));
+    if (!is_struct(step.whole) || (is_trailing(lowering, structs, step) && !is_wrapped))
         return MARK_NONE;
     return step.index ? MARK_MEMBER : MARK_FIRST_MEMBER;
 }
 
-static void mark_offset(const Lowering *lowering, Value offset) {
+static void mark_offset(const Lowering *lowering, const Structs *structs, Value offset) {
     Type source = LLVMGetGEPSourceElementType(offset);
     if (ir_is_array(source) && LLVMGetNumOperands(offset) == 3 &&
         LLVMIsNull(LLVMGetOperand(offset, 1)))
-        mark_set(lowering, offset, classify_array(lowering, LLVMGetOperand(offset, 0), source));
+        mark_set(lowering, offset, classify_array(lowering, structs, offset));
     if (ir_name_starts(offset, "arrayidx") || ir_name_starts(offset, "add.ptr") ||
         ir_name_starts(offset, "incdec.ptr"))
         LLVMGEPSetNoWrapFlags(offset, 0);
@@ -87,10 +140,10 @@ static Value free_to_stray(Value operand) {
     return result;
 }
 
-static void mark_instruction(Lowering *lowering, Value instruction) {
+static void mark_instruction(const Lowering *lowering, const Structs *structs, Value instruction) {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
     if (opcode == LLVMGetElementPtr) {
-        mark_offset(lowering, instruction);
+        mark_offset(lowering, structs, instruction);
     } else if ((opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul) &&
                LLVMGetNSW(instruction)) {
         LLVMSetNSW(instruction, false);
@@ -106,11 +159,28 @@ static void mark_instruction(Lowering *lowering, Value instruction) {
 
 // ---- Parameters ----
 
-static void mark_cached_load(const Lowering *lowering, Value function) {
-    FOR_EACH_INSTRUCTION(access, function)
-        if (LLVMIsALoadInst(access) ? LLVMIsALoadInst(access_address(access)) != NULL
-                                    : ir_calls_any(access, "llvm.memcpy."))
-            mark_set(lowering, access, MARK_CACHED);
+// For __ldg and the other accesses with a cache hint. cusim's own have no debug information, unlike
+// a program's overloads for its types.
+static Mark space_of_hint(Value function) {
+    static const char *const others[] = {"_ZL6__ldcaP", "_ZL6__ldcgP", "_ZL6__ldcsP",
+                                         "_ZL6__ldcvP", "_ZL6__ldluP", "_ZL6__stcgP",
+                                         "_ZL6__stcsP", "_ZL6__stwbP", "_ZL6__stwtP"};
+    if (LLVMGetSubprogram(function))
+        return MARK_NONE;
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (ir_name_starts(function, others[i]))
+            return MARK_GLOBAL;
+    return ir_name_starts(function, "_ZL5__ldgP") ? MARK_CACHED : MARK_NONE;
+}
+
+static void mark_hinted_access(const Lowering *lowering, Value function) {
+    FOR_EACH_INSTRUCTION(access, function) {
+        Value address = LLVMIsALoadInst(access) || LLVMIsAStoreInst(access) ? access_address(access)
+                        : ir_calls_any(access, "llvm.memcpy.") ? LLVMGetOperand(access, 1)
+                                                               : NULL;
+        if (LLVMIsALoadInst(address))
+            mark_set(lowering, access, space_of_hint(function));
+    }
 }
 
 static bool is_restricted(Value function, unsigned parameter) {
@@ -142,12 +212,16 @@ static void mark_device_function(const Lowering *lowering, CallGraph *graph, Val
 }
 
 void mark_promises(Lowering *lowering) {
-    ir_visit_instructions(lowering, mark_instruction);
+    Structs structs = survey_structs(lowering);
+    FOR_EACH_FUNCTION(function, lowering->device)
+        FOR_EACH_INSTRUCTION(instruction, function)
+            mark_instruction(lowering, &structs, instruction);
+    map_free(&structs.unpadded);
+    map_free(&structs.closed);
     CallGraph graph = {0};
     FOR_EACH_FUNCTION(function, lowering->device) {
-        // cusim's own has no debug information, unlike a program's overload for its types.
-        if (ir_name_starts(function, "_ZL5__ldgP") && !LLVMGetSubprogram(function))
-            mark_cached_load(lowering, function);
+        if (space_of_hint(function))
+            mark_hinted_access(lowering, function);
         else if (ir_is_known_to_host(lowering, function))
             mark_kernel(lowering, function);
         else

@@ -56,11 +56,49 @@ CASE(members, 1, 1) {
     slots[4 * one] = 1; // BUG: out-of-bounds
 }
 
+template <class Item, int N> struct Vector {
+    Item items[N];
+    __device__ Item &operator[](int i) { return items[i]; }
+};
+struct Particle {
+    Vector<float, 3> position;
+    int bonds[2];
+    float mass;
+    __device__ __noinline__ int &bond(int i) { return bonds[i]; }
+    __device__ int *end() { return bonds + 2; }
+};
+struct Label {
+    char text[6];
+    short lengths[7];
+    bool is_set;
+};
+struct Marked {
+    int words[3];
+    char marks[4];
+};
+
+CASE(wrappers_and_accessors, 1, 1) {
+    Particle &particle = *(Particle *)out;
+    particle.position[2 * one] = particle.bond(one) + particle.end()[-2 * one];
+    particle.position[3 * one] = 1;       // BUG: out-of-bounds
+    particle.position.items[3 * one] = 1; // BUG: out-of-bounds
+    particle.bond(2 * one) = 1;           // BUG: out-of-bounds
+    *particle.end() = 1;                  // BUG: out-of-bounds
+    float *flat = ((Vector<float, 3> *)out)->items;
+    flat[9 * one] = 1;
+    memcpy(((Label *)out)->text, "seven..", 7);                  // BUG: out-of-bounds
+    ((Label *)out)->lengths[7 * one] = 1;                        // BUG: out-of-bounds
+    ((Marked *)out)->words[3 * one] = ((Marked *)out)->marks[0]; // BUG: out-of-bounds
+}
+
 struct Message {
     int length, words[1];
 };
 struct alignas(16) Padded {
     int length, words[1];
+};
+struct alignas(16) Longer {
+    int length, words[2];
 };
 struct alignas(16) Body {
     float position[3], mass;
@@ -75,7 +113,7 @@ CASE(whole_objects_and_trailing_arrays, 1, 1) {
     for (int *p = cell->neighbours, *end = &cell->neighbours[4 * one]; p != end; p++)
         *p = 1;
     ((Message *)out)->words[9 * one] = ((Padded *)out)->words[9 * one];
-    ((Grid *)out)->last[9 * one] = 1;
+    ((Grid *)out)->last[9 * one] = ((Longer *)out)->words[9 * one];
     *(float4 *)((Body *)out)->position = {1, 2, 3, 4};
     union Either {
         char few[2];
