@@ -26,11 +26,23 @@ static bool is_shared(uintptr_t pointer) {
 }
 
 // Null unless the thread has loaded this pointer, and it is another's.
-static const Loan *borrowed_as(const Thread *thread, uintptr_t pointer) {
-    const CheckedThread *checked = checked_thread(thread);
-    return checked->borrowed_in == checked_block(thread)->id && checked->borrowed.pointer == pointer
-               ? &checked->borrowed
-               : NULL;
+static Loan *borrowed_as(const Thread *thread, uintptr_t pointer) {
+    CheckedThread *checked = checked_thread(thread);
+    if (checked->borrowed_in != checked_block(thread)->id || !pointer)
+        return NULL;
+    for (size_t i = 0; i < sizeof checked->borrowed / sizeof(Loan); i++)
+        if (checked->borrowed[i].pointer == pointer)
+            return &checked->borrowed[i];
+    return NULL;
+}
+
+static void borrow(const Thread *thread, Loan loan) {
+    CheckedThread *checked = checked_thread(thread);
+    if (checked->borrowed_in != checked_block(thread)->id)
+        memset(checked->borrowed, 0, sizeof checked->borrowed);
+    checked->borrowed_in = checked_block(thread)->id;
+    memmove(checked->borrowed + 1, checked->borrowed, sizeof checked->borrowed - sizeof loan);
+    checked->borrowed[0] = loan;
 }
 
 // Two small numbers side by side often look like an address in the zone.
@@ -83,18 +95,20 @@ static bool is_own(const Thread *thread, const Loan *loan) {
 }
 
 void escapes_note_load(Thread *thread, uintptr_t address, const char *bytes, size_t size) {
-    CheckedThread *checked = checked_thread(thread);
     FOR_EACH_POINTER(offset, address, size) {
         const Escape *escape = span_find(&escapes, (Span){address + offset, address + offset});
         if (!escape || escape->loan.pointer != word_read(bytes + offset, sizeof(void *)))
             continue;
+        Loan *earlier = borrowed_as(thread, escape->loan.pointer);
         if (is_own(thread, &escape->loan)) {
-            if (borrowed_as(thread, escape->loan.pointer))
-                checked->borrowed_in = 0;
+            if (earlier)
+                earlier->pointer = 0;
             continue;
         }
-        checked->borrowed = escape->loan;
-        checked->borrowed_in = checked_block(thread)->id;
+        if (earlier)
+            *earlier = escape->loan;
+        else
+            borrow(thread, escape->loan);
         Object *mistaken = locate_holder(thread, escape->loan.pointer);
         if (mistaken)
             mistaken->promised_in = checked_block(thread)->launch->first_id;

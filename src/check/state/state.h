@@ -38,7 +38,7 @@ typedef struct CheckedThread {
     uint64_t offered_bits;
     uint8_t last_origin;
     Scope *scope;         // of its latest call that has one
-    Loan borrowed;        // the latest of another's that it has loaded
+    Loan borrowed[4];     // the latest of others' that it has loaded, newest first
     uint32_t borrowed_in; // the block in which it did
 } CheckedThread;
 

@@ -80,6 +80,9 @@ CASE(spaces, 1, 1) {
     out[0] = __ldg(tile);           // BUG: invalid-address-space
     out[0] = __ldg((int4 *)tile).x; // BUG: invalid-address-space
     out[0] = __ldg(local + one);    // BUG: invalid-address-space
+    __stcg(out, __ldcg(out + 1) + __ldcs((int4 *)out).w);
+    out[0] = __ldcg(tile); // BUG: invalid-address-space
+    __stcs(tile, 1);       // BUG: invalid-address-space
     asm volatile("st.u32 [%0], 1;" ::"l"(tile));
     asm volatile("st.global.u32 [%0], 1;" ::"l"(tile));           // BUG: invalid-address-space
     asm volatile("red.global.add.u32 [%0], 1;" ::"l"(tile));      // BUG: invalid-address-space
@@ -125,6 +128,18 @@ CASE(local_of_a_finished_thread, 2, 1) {
         out[2] = (*slot)[one]; // BUG: invalid-address-space
 }
 
+__global__ void leave_two(int **slots, int *out, int round) {
+    __shared__ int keys[1], values[1];
+    keys[0] = values[0] = round;
+    if (round) {
+        int *first = slots[0], *second = slots[1];
+        out[0] = *first;  // BUG: invalid-address-space
+        out[1] = *second; // BUG: invalid-address-space
+    }
+    slots[0] = keys;
+    slots[1] = values;
+}
+
 struct View {
     int *data, sizes[2];
 };
@@ -156,6 +171,9 @@ int main() {
     int *table;
     cudaGetSymbolAddress((void **)&table, gains);
     constant_by_its_global_address<<<1, 1>>>(table, out);
+    Zeroed<int *> slots(2);
+    for (int round = 0; round < 2; round++)
+        leave_two<<<1, 1>>>(slots, out, round);
     Zeroed<View> views(2);
     for (int round = 0; round < 2; round++)
         leave_and_use<<<1, 2>>>(views, out, round);
