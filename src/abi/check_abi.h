@@ -59,7 +59,8 @@ enum {
     CUSIM_ACCESS_DISCARDED = 2048,     /* the value has no effect, so the load cannot race */
     CUSIM_ACCESS_WGMMA = 4096,         /* the bulk copy is really an operand of wgmma */
     CUSIM_ACCESS_CACHED = 8192,        /* the runtime's: its base has had CUSIM_BASE_CACHED */
-    CUSIM_ACCESS_CLUSTER = 16384 /* the runtime's: an atomic whose narrow scope is a cluster */
+    CUSIM_ACCESS_CLUSTER = 16384,   /* the runtime's: an atomic whose narrow scope is a cluster */
+    CUSIM_ACCESS_NO_PADDING = 32768 /* what it reads cannot be padding, and is only stored */
 };
 
 /* A place where the checker looks. The last four fields start as zero, and are the runtime's. */

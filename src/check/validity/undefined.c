@@ -31,7 +31,10 @@ uint64_t undefined_originate(const Thread *thread, CusimAccess *access, const Ob
         origin->subject = subject_of(object, size == access->size ? access : NULL, address, size);
         origin->has_subject = true;
     }
-    return (taint & ~unwritten) | (unwritten & CUSIM_EACH_BYTE(access->origin));
+    bool is_result =
+        access->flags & CUSIM_ACCESS_NO_PADDING && (!object || unwritten == low_bytes(size));
+    return (taint & ~unwritten) |
+           (unwritten & CUSIM_EACH_BYTE(access->origin | (is_result ? CUSIM_TAINT_COMPUTED : 0)));
 }
 
 uint64_t undefined_refusal(const Thread *thread, size_t size) {
@@ -151,9 +154,9 @@ uint64_t cusim_check_branch(CusimAccess *place, uint64_t taint) {
 uint64_t cusim_check_address(CusimAccess *place, uint64_t taint) {
     report_use(current_thread, &place->site, taint, "the value decides an address");
     const TaintOrigin *origin = origins_find(current_thread, taint_without_marks(taint));
-    bool is_told = origin && (origin->is_refusal ||
-                              findings_find((FindingKey){origin_kind(origin), SEVERITY_ERROR,
-                                                         &origin->site, NULL, NULL}));
+    bool is_told = (origin && origin->is_refusal) ||
+                   findings_find((FindingKey){origin_kind(origin), SEVERITY_ERROR,
+                                              origin ? &origin->site : &place->site, NULL, NULL});
     return taint_without_marks(taint) && is_told ? CUSIM_BASE_EXCUSED : 0;
 }
 

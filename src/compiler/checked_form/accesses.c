@@ -111,6 +111,52 @@ static bool is_used(Value value) {
     return false;
 }
 
+static bool ends_in_stores(Value value, int phis_left) {
+    FOR_EACH_USE(use, value) {
+        Value user = LLVMGetUser(use);
+        bool joins = LLVMIsAPHINode(user) || LLVMIsASelectInst(user);
+        if (joins || only_passes_on(user)
+                ? phis_left < joins || !ends_in_stores(user, phis_left - joins)
+                : !LLVMIsAStoreInst(user))
+            return false;
+    }
+    return true;
+}
+
+bool is_only_stored(Value value) {
+    return ends_in_stores(value, MAX_STEPS / 2);
+}
+
+static bool is_seen_as_struct(Value object) {
+    if (LLVMIsAAllocaInst(object) && !ir_is_array(LLVMGetAllocatedType(object)))
+        return true;
+    FOR_EACH_USE(use, object) {
+        Value user = LLVMGetUser(use);
+        if (LLVMIsAGetElementPtrInst(user)
+                ? LLVMGetTypeKind(LLVMGetGEPSourceElementType(user)) == LLVMStructTypeKind ||
+                      is_seen_as_struct(user)
+                : LLVMIsAAddrSpaceCastInst(user) && is_seen_as_struct(user))
+            return true;
+    }
+    return false;
+}
+
+// Of a local or shared array of its type. Bytes, and the integers of dynamic shared memory, are
+// often raw storage for structs.
+static bool reads_plain_element(const Lowering *lowering, Value load) {
+    Value pointer = access_address(load), root = ir_base_object(pointer);
+    Type type = LLVMTypeOf(load);
+    if (lowering->options.from_ptx || !indexed_flag(pointer, type) || type == lowering->i8)
+        return false;
+    if (ir_calls(root, "cusim_abi_dynamic_shared"))
+        return type == lowering->f32 || type == lowering->f64;
+    for (; LLVMIsAGetElementPtrInst(pointer); pointer = LLVMGetOperand(pointer, 0))
+        if (!ir_is_array(LLVMGetGEPSourceElementType(pointer)))
+            return false;
+    return (LLVMIsAAllocaInst(root) || ir_calls(root, "cusim_abi_shared")) &&
+           !is_seen_as_struct(root);
+}
+
 // An access in the making. It is made a word at a time.
 typedef struct Access {
     Instrumenter *instrumenter;
@@ -241,6 +287,8 @@ static void instrument_load(Instrumenter *instrumenter, Value load) {
             loop_nest_innermost(&instrumenter->nest, LLVMGetInstructionParent(load)), true, 0);
     if (is_guess(load))
         access.flags |= CUSIM_ACCESS_GUESS;
+    if (is_only_stored(load) && reads_plain_element(instrumenter->lowering, load))
+        access.flags |= CUSIM_ACCESS_NO_PADDING;
     if (replica_bits(instrumenter, load) && LLVMGetFirstUse(load) && !LLVMGetVolatile(load))
         access.is_discarded = is_replica(instrumenter->lowering, replica_bits(instrumenter, load));
     Value taint, known, value = load_at(&access, LLVMTypeOf(load), 0, &taint, &known);

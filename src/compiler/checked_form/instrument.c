@@ -142,8 +142,10 @@ static Value taint_of_freeze(Instrumenter *instrumenter, Value freeze) {
         return taint;
     const char *rest = ir_name(freeze) + strlen(READ_NAME);
     char *name = format_text("%.*s", (int)strcspn(rest, ":"), rest);
+    unsigned flags =
+        strstr(rest, SCALAR_SUFFIX) && is_only_stored(freeze) ? CUSIM_ACCESS_NO_PADDING : 0;
     taint = call_unless_zero(lowering, "cusim_check_variable_read", freeze,
-                             (AccessTraits){.name = name}, taint);
+                             (AccessTraits){.name = name, .flags = flags}, taint);
     free(name);
     return taint;
 }

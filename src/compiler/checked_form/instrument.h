@@ -10,9 +10,11 @@
 #include "compiler/ir/marks.h"
 
 // What promote_locals leaves: `freeze` instructions that stand for a variable's first contents, and
-// for each read of it. The rest of the second name is the variable's.
+// for each read of it. The rest of the second name is the variable's, a colon, and SCALAR_SUFFIX if
+// it has no members.
 #define UNWRITTEN_NAME "cusim.unwritten"
 #define READ_NAME "cusim.read:"
+#define SCALAR_SUFFIX ":scalar"
 // And this in the name of an address that a copy was made to or from.
 #define COPIED_SUFFIX ".copied"
 
@@ -95,6 +97,7 @@ bool instrument_access(Instrumenter *instrumenter, Value instruction);
 void declare_local(Instrumenter *instrumenter, Value alloca); // this moves the builder
 // Whether a compare-and-swap expects the value, which makes a stale one harmless.
 bool is_guess(Value value);
+bool is_only_stored(Value value); // as it is, so that no mask is built on it
 Value check_address(Instrumenter *instrumenter, Value place, Value pointer); // gives tags
 void replace_later(Instrumenter *instrumenter, Value instruction, Value replacement);
 

@@ -67,7 +67,8 @@ static void mark_read(Lowering *lowering, Value load) {
     Value copy = LLVMInstructionClone(load);
     LLVMInsertIntoBuilder(lowering->builder, copy);
     char *name =
-        format_text(READ_NAME "%.*s:", (int)strcspn(ir_name(variable), "."), ir_name(variable));
+        format_text(READ_NAME "%.*s:%s", (int)strcspn(ir_name(variable), "."), ir_name(variable),
+                    ir_is_aggregate(LLVMGetAllocatedType(variable)) ? "" : SCALAR_SUFFIX);
     ir_replace(load, LLVMBuildFreeze(lowering->builder, copy, name));
     free(name);
 }

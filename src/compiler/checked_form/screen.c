@@ -12,7 +12,7 @@
 enum {
     KNOWN_FLAGS = CUSIM_ACCESS_VOLATILE | CUSIM_ACCESS_TESTED | CUSIM_ACCESS_POLLED |
                   CUSIM_ACCESS_USED | CUSIM_ACCESS_INDEXED | CUSIM_ACCESS_CONTINUES |
-                  CUSIM_ACCESS_GUESS | CUSIM_ACCESS_ATOMIC
+                  CUSIM_ACCESS_GUESS | CUSIM_ACCESS_ATOMIC | CUSIM_ACCESS_NO_PADDING
 };
 
 // The operands of check_abi.h's accesses. A copy has two sets of the first three.

@@ -33,6 +33,48 @@ CASE(scalars, 1, 1) {
         out[6] = 1;
 }
 
+CASE(results_that_are_only_stored, 1, 2) {
+    __shared__ float tile[2][2];
+    extern __shared__ float row[];
+    int found, list[2];
+    if (T == 0)
+        found = list[one] = tile[one][0] = row[0] = one;
+    out[T] = found;                       // BUG: uninitialized
+    out[2 + T] = list[one];               // BUG: uninitialized
+    ((float *)out)[4 + T] = tile[one][T]; // BUG: uninitialized
+    ((float *)out)[6 + T] = row[T];       // BUG: uninitialized
+    out[8 + T] = found;
+    out[8 + T] = 0;
+    struct Gapped {
+        int key;
+        double value;
+    };
+    __shared__ Gapped items[2];
+    __shared__ union {
+        Gapped item;
+        int words[4];
+    } shared;
+    union {
+        Gapped item;
+        int words[4];
+    } local;
+    items[T].key = items[T].value = local.item.key = local.item.value = 1;
+    if (T == 0) {
+        shared.item.key = shared.item.value = 1;
+        out[10] = shared.words[one];
+        out[11] = local.words[one];
+    }
+    for (int i = 0; i < 4; i++)
+        out[16 + 4 * T + i] = ((int *)&items[T])[i];
+}
+
+CASE(pointer_that_is_never_set, 1, 1) {
+    int *pointer;
+    if (one == 2)
+        pointer = out;
+    *pointer = 1; // BUG: uninitialized
+}
+
 CASE(unused_results, 1, 1) {
     int never, array[2];
     int twice = never * 2 + array[one];
