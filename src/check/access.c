@@ -100,7 +100,7 @@ static CusimScope scope_within(const Object *object, CusimScope scope) {
     return object_is_global(object) || scope == CUSIM_SCOPE_BLOCK ? scope : CUSIM_SCOPE_CLUSTER;
 }
 
-static void note_signal(const Thread *self, const CusimAccess *access, const Object *object,
+static void note_signal(const Thread *self, CusimAccess *access, const Object *object,
                         uintptr_t address, bool sets) {
     if (object_is_global(object))
         signals_note(self, access, address, sets);

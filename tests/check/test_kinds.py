@@ -1,6 +1,7 @@
 """The checker reports exactly the marked lines of the programs in kinds/."""
 
 import os
+import re
 import unittest
 from unittest import mock
 
@@ -72,6 +73,15 @@ class Kinds(support.TestCase):
 
     def test_races(self):
         self.assert_cases("races.cu", seeds=range(6))
+
+    def test_links(self):
+        source = KINDS / "links.cu"
+        told = assert_finds(marks_in(source), builds.built(source, "-O2")).stderr
+        lines = source.read_text().splitlines()
+        notes = re.findall(r"links.cu:(\d+):\d+: note: \w+ block (sets|reads) the flag", told)
+        self.assertEqual(
+            [lines[int(number) - 1].split("// ")[-1] for number, _ in notes], 2 * ["sets", "reads"]
+        )
 
     def test_host(self):
         self.assert_cases("host.cu", seeds=range(4))

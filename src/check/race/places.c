@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "sim/kernel/call_chain.h"
+#include "sim/report/symbolize.h"
 
 #include <stdlib.h>
 
@@ -59,6 +60,10 @@ void place_renumber(CusimAccess *access) {
     }
 }
 
+uint16_t place_count(void) {
+    return count;
+}
+
 const CusimSite *race_site_of(const Record *record) {
     const CusimAccess *access = places[record_place(*record)].access;
     return access ? &access->site : NULL;
@@ -67,6 +72,14 @@ const CusimSite *race_site_of(const Record *record) {
 uint32_t race_flags_of(const Record *record) {
     const CusimAccess *access = places[record_place(*record)].access;
     return access ? access->flags : 0;
+}
+
+const CusimSite *place_in_program(uint16_t number) {
+    const Place *place = &places[number];
+    const CusimSite *own = place->access ? &place->access->site : NULL;
+    return place->trace && own->file && symbolize_is_system_header(own->file)
+               ? backtrace_site(place->trace) ?: own
+               : own;
 }
 
 void place_add_callers(Finding *finding, const Record *record) {

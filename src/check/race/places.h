@@ -15,9 +15,13 @@ static inline bool place_is_current(const CusimAccess *access) {
 }
 
 void place_renumber(CusimAccess *access);
+uint16_t place_count(void); // they are numbered from 1, as they are first reached
 
 const CusimSite *race_site_of(const Record *record);
 uint32_t race_flags_of(const Record *record); // those of its CusimAccess
+
+// Its line or, if that is in a library's header, the program's line that led there. May be null.
+const CusimSite *place_in_program(uint16_t number);
 
 // Notes for the calls that led to the record's access.
 void place_add_callers(Finding *finding, const Record *record);

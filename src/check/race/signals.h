@@ -6,7 +6,7 @@
 #include "check/state/state.h"
 
 // For an atomic or volatile access that wrote, or whose result the thread goes on with.
-void signals_note(const Thread *thread, const CusimAccess *access, uintptr_t address, bool sets);
+void signals_note(const Thread *thread, CusimAccess *access, uintptr_t address, bool sets);
 
 typedef struct Link {
     const CusimSite *set, *read; // null if there is none
