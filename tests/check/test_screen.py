@@ -21,6 +21,10 @@ class Cases(support.TestCase):
         self.assertGreater(len(expected), 50)
         self.assertEqual(passed, [verdict == "passes" for verdict in expected], done.stderr)
 
+    def test_a_thread_that_has_queued_nothing_yet_is_company(self):
+        done, _ = compare_checkers(builds.built(HERE / "screen_threads.cu", "-O2"))
+        self.assertEqual(done.returncode, 0)
+
     def test_another_seed_keeps_its_order_of_atomics(self):
         done, passed = compare_checkers(builds.built(HERE / "screen.cu", "-O2"), "no-spin", seed=3)
         self.assertIn(True, passed)

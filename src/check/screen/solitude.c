@@ -54,9 +54,10 @@ void solitude_note_awaited(void *note) {
     pthread_mutex_unlock(&lock);
 }
 
-// One thread's wait says nothing of what another may queue in another stream.
+// One thread's wait says nothing of what another may queue in another stream, even one that has
+// queued nothing so far.
 static bool has_company(void) {
-    return (stray && !checked_task_is_settled(stray)) ||
+    return (stray && !checked_task_is_settled(stray)) || timeline_has_other_threads() ||
            (has_several_threads && has_several_timelines);
 }
 
