@@ -19,13 +19,16 @@ static bool is_alike(const HostRun *run, const HostAccess *access) {
            run->first.rows.object == access->rows.object;
 }
 
+// Any two accesses are evenly spaced, even those of a helper that two lines call. So an
+// instruction's first few stay apart, and each is reported at its own line.
 bool host_log_extend(HostRun *latest, const HostAccess *access) {
+    enum { LONE_ACCESSES = 4 };
     if (!is_alike(latest, access) || latest->first.rows.width != access->rows.width)
         return false;
     size_t count = latest->count;
     uintptr_t offset = access->rows.start - latest->first.rows.start;
     if (offset != (count - 1) * latest->step) {
-        if (count == 1)
+        if (count == 1 && latest->forerunners >= LONE_ACCESSES)
             latest->step = (intptr_t)offset;
         if (offset != count * latest->step)
             return false;
