@@ -9,7 +9,7 @@
 // ---- Library functions ----
 
 typedef struct Source {
-    enum { FROM_NUMBER, FROM_ARGUMENT, FROM_POINTEE, FROM_RESULT } from;
+    enum { FROM_NUMBER, FROM_ARGUMENT, FROM_POINTEE, FROM_RESULT, FROM_TRUTH, FROM_FORMATTED } from;
     unsigned number;
 } Source;
 
@@ -23,32 +23,29 @@ typedef struct Row {
 // clang-format off
 #define ARGUMENT(index) {FROM_ARGUMENT, index}
 #define HELD_BY(index) {FROM_POINTEE, index} // the first word of what it points to, before the call
+#define FORMATTED {FROM_FORMATTED, 0} // each pointer after a format
 #define KEY(name) {FROM_NUMBER, HOST_KEY_##name}
 #define ONE {FROM_NUMBER, 1}
+#define ONE_UNLESS_ZERO(index) {FROM_TRUTH, index}
 #define RESULT {FROM_RESULT, 0}
 // clang-format on
 
 static const Row table[] = {
-#define BEFORE(names, ...) {names, false, __VA_ARGS__},
-#define AFTER(names, ...) {names, true, __VA_ARGS__},
+#define BEFORE(names, ...) {"@(" names ")", false, __VA_ARGS__},
+#define AFTER(names, ...) {"@(" names ")", true, __VA_ARGS__},
 #include "compiler/checked_form/host_calls.def"
 };
 
 static bool matches(Value function, const char *patterns) {
-    for (const char *at = patterns; *at; at += strspn(at, " ")) {
-        char pattern[64] = {0};
-        size_t length = strcspn(at, " ");
-        if (fnmatch(memcpy(pattern, at, length), ir_name(function), 0) == 0)
-            return true;
-        at += length;
-    }
-    return false;
+    return fnmatch(patterns, ir_name(function), FNM_EXTMATCH) == 0;
 }
 
 // A program may declare a function of its own under such a name.
 static bool can_supply(Value function, Source source) {
     if (source.from == FROM_NUMBER)
         return true;
+    if (source.from == FROM_FORMATTED)
+        return LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)) && LLVMCountParams(function);
     if (source.from != FROM_RESULT && source.number >= LLVMCountParams(function))
         return false;
     Type type = source.from == FROM_RESULT ? LLVMGetReturnType(LLVMGlobalGetValueType(function))
@@ -91,8 +88,8 @@ static void wrap_other_uses(const Lowering *lowering, Value function) {
 }
 
 static void prepare_declaration(HostWatch *watch, Value function) {
-    watch->registers_memory |= matches(function, "cudaHostRegister cuMemHostRegister*");
-    if (matches(function, "pthread_create pthread_once")) {
+    watch->registers_memory |= matches(function, "@(cudaHostRegister|cuMemHostRegister*)");
+    if (matches(function, "pthread_@(create|once)")) {
         char *name = format_text("cusim_check_%s", ir_name(function));
         LLVMSetValueName2(function, name, strlen(name));
         free(name);
@@ -169,15 +166,30 @@ static bool is_access(HostEvent event) {
     return event == HOST_READ || event == HOST_WRITE;
 }
 
-static bool row_matters(const HostWatch *watch, const Row *row, Value call) {
-    return !is_access(row->event) ||
-           is_worth_watching(watch, LLVMGetOperand(call, row->address.number));
+// The next argument from `index` on that the row's event is about, or else -1. A format is trusted
+// to follow its pointers unless it has %p, or a precision that may be zero.
+static int next_operand(const HostWatch *watch, const Row *row, Value call, int index) {
+    int first = (int)row->address.number, end = first + 1;
+    if (row->address.from == FROM_FORMATTED) {
+        first = (int)LLVMCountParams(ir_callee(call));
+        const char *format = ir_string_at(LLVMGetOperand(call, first - 1));
+        end = format && fnmatch("*%*([-#0-9])@(p|.[0*]s)*", format, FNM_EXTMATCH) != 0
+                  ? (int)LLVMGetNumArgOperands(call)
+                  : 0;
+    }
+    for (index = index > first ? index : first; index < end; index++)
+        if (!is_access(row->event) || is_worth_watching(watch, LLVMGetOperand(call, index)))
+            return index;
+    return -1;
 }
 
 static Value supply(const Lowering *lowering, Value call, Source source) {
     if (source.from == FROM_NUMBER)
         return ir_i64(lowering, source.number);
     Value value = source.from == FROM_RESULT ? call : LLVMGetOperand(call, source.number);
+    if (source.from == FROM_TRUTH)
+        return LLVMBuildZExt(lowering->builder, LLVMBuildIsNotNull(lowering->builder, value, ""),
+                             lowering->i64, "");
     return source.from == FROM_POINTEE
                ? LLVMBuildLoad2(lowering->builder, lowering->pointer, value, "")
                : value;
@@ -186,15 +198,15 @@ static Value supply(const Lowering *lowering, Value call, Source source) {
 static void add_for_call(HostWatch *watch, Value call, const List *rows) {
     const Lowering *lowering = &watch->lowering;
     FOR_EACH_ITEM(const Row *, row, *rows) {
-        if (!row_matters(watch, row, call))
-            continue;
-        build_beside(lowering, call, false);
-        Value address = supply(lowering, call, row->address);
-        build_beside(lowering, call, row->is_after);
-        Value size =
-            LLVMBuildMul(lowering->builder, ir_to_word(lowering, supply(lowering, call, row->size)),
-                         ir_to_word(lowering, supply(lowering, call, row->count)), "");
-        tell(watch, row->event, address, size);
+        for (int i = -1; (i = next_operand(watch, row, call, i + 1)) >= 0;) {
+            build_beside(lowering, call, false);
+            Value address = supply(lowering, call, (Source){row->address.from, (unsigned)i});
+            build_beside(lowering, call, row->is_after);
+            Value size = LLVMBuildMul(lowering->builder,
+                                      ir_to_word(lowering, supply(lowering, call, row->size)),
+                                      ir_to_word(lowering, supply(lowering, call, row->count)), "");
+            tell(watch, row->event, address, size);
+        }
     }
 }
 
@@ -293,7 +305,7 @@ static const List *rows_of(const HostWatch *watch, Value instruction) {
 static bool has_events(const HostWatch *watch, Value instruction) {
     const List *rows = rows_of(watch, instruction);
     for (size_t i = 0; rows && i < rows->count; i++)
-        if (row_matters(watch, rows->items[i], instruction))
+        if (next_operand(watch, rows->items[i], instruction, 0) >= 0)
             return true;
     return flag_address(instruction) || is_opaque(instruction) ||
            ((LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
