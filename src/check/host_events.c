@@ -59,10 +59,43 @@ static void acquire(const void *key) {
         host_accesses_publish();
 }
 
+// The pinned or managed allocation that an instruction last reached, or came near.
+typedef struct Reach {
+    const Object *object;
+    const void *strayed; // the instruction, once it has been reported
+} Reach;
+
+static inline Reach *reach_of(const void *place) {
+    enum { REACHES = 64, BYTES_OF_CODE = 8 };
+    static _Thread_local Reach reaches[REACHES];
+    return &reaches[(uintptr_t)place / BYTES_OF_CODE % REACHES];
+}
+
+static inline bool reach_holds(const Reach *reach, const void *address, size_t size) {
+    return reach->object && object_holds(reach->object, (uintptr_t)address, size);
+}
+
+static void check_bounds(const void *address, size_t size, bool writes, const void *place) {
+    enum { NEAR = 256 };
+    Reach *reach = reach_of(place);
+    if (reach_holds(reach, address, size))
+        return;
+    uintptr_t at = (uintptr_t)address;
+    const Object *object = objects_find(at) ?: objects_find_in((Span){at - NEAR, at + NEAR});
+    if (object && object != reach->object)
+        *reach = (Reach){.object = object};
+    if (reach_holds(reach, address, size) || reach->strayed == place)
+        return;
+    reach->strayed = place;
+    host_stray(object, address, size, writes);
+}
+
 static void note_access(const void *address, size_t size, bool writes, const void *place) {
     static _Thread_local const Object *known;
     Span span = span_of(address, size);
-    if (!zone_holds(ZONE_HOST, address) && !(known && object_holds(known, span.first, 1))) {
+    if (zone_holds(ZONE_HOST, address)) {
+        check_bounds(address, size, writes, place);
+    } else if (!(known && object_holds(known, span.first, 1))) {
         const Object *found = objects_find(span.first) ?: objects_find_in(span);
         const CusimVariable *variable = found ? NULL : module_find_stand_in(address);
         if (variable)
@@ -154,8 +187,10 @@ __attribute__((noinline)) static void take(HostEvent event, const void *address,
 
 // The size of a read or a write that failed is negative.
 void cusim_check_host(HostEvent event, const void *address, uint64_t size) {
+    const void *place = __builtin_return_address(0);
     if (event <= HOST_WRITE && (!may_matter(address, size) || (int64_t)size <= 0 ||
-                                (zone_holds(ZONE_HOST, address) && timeline_is_quiet())))
+                                (zone_holds(ZONE_HOST, address) && timeline_is_quiet() &&
+                                 reach_holds(reach_of(place), address, size))))
         return;
-    take(event, address, size, __builtin_return_address(0));
+    take(event, address, size, place);
 }

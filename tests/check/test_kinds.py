@@ -94,6 +94,9 @@ class Kinds(support.TestCase):
         with mock.patch.dict(os.environ, CUSIM_ENGINE="loops"):
             assert_finds(marks_in(source), builds.built(source, "-O2"))
 
+    def test_host_strays(self):
+        self.assert_cases("host_strays.cu")
+
     def test_host_threads(self):
         self.assert_cases("host_threads.cu", "-std=c++20")
 

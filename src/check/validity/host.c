@@ -1,5 +1,6 @@
 #include "check/validity/host.h"
 
+#include "base/pages.h"
 #include "check/report/findings.h"
 #include "check/state/describe.h"
 #include "check/state/timeline.h"
@@ -98,6 +99,21 @@ void host_discard(Span span) {
     if (!timeline_own_host_function())
         tasks_wait_until_idle(10000000000);
     submit(&finding, object);
+}
+
+// Freed memory gets its pages back, so that the run can go on.
+void host_stray(const Object *object, const void *start, size_t size, bool writes) {
+    Finding finding = {.kind = is_freed(object) ? KIND_USE_AFTER_FREE : KIND_OUT_OF_BOUNDS};
+    Subject subject = object ? subject_of(object, NULL, (uintptr_t)start, size) : (Subject){0};
+    finding_add(&finding, calling_line(), "the host %s %s", writes ? "writes" : "reads",
+                object ? describe_subject(&subject).text
+                       : "pinned or managed memory outside every allocation");
+    submit(&finding, object);
+    if (!is_freed(object))
+        return;
+    Pages pages = pages_around(object->bytes, object_extent(object));
+    if (!pages_are_mapped(pages.start, pages.size))
+        host_guard_map(pages.start, pages.size);
 }
 
 void host_use_variable(const CusimVariable *variable) {

@@ -3,6 +3,7 @@
 #define CUSIM_CHECK_VALIDITY_HOST_H
 
 #include "base/span.h"
+#include "check/state/object.h"
 #include "sim/kernel/model.h"
 
 // The listener's functions.
@@ -16,6 +17,10 @@ void host_read_error(void);
 // Host code is about to give these bytes back to the system, or uses a device variable's shadow.
 void host_discard(Span span);
 void host_use_variable(const CusimVariable *variable);
+
+// Host code is about to touch pinned or managed memory that is not inside a live allocation.
+// `object` is the nearest, or null.
+void host_stray(const Object *object, const void *start, size_t size, bool writes);
 
 // At a normal exit.
 void host_report_ignored_errors(void);
