@@ -157,6 +157,7 @@ static Listener checker = {
     .transferred = transferred,
     .allocated_in_order = transfers_note_allocation,
     .releasing_in_order = transfers_note_release,
+    .releasing_at_once = host_accesses_note_free,
     .operand_reached = operands_reach,
     .allocation_named = operands_add_history,
     .child_queued = families_queue,

@@ -190,9 +190,11 @@ cudaError_t mempool_free_now(const Allocation *allocation) {
     if (allocation->flags & GRAPH_POOL)
         return (cudaError_t)graph_memory_free_now(allocation->base);
     cudaError_t error = free_claim(allocation);
-    if (!error)
-        free_finish(allocation->base);
-    return error;
+    if (error)
+        return error;
+    ANNOUNCE(releasing_at_once, allocation->base);
+    free_finish(allocation->base);
+    return cudaSuccess;
 }
 
 cudaError_t mempool_free_in_order(void *pointer, cudaStream_t stream) {

@@ -32,7 +32,7 @@ static bool is_in_flight(const CheckedTask *task, const HostAccess *access) {
 
 static void compare_with_transfer(Transfer *transfer, void *context) {
     Verdict *verdict = context;
-    if (!verdict->byte && is_in_flight(transfer->task, verdict->access) &&
+    if (!verdict->byte && !transfer->allocates && is_in_flight(transfer->task, verdict->access) &&
         (verdict->byte = transfer_overlap(transfer, verdict->span)))
         verdict->transfer = transfer;
 }
@@ -93,7 +93,10 @@ static void report(const Verdict *verdict) {
                           : "this thread has not waited for";
     Subject subject = subject_of(access->object, NULL, verdict->byte, 1);
     Finding finding = {.kind = KIND_RACE};
-    finding_add(&finding, site, "the host %s %s", access->writes ? "writes" : "reads",
+    finding_add(&finding, site, "the host %s %s",
+                verdict->access->frees ? "frees"
+                : access->writes       ? "writes"
+                                       : "reads",
                 describe_subject(&subject).text);
     backtrace_add_callers(&finding, &trace);
     if (record) {
@@ -325,9 +328,27 @@ void host_accesses_note(Span span, bool writes, const void *code) {
     size_t size = span.last - span.first + 1;
     HostAccess access = {
         {moment, place->object, span.first, size, size, .rows = 1, .writes = writes},
-        place->serial};
+        .limit = place->serial};
     if (!is_judged)
         (function ? judge_now : judge_in_time)(place, &access, span); // a function has the turn
     if (is_kept)
         keep_in_time(own, place, &access, function);
+}
+
+// It cannot be logged, since the object is about to go. Work that outlasts the wait finds it freed.
+void host_accesses_note_free(void *base) {
+    OwnMoment *own = &own_watcher()->moment;
+    timeline_update_moment(own);
+    Object *object = objects_find((uintptr_t)base);
+    if (!own->task || !object)
+        return;
+    size_t size = object_size(object);
+    tasks_wait_until_idle(1000000000);
+    tasks_lock();
+    if (is_idle())
+        report_rival(
+            &(HostAccess){{own->task, object, object->base, size, size, .rows = 1, .writes = true},
+                          own->task->moment.serial,
+                          .frees = true});
+    tasks_leave();
 }

@@ -14,6 +14,9 @@
 // `code` tells apart the instructions that make accesses.
 void host_accesses_note(Span span, bool writes, const void *code);
 
+// To free an allocation without waiting for the device races as a write of the whole would.
+void host_accesses_note_free(void *base);
+
 // The host has signalled, so the work that has yet to end may wait for that, and follow all that
 // the host has done so far.
 void host_accesses_publish(void);

@@ -10,6 +10,7 @@
 typedef struct HostAccess {
     Transfer rows;  // its task is the moment at which it was made
     uint64_t limit; // work from this serial on follows it
+    bool frees;
 } HostAccess;
 
 typedef struct HostRun HostRun;

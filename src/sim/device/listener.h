@@ -31,6 +31,7 @@ typedef struct Listener {
     // Any thread.
     void (*allocated)(const Allocation *allocation);
     void (*released)(const Allocation *allocation);
+    void (*releasing_at_once)(void *base); // a pool's memory, with no wait for the device
     void (*release_refused)(const void *pointer, bool is_queued); // to be freed already
     void (*operation_made)(void **note); // for a node of a graph; the simulator frees the note
     void (*transfer_refused)(const void *start, size_t size, bool writes);

@@ -54,7 +54,21 @@ static void as_text(int *p) {
     sink = 0;
 }
 
+// cudaFree does not wait for what uses a pool's memory.
+static void freed_from_pool() {
+    int *unused, *done, *busy;
+    for (int **each : {&unused, &done, &busy})
+        cudaMallocAsync(each, ROW, first);
+    cudaFree(unused);
+    fill<<<1, N, 0, first>>>(done, 1);
+    cudaStreamSynchronize(first);
+    fill<<<1, N, 0, first>>>(busy, 1);
+    cudaFree(done);
+    cudaFree(busy); // BUG: race
+}
+
 int main() {
+    freed_from_pool();
     with_shared(outside);
     with_shared(as_text);
     freed(N);
