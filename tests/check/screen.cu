@@ -238,6 +238,14 @@ __global__ void leave_shared_pointer(Arrays a, int follows) {
         *(int **)a.fresh = tile;
 }
 
+__global__ void leave_local_pointer(Arrays a, int follows) {
+    int own[2] = {T, T};
+    if (follows)
+        a.out[I] = **(int **)a.fresh;
+    else if (I == 0)
+        *(int **)a.fresh = own + 1;
+}
+
 static Arrays make_arrays() {
     int in[N];
     for (int i = 0; i < N; i++)
@@ -329,9 +337,11 @@ int main(int argc, char **) {
     launch_each(promises, 5);
     launch_on_one_array();
     launch_in_sequence();
-    // Last, since no launch is screened after it.
-    Arrays a = make_arrays();
-    for (int follows = 0; follows < 2; follows++)
-        launch(leave_shared_pointer, a, follows, false);
-    print_and_free(a);
+    // Last, since no launch is screened after the second.
+    for (auto kernel : {leave_local_pointer, leave_shared_pointer}) {
+        Arrays a = make_arrays();
+        for (int follows = 0; follows < 2; follows++)
+            launch(kernel, a, follows, false);
+        print_and_free(a);
+    }
 }

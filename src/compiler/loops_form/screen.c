@@ -175,12 +175,17 @@ static bool needs_a_space(Value mark) {
            constant_operand(base, 1) & CUSIM_BASE_SPACE;
 }
 
+static Value root_of(Lowering *lowering, Value pointer) {
+    Bases bases = {.lowering = lowering};
+    Value root = base_find(&bases, pointer).pointer;
+    map_free_with_values(&bases.of_joins);
+    return root;
+}
+
 // False if the mark is for the runtime.
 static bool judge_in_place(Lowering *lowering, Value mark) {
     Watched access = watched_by(mark);
-    Bases bases = {.lowering = lowering};
-    Value root = base_find(&bases, access.address).pointer;
-    map_free_with_values(&bases.of_joins);
+    Value root = root_of(lowering, access.address);
     ir_build_before(lowering, mark);
     if (ir_calls(root, "llvm.threadlocal.address.p0") && access.kind == SCREEN_READ) {
         doubt_unless_inside(lowering, access, root, sizeof(CusimDim3));
@@ -203,6 +208,18 @@ static bool judge_in_place(Lowering *lowering, Value mark) {
         use_second_half(lowering, access, half);
     ir_replace(mark, NULL);
     return true;
+}
+
+// The one-thread checker must hear of a local's address that is stored, for whoever follows it
+// later.
+static bool lets_local_escape(Lowering *lowering, Value mark) {
+    Value store = LLVMGetNextInstruction(mark);
+    if (!LLVMIsAStoreInst(store))
+        return false;
+    Value value = LLVMGetOperand(store, 0);
+    if (LLVMIsAPtrToIntInst(value))
+        value = LLVMGetOperand(value, 0);
+    return ir_is_pointer(LLVMTypeOf(value)) && LLVMIsAAllocaInst(root_of(lowering, value));
 }
 
 void screen_locals(Candidate *candidate) {
@@ -228,6 +245,9 @@ void screen_locals(Candidate *candidate) {
             if (ir_calls(mark, SCREEN_WATCH_MARK))
                 changed |= judge_in_place(lowering, mark);
     }
+    FOR_EACH_INSTRUCTION(mark, candidate->function)
+        if (ir_calls(mark, SCREEN_WATCH_MARK) && lets_local_escape(lowering, mark))
+            doubt_replace(lowering, mark);
 }
 
 // ---- After the optimiser ----
