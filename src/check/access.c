@@ -243,7 +243,9 @@ static inline CusimShadow judge_atomic(Thread *self, CusimAccess *access, Object
     // A thread that throws the old value away learns nothing from it.
     bool observes = reads && (access->flags & CUSIM_ACCESS_USED);
     bool acquires = both || order == CUSIM_ORDER_ACQUIRE;
-    if (observes || (reads && acquires))
+    // A wait at an mbarrier that fails has shown nothing.
+    bool fails = op == CUSIM_ATOMIC_LOAD && (uintptr_t)self->carrier->polls.mbarrier == at;
+    if (!fails && (observes || (reads && acquires)))
         order_observe(self, at, scope_within(object, scope), acquires);
     if (observes)
         note_signal(self, access, object, at, false);

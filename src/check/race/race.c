@@ -130,15 +130,22 @@ static bool subsumes(Touch later, Touch earlier) {
            (later == TOUCH_READ && !touch_writes(earlier));
 }
 
+static bool is_on_mbarrier(const Attempt *attempt) {
+    return attempt->object->is_private && (attempt->access->flags & CUSIM_ACCESS_CLUSTER);
+}
+
 static inline void compare(Visit *visit, Record *record, uint32_t rank, uint32_t bytes) {
     const Attempt *attempt = visit->attempt;
     Touch earlier = record_touch(*record), later = attempt->touch;
     // Neither can race with the other, or stand for it.
     bool is_beside_the_point = earlier != later && is_wide_atomic(earlier) &&
                                is_wide_atomic(later) && record_block(*record) == visit->block->id;
+    // Only a few of an mbarrier's users are kept, so it is not worth finding which follow others.
+    bool is_peer = earlier == later && rank != visit->rank && is_on_mbarrier(attempt);
     Order order = is_beside_the_point ? ORDER_BEFORE
-                                      : order_of(visit->block, visit->rank, record_block(*record),
-                                                 rank, record_time(*record));
+                  : is_peer           ? ORDER_NONE
+                            : order_of(visit->block, visit->rank, record_block(*record), rank,
+                                       record_time(*record));
     bool spent = order == ORDER_BEFORE ? subsumes(later, earlier)
                                        : (touch_writes(earlier) || touch_writes(later)) &&
                                              judge(visit, record, rank, bytes, order);
@@ -198,9 +205,7 @@ static void add_record(Visit *visit, Cell *cell, Records records) {
     const Attempt *attempt = visit->attempt;
     Record fresh = record_make(visit->block->id, visit->block->time, visit->bytes,
                                attempt->access->number, visit->rank, attempt->touch);
-    bool is_mbarrier =
-        attempt->object->is_private && (attempt->access->flags & CUSIM_ACCESS_CLUSTER);
-    if (visit->peers >= (is_mbarrier ? MAX_MBARRIER_PEERS : MAX_PEERS))
+    if (visit->peers >= (is_on_mbarrier(attempt) ? MAX_MBARRIER_PEERS : MAX_PEERS))
         record_set_bytes(visit->last_peer, record_bytes(*visit->last_peer) & ~visit->bytes);
     Record *slot = NULL;
     for (uint32_t i = records.count; i-- > 0;) {

@@ -169,7 +169,11 @@ void progress_observe(Thread *self, const volatile void *address, uint64_t outco
     polls->lap_is_idle = false;
     if (!same_place)
         polls->revisits = 0;
-    progress_tick(self);
+    // A test of an mbarrier that fails is all but sure to be made again.
+    if (address == polls->mbarrier)
+        yield(self);
+    else
+        progress_tick(self);
 }
 
 void cusim_abi_wait_loop(const CusimSite *site, uint32_t iteration, uint32_t laps) {
