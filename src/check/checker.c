@@ -97,7 +97,7 @@ static void block_ended(Block *block) {
 
 static void lanes_met(Warp *warp, uint32_t lanes, CusimWarpOp op) {
     if (op == CUSIM_WARP_SYNC)
-        order_meet_lanes(warp, lanes);
+        order_meet_lanes(warp, warp->lanes[__builtin_ctz(lanes)].mask);
     else if (op >= CUSIM_WARP_SHUFFLE_INDEX)
         undefined_shuffle(warp, lanes);
     else if (CUSIM_WARP_OP_POOLS(op))

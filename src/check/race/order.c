@@ -322,20 +322,22 @@ void order_meet_block(Block *block) {
     merge_clocks(checked, &checked->clocks);
 }
 
-void order_meet_lanes(Warp *warp, uint32_t lanes) {
+void order_meet_lanes(Warp *warp, uint32_t mask) {
     CheckedBlock *block = checked_block(warp->lanes);
-    bool whole = lanes == warp->live;
+    uint32_t first = rank_of(warp->lanes), count = block->launch->launch->block_threads - first;
+    uint32_t lanes = mask & warp->live;
+    bool whole = count < WARP_SIZE ? !(~mask << (WARP_SIZE - count)) : mask == UINT32_MAX;
     uint32_t time = advance(block);
     if (whole)
-        block->warp_times[rank_of(warp->lanes) / WARP_SIZE] = time;
+        block->warp_times[first / WARP_SIZE] = time;
     if (whole && !block->threads_have_clocks)
         return;
     ThreadClocks met = {0};
-    FOR_EACH_LANE(thread, warp, lanes) {
+    FOR_EACH_LANE(thread, warp, lanes)
         clocks_join(&met, clocks_of(thread));
-        if (!whole)
-            vector_clock_raise(&met.known, key_of(block->id, rank_of(thread)), time);
-    }
+    for (uint32_t rest = whole ? 0 : mask; rest; rest &= rest - 1)
+        vector_clock_raise(&met.known, key_of(block->id, first + (uint32_t)__builtin_ctz(rest)),
+                           time);
     // They take the one copy, so that their next meeting has nothing to merge.
     FOR_EACH_LANE(thread, warp, lanes) {
         clocks_clear(clocks_of(thread));

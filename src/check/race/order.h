@@ -79,7 +79,7 @@ void order_pass_cluster(Thread *thread);
 void order_proxy_fence(Thread *thread, uint32_t spaces);
 void order_fence(Thread *thread, CusimScope scope);
 void order_meet_block(Block *block);
-void order_meet_lanes(Warp *warp, uint32_t lanes);
+void order_meet_lanes(Warp *warp, uint32_t mask); // which may name lanes that have exited
 void order_arrive(Thread *thread, uint32_t barrier);
 void order_fill_barrier(Block *block, uint32_t barrier);
 void order_reach_grid(Block *block, uint64_t round);

@@ -367,6 +367,17 @@ __global__ void whole_grid(int *out) {
     out[128 + rank] = sum + 1; // BUG: race
 }
 
+CASE(exited_lanes_outside_the_mask, 1, 32) {
+    __shared__ int named[32], left_out[32];
+    named[T] = T;
+    left_out[T] = T; // BUG: race
+    if (T % 2 == 0)
+        return;
+    __syncwarp(0xaaaaaaaa);
+    out[T] = named[T ^ 2];
+    out[T] += left_out[T ^ 1]; // BUG: race
+}
+
 int main() {
     Zeroed<int> out(256);
     void *arguments[] = {&out.data};
