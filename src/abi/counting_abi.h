@@ -31,7 +31,7 @@ typedef struct Sample {
 typedef struct Pattern {
     uint32_t lanes;
     bool is_shared, is_run;
-    bool is_new; // it has been seen once, and has no bounds or costs yet
+    bool is_new;                       // it has been seen once, and has no bounds or costs yet
     int64_t step;                      // as for cusim_profile_gang_run, or _scatter's scale
     int64_t lowest, highest;           // counted from the first active lane, as are the next
     int32_t indices[CUSIM_GANG_LANES]; // unless it is a run

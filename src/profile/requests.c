@@ -215,8 +215,9 @@ static uint32_t warp_of(uint64_t detail) {
     return (uint32_t)(detail >> CUSIM_GANG_RANK_SHIFT) / WARP_SIZE;
 }
 
-// A quick way for words of shared memory that follow no pattern, as in a histogram. False if it does
-// not apply, or the request must be kept as a sample. Null `indices` stand for the lanes' numbers.
+// A quick way for words of shared memory that follow no pattern, as in a histogram. False if it
+// does not apply, or the request must be kept as a sample. Null `indices` stand for the lanes'
+// numbers.
 static inline bool count_words(const Block *block, Requests *tally, uint32_t lanes, uint64_t base,
                                int64_t scale, const int32_t *indices, uint32_t flags) {
     enum { ROWS = 64 }; // of 32 words, which the lanes must lie within
@@ -225,11 +226,13 @@ static inline bool count_words(const Block *block, Requests *tally, uint32_t lan
         ((const ProfiledLaunch *)profiled_launch->note)->shift_count)
         return false;
     uint8_t wanted[BANK_COUNT] = {0}, most = 0, places = 0;
-    uint64_t first = start + (uint64_t)scale * (indices ? indices[__builtin_ctz(lanes)] : __builtin_ctz(lanes));
+    uint64_t first =
+        start + (uint64_t)scale * (indices ? indices[__builtin_ctz(lanes)] : __builtin_ctz(lanes));
     for (uint32_t rest = lanes; rest; rest &= rest - 1) {
         int lane = __builtin_ctz(rest);
         uint64_t offset = start + (uint64_t)scale * (indices ? indices[lane] : lane);
-        uint64_t bank = offset / BANK_BYTES % BANK_COUNT, row = UINT64_C(1) << offset / LINE_BYTES % ROWS;
+        uint64_t bank = offset / BANK_BYTES % BANK_COUNT, row = UINT64_C(1)
+                                                                << offset / LINE_BYTES % ROWS;
         wanted[bank] += !(rows[bank] & row);
         rows[bank] |= row;
         all |= offset ^ first;
@@ -281,7 +284,8 @@ __attribute__((noinline)) static void count_scatter(const Crew *crew, uint32_t l
                                                     uint64_t detail, bool is_known) {
     Requests *tally = tally_at(offset);
     if (!is_known && scale &&
-        count_words(crew->block, tally, lanes, base, scale, crew->desk.addresses.index, (uint32_t)detail))
+        count_words(crew->block, tally, lanes, base, scale, crew->desk.addresses.index,
+                    (uint32_t)detail))
         return;
     Request request = {(uint32_t)detail, .lanes = lanes};
     for (unsigned lane = 0; lane < WARP_SIZE; lane++)

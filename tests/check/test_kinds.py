@@ -38,6 +38,9 @@ class Kinds(support.TestCase):
     def test_insides(self):
         self.assert_cases("insides.cu")
 
+    def test_helpers(self):
+        self.assert_cases("helpers.cu")
+
     def test_promises(self):
         self.assert_cases("promises.cu", seeds=range(3))
 

@@ -179,8 +179,8 @@ void add_checked_form(Lowering *lowering) {
     promote_locals(&copy);
     find_index_arithmetic(&copy);
     Map cursors = find_cursors(&copy);
-    FOR_EACH_ITEM(Value, function, functions)
-        if (!LLVMIsDeclaration(function))
+    FOR_EACH_FUNCTION(function, copy.device)
+        if (!LLVMIsDeclaration(function) && ir_name_starts(function, CUSIM_CHECKED_PREFIX))
             instrument_function(&copy, function, &cursors);
     map_free(&cursors);
     copy_link_back(lowering, &copy, &hidden);

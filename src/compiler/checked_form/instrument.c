@@ -314,7 +314,7 @@ static void follow_unwritten(Map *reached, Value value) {
     }
 }
 
-static bool has_locals(Value function) {
+bool has_locals(Value function) {
     FOR_EACH_INSTRUCTION(instruction, function)
         if (is_watched_local(instruction))
             return true;
@@ -325,7 +325,7 @@ static bool has_locals(Value function) {
 }
 
 // Only its entry calls a kernel, and only the runtime calls that.
-static bool is_called_by_host(Value function) {
+bool is_called_by_host(Value function) {
     Value user = LLVMGetFirstUse(function) ? LLVMGetUser(LLVMGetFirstUse(function)) : NULL;
     return ir_name_starts(function, CUSIM_CHECKED_PREFIX ENTRY_NAME) ||
            (user && LLVMIsAInstruction(user) &&

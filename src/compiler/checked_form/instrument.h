@@ -35,10 +35,19 @@ typedef struct Instrumenter {
 
 // promote.c. Takes simple variables out of memory, where checking them would be slow.
 void promote_locals(Lowering *lowering);
+// Only locals that will surely go can be tried again, since each try marks them. SROA runs on the
+// whole module, so other functions must be held. Returns whether it found any.
+typedef enum Promotion { PROMOTE_POINTERS, PROMOTE_SURE, PROMOTE_ALL } Promotion;
+bool promote_within(Lowering *lowering, const List *functions, Promotion promotion);
 bool is_watched_local(Value instruction);
 void mirror_for_debuggers(Lowering *lowering, Value variable);
 
+// flatten.c
+void flatten_small_calls(Lowering *lowering);
+
 // instrument.c
+bool has_locals(Value function);
+bool is_called_by_host(Value function); // a kernel, or its entry
 void instrument_function(Lowering *lowering, Value function, const Map *cursors);
 
 // taint.c. A scalar or vector's taint is an integer of whole words; an aggregate's is an aggregate.

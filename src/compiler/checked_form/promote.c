@@ -1,14 +1,16 @@
 // Takes scalars and array-free structs out of memory with LLVM's SROA, having first written into
 // the code what SROA would lose: that a variable starts unwritten, where it is read, and how a
-// struct copy must be aligned. Arrays stay in memory, where their bounds are checked.
+// struct copy must be aligned. Arrays stay in memory, where their bounds are checked. So does what
+// a function is given by reference, unless flatten.c inlines that.
 #include "compiler/checked_form/instrument.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define PIN_NAME "cusim.pin"
+#define ALIGNED_NAME "cusim.aligned"
 
-// clang spells a struct's padding as an array of bytes too, which only costs speed.
 static bool may_be_promoted(Value alloca) {
     Value count = LLVMGetOperand(alloca, 0);
     return !ir_type_holds(LLVMGetAllocatedType(alloca), ir_is_array) && LLVMIsAConstantInt(count) &&
@@ -45,47 +47,122 @@ bool is_watched_local(Value instruction) {
     return LLVMIsAAllocaInst(instruction) && !ir_name_starts(instruction, OWN_STORAGE_NAME);
 }
 
-static void prepare_local(Lowering *lowering, Value alloca, bool may_go) {
-    LLVMBuilderRef builder = lowering->builder;
-    Type type = LLVMGetAllocatedType(alloca);
-    if (!may_go || !may_be_promoted(alloca) ||
-        is_misused(lowering, alloca, 0, ir_size_of(lowering, type))) {
-        IR_CALL(lowering, PIN_NAME, lowering->void_type, alloca);
-        return;
+static bool is_only_loaded(const Lowering *lowering, Value pointer, uint64_t room) {
+    FOR_EACH_USE(use, pointer)
+        if (!LLVMIsALoadInst(LLVMGetUser(use)) ||
+            bytes_touched(lowering, LLVMGetUser(use), pointer) > room)
+            return false;
+    return true;
+}
+
+// Whether every use is in sight, and at a constant place. An array is no obstacle unless it has
+// bounds of its own to check; clang spells padding as one too.
+static bool has_plain_uses(const Lowering *lowering, Value pointer, uint64_t room) {
+    FOR_EACH_USE(use, pointer) {
+        Value user = LLVMGetUser(use);
+        int64_t step = 0;
+        bool is_plain;
+        if (LLVMIsAGetElementPtrInst(user))
+            is_plain = mark_of(lowering, user) == MARK_NONE &&
+                       address_distance(lowering, pointer, user, &step) && (uint64_t)step <= room &&
+                       has_plain_uses(lowering, user, room - (uint64_t)step);
+        else if (LLVMIsAPHINode(user) || LLVMIsASelectInst(user))
+            is_plain = is_only_loaded(lowering, user, room);
+        else
+            is_plain = ir_calls(user, ALIGNED_NAME) ||
+                       (bytes_touched(lowering, user, pointer) &&
+                        !(LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) == pointer) &&
+                        (LLVMIsACallInst(user) ? LLVMIsNull(LLVMGetOperand(user, 3))
+                                               : !LLVMGetVolatile(user)));
+        if (!is_plain)
+            return false;
     }
-    Value contents = LLVMBuildFreeze(builder, LLVMGetUndef(type), UNWRITTEN_NAME);
-    LLVMSetAlignment(LLVMBuildStore(builder, contents, alloca), 1);
+    return true;
+}
+
+static bool will_be_promoted(const Lowering *lowering, Value alloca) {
+    enum { LARGEST_WITH_ARRAYS = 256 };
+    Type type = LLVMGetAllocatedType(alloca);
+    uint64_t size = ir_size_of(lowering, type);
+    return (may_be_promoted(alloca) ||
+            (LLVMGetTypeKind(type) == LLVMStructTypeKind && size <= LARGEST_WITH_ARRAYS)) &&
+           has_plain_uses(lowering, alloca, size);
 }
 
 // A pointer is left alone, since SROA must see through it to promote what it points to.
-static void mark_read(Lowering *lowering, Value load) {
-    Value variable = LLVMIsAAllocaInst(ir_base_object(LLVMGetOperand(load, 0)));
-    if (!variable || !may_be_promoted(variable) || ir_is_pointer(LLVMTypeOf(load)) ||
-        ir_is_aggregate(LLVMTypeOf(load)))
+static void mark_read(Lowering *lowering, Value variable, Value load) {
+    if (ir_is_pointer(LLVMTypeOf(load)) || ir_is_aggregate(LLVMTypeOf(load)) ||
+        ir_name_starts(load, OWN_STORAGE_NAME))
         return;
-    ir_build_before(lowering, load);
-    Value copy = LLVMInstructionClone(load);
-    LLVMInsertIntoBuilder(lowering->builder, copy);
+    ir_build_before(lowering, LLVMGetNextInstruction(load));
+    LLVMSetCurrentDebugLocation2(lowering->builder, LLVMInstructionGetDebugLoc(load));
     char *name =
         format_text(READ_NAME "%.*s:%s", (int)strcspn(ir_name(variable), "."), ir_name(variable),
                     ir_is_aggregate(LLVMGetAllocatedType(variable)) ? "" : SCALAR_SUFFIX);
-    ir_replace(load, LLVMBuildFreeze(lowering->builder, copy, name));
+    Value read = LLVMBuildFreeze(lowering->builder, load, name);
+    LLVMReplaceAllUsesWith(load, read);
+    LLVMSetOperand(read, 0, load);
     free(name);
 }
 
+// A local is aligned for any copy that fits in it.
+static void prepare_uses(Lowering *lowering, Value variable, Value pointer) {
+    FOR_EACH_USE(use, pointer) {
+        Value user = LLVMGetUser(use);
+        if (LLVMIsALoadInst(user))
+            mark_read(lowering, variable, user);
+        else if (ir_calls(user, ALIGNED_NAME))
+            ir_replace(user, NULL);
+        else if (LLVMIsAGetElementPtrInst(user) || LLVMIsAAddrSpaceCastInst(user))
+            prepare_uses(lowering, variable, user);
+    }
+}
+
+// Returns whether SROA may take it.
+static bool prepare_local(Lowering *lowering, Value alloca, Promotion promotion) {
+    LLVMBuilderRef builder = lowering->builder;
+    Type type = LLVMGetAllocatedType(alloca);
+    bool goes = promotion == PROMOTE_POINTERS ? type == lowering->pointer && may_be_promoted(alloca)
+                : promotion == PROMOTE_SURE   ? will_be_promoted(lowering, alloca)
+                                              : may_be_promoted(alloca);
+    goes = goes && !is_misused(lowering, alloca, 0, ir_size_of(lowering, type));
+    if (goes)
+        prepare_uses(lowering, alloca, alloca);
+    ir_build_before(lowering, LLVMGetNextInstruction(alloca));
+    LLVMSetCurrentDebugLocation2(builder, NULL);
+    if (goes) {
+        Value contents = LLVMBuildFreeze(builder, LLVMGetUndef(type), UNWRITTEN_NAME);
+        LLVMSetAlignment(LLVMBuildStore(builder, contents, alloca), 1);
+    } else {
+        IR_CALL(lowering, PIN_NAME, lowering->void_type, alloca);
+    }
+    return goes;
+}
+
 // A GPU moves a struct in pieces as wide as its alignment, up to 16 bytes.
-static void check_alignment(Lowering *lowering, Value copy, unsigned operand) {
+static void mark_alignment(Lowering *lowering, Value copy, unsigned operand) {
     Value pointer = LLVMGetOperand(copy, operand);
     uint64_t alignment = copy_needed_alignment(lowering, copy, operand);
-    if (alignment == 1 || LLVMIsAAllocaInst(ir_base_object(pointer)) || LLVMIsAConstant(pointer))
+    if (alignment == 1 || LLVMIsAConstant(pointer))
         return;
-    if (alignment > 16)
-        alignment = 16;
     ir_build_before(lowering, copy);
-    Value remainder = LLVMBuildAnd(lowering->builder, ir_to_word(lowering, pointer),
-                                   ir_i64(lowering, alignment - 1), "");
-    call_unless_zero(lowering, "cusim_check_misaligned", copy,
-                     (AccessTraits){.alignment = (unsigned)alignment}, remainder);
+    IR_CALL(lowering, ALIGNED_NAME, lowering->void_type, ir_generic(lowering, pointer),
+            ir_i32(lowering, alignment < 16 ? (uint32_t)alignment : 16));
+}
+
+static void check_alignment(Lowering *lowering, Value mark) {
+    if (!ir_calls(mark, ALIGNED_NAME))
+        return;
+    Value pointer = LLVMGetOperand(mark, 0);
+    uint64_t alignment = constant_operand(mark, 1);
+    if (!LLVMIsAAllocaInst(ir_base_object(pointer))) {
+        ir_build_before(lowering, mark);
+        Value remainder = LLVMBuildAnd(lowering->builder, ir_to_word(lowering, pointer),
+                                       ir_i64(lowering, alignment - 1), "");
+        call_unless_zero(lowering, "cusim_check_misaligned", mark,
+                         (AccessTraits){.alignment = (unsigned)alignment}, remainder);
+    }
+    ir_replace(mark, NULL);
 }
 
 static void mark_copied(Value pointer) {
@@ -96,29 +173,10 @@ static void mark_copied(Value pointer) {
     free(name);
 }
 
-// Those in a row are prepared together, after the last of them.
-static void prepare_locals(Lowering *lowering, Value last, bool only_pointers) {
-    if (!LLVMIsAAllocaInst(last) || LLVMIsAAllocaInst(LLVMGetNextInstruction(last)))
-        return;
-    ir_build_before(lowering, LLVMGetNextInstruction(last));
-    for (Value local = last; LLVMIsAAllocaInst(local); local = LLVMGetPreviousInstruction(local))
-        if (is_watched_local(local))
-            prepare_local(lowering, local,
-                          !only_pointers || LLVMGetAllocatedType(local) == lowering->pointer);
-}
-
-static void prepare_pointers(Lowering *lowering, Value instruction) {
-    prepare_locals(lowering, instruction, true);
-}
-
-static void prepare(Lowering *lowering, Value instruction) {
-    if (LLVMIsAAllocaInst(instruction)) {
-        prepare_locals(lowering, instruction, false);
-    } else if (LLVMIsALoadInst(instruction) && !ir_name_starts(instruction, OWN_STORAGE_NAME)) {
-        mark_read(lowering, instruction);
-    } else if (ir_calls_any(instruction, "llvm.memcpy.")) {
-        check_alignment(lowering, instruction, 0);
-        check_alignment(lowering, instruction, 1);
+static void prepare_access(Lowering *lowering, Value instruction) {
+    if (ir_calls_any(instruction, "llvm.memcpy.")) {
+        mark_alignment(lowering, instruction, 0);
+        mark_alignment(lowering, instruction, 1);
         mark_copied(LLVMGetOperand(instruction, 0));
         mark_copied(LLVMGetOperand(instruction, 1));
     } else if (abi_call_plays(instruction, ROLE_VOLATILE)) {
@@ -126,26 +184,45 @@ static void prepare(Lowering *lowering, Value instruction) {
     }
 }
 
-static void unpin(Lowering *lowering, Value instruction) {
-    (void)lowering;
-    if (ir_calls(instruction, PIN_NAME))
-        ir_replace(instruction, NULL);
-}
-
 static void mirror(Lowering *lowering, Value instruction) {
     if (is_watched_local(instruction) && may_be_promoted(instruction))
         mirror_for_debuggers(lowering, instruction);
 }
 
-static void promote(Lowering *lowering, void (*prepare_instruction)(Lowering *, Value)) {
-    ir_visit_instructions(lowering, prepare_instruction);
-    ir_run_passes(lowering, lowering->device, "function(sroa<preserve-cfg>)");
-    ir_visit_instructions(lowering, unpin);
+bool promote_within(Lowering *lowering, const List *functions, Promotion promotion) {
+    bool any = false;
+    FOR_EACH_ITEM(Value, function, *functions) {
+        List locals = {0};
+        FOR_EACH_INSTRUCTION(instruction, function)
+            if (is_watched_local(instruction))
+                list_add(&locals, instruction);
+        FOR_EACH_ITEM(Value, local, locals)
+            any |= prepare_local(lowering, local, promotion);
+        list_free(&locals);
+    }
+    if (any || promotion != PROMOTE_SURE)
+        ir_run_passes(lowering, lowering->device, "function(sroa<preserve-cfg>)");
+    Value pin = LLVMGetNamedFunction(lowering->device, PIN_NAME);
+    while (pin && LLVMGetFirstUse(pin))
+        LLVMInstructionEraseFromParent(LLVMGetUser(LLVMGetFirstUse(pin)));
+    return any;
+}
+
+static void promote_everywhere(Lowering *lowering, Promotion promotion) {
+    List functions = {0};
+    FOR_EACH_FUNCTION(function, lowering->device)
+        list_add(&functions, function);
+    promote_within(lowering, &functions, promotion);
+    list_free(&functions);
 }
 
 // Pointer variables go first, which shows what is accessed through them.
 void promote_locals(Lowering *lowering) {
     ir_visit_instructions(lowering, mirror);
-    promote(lowering, prepare_pointers);
-    promote(lowering, prepare);
+    promote_everywhere(lowering, PROMOTE_POINTERS);
+    ir_visit_instructions(lowering, prepare_access);
+    if (!lowering->options.debug)
+        flatten_small_calls(lowering);
+    promote_everywhere(lowering, PROMOTE_ALL);
+    ir_visit_instructions(lowering, check_alignment);
 }

@@ -1,6 +1,7 @@
-#include "compiler/loops_form/clone.h"
+#include "compiler/ir/clone.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
 
 static void add_in_postorder(const Cloner *cloner, BasicBlock block, Map *seen, List *order) {
     if (!map_mark(seen, block))
@@ -40,9 +41,8 @@ static void define(Cloner *cloner, Value old) {
         cloner->define(cloner, old, map_get(&cloner->copies, old));
 }
 
-static void clone_block(Cloner *cloner, BasicBlock block) {
+void clone_instructions(Cloner *cloner, BasicBlock block) {
     LLVMBuilderRef builder = cloner->lowering->builder;
-    LLVMPositionBuilderAtEnd(builder, map_get(&cloner->copies, block));
     LLVMSetCurrentDebugLocation2(builder, NULL);
     FOR_EACH_PHI(phi, block)
         map_put(&cloner->copies, phi, LLVMBuildPhi(builder, LLVMTypeOf(phi), ""));
@@ -79,8 +79,10 @@ void clone_blocks(Cloner *cloner, const List *blocks) {
     FOR_EACH_ITEM(BasicBlock, block, *blocks)
         map_put(&cloner->copies, block,
                 LLVMAppendBasicBlockInContext(cloner->lowering->context, cloner->function, ""));
-    FOR_EACH_ITEM(BasicBlock, block, *blocks)
-        clone_block(cloner, block);
+    FOR_EACH_ITEM(BasicBlock, block, *blocks) {
+        LLVMPositionBuilderAtEnd(cloner->lowering->builder, map_get(&cloner->copies, block));
+        clone_instructions(cloner, block);
+    }
     FOR_EACH_ITEM(BasicBlock, block, *blocks)
         FOR_EACH_PHI(phi, block)
             connect_phi(cloner, phi);
@@ -96,8 +98,10 @@ BasicBlock split_before(const Lowering *lowering, Value instruction) {
     LLVMPositionBuilderAtEnd(lowering->builder, head);
     LLVMSetCurrentDebugLocation2(lowering->builder, NULL);
     for (Value first; (first = LLVMGetFirstInstruction(block)) != instruction;) {
+        char *name = format_text("%s", ir_name(first));
         LLVMInstructionRemoveFromParent(first);
-        LLVMInsertIntoBuilder(lowering->builder, first);
+        LLVMInsertIntoBuilderWithName(lowering->builder, first, name);
+        free(name);
     }
     LLVMBuildBr(lowering->builder, block);
     return head;

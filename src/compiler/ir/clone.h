@@ -1,6 +1,6 @@
 // Copying some of a function's blocks into another function, which LLVM's C API cannot do.
-#ifndef CUSIM_COMPILER_LOOPS_FORM_CLONE_H
-#define CUSIM_COMPILER_LOOPS_FORM_CLONE_H
+#ifndef CUSIM_COMPILER_IR_CLONE_H
+#define CUSIM_COMPILER_IR_CLONE_H
 
 #include "compiler/ir/ir.h"
 
@@ -20,6 +20,9 @@ typedef struct Cloner {
 // dominates.
 List clone_order(const Cloner *cloner, BasicBlock first);
 
+// Puts them where the builder is.
+void clone_instructions(Cloner *cloner, BasicBlock block);
+
 // A phi keeps only what comes from among `blocks`.
 void clone_blocks(Cloner *cloner, const List *blocks);
 
@@ -29,5 +32,8 @@ Value clone_operand(Cloner *cloner, Value old);
 // Moves what precedes `instruction` in its block to a new one, which takes over the edges into
 // that block, branches to it, and is returned.
 BasicBlock split_before(const Lowering *lowering, Value instruction);
+
+// inline_call.c. Unlike LLVM's inliner it simplifies nothing, so every name and mark survives.
+void inline_call(Lowering *lowering, Value call);
 
 #endif

@@ -1,8 +1,8 @@
 #include "compiler/loops_form/cuts.h"
 
 #include "base/pages.h"
+#include "compiler/ir/clone.h"
 #include "compiler/ir/loop_nest.h"
-#include "compiler/loops_form/clone.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
 //
 // The copy is a function of what the loop needs, which returns what the loop leaves behind. A call
 // to it is widened like any other, and then inlined.
+#include "compiler/ir/clone.h"
 #include "compiler/loops_form/callees.h"
-#include "compiler/loops_form/clone.h"
 #include "compiler/loops_form/shapes.h"
 #include "compiler/threads/guard.h"
 

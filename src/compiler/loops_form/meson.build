@@ -9,4 +9,4 @@ pass_sources += files(
   'members.c', 'operations.c', 'prefetch.c', 'routines.c', 'scatter.c', 'shapes.c', 'tables.c',
   'values.c', 'vectors.c', 'watches.c', 'widen.c',
   # From that to the code of a block
-  'clone.c', 'cuts.c', 'regions.c')
+  'cuts.c', 'regions.c')

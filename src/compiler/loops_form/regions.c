@@ -1,7 +1,7 @@
 // Makes the CusimGangEntry out of the code of one gang. Each region (see cuts.h) becomes a loop
 // over the gangs that stand at its cut, so a barrier costs a few loads and stores and no switch.
 #include "base/pages.h"
-#include "compiler/loops_form/clone.h"
+#include "compiler/ir/clone.h"
 #include "compiler/loops_form/cuts.h"
 #include "compiler/loops_form/widener.h"
 
