@@ -59,35 +59,36 @@ static void acquire(const void *key) {
         host_accesses_publish();
 }
 
-// The pinned or managed allocation that an instruction last reached, or came near.
+// The pinned or managed allocation that an instruction last reached, or came near. Threads share
+// these, since a library that dlopen loads has little room for thread-locals.
 typedef struct Reach {
-    const Object *object;
-    const void *strayed; // the instruction, once it has been reported
+    const Object *_Atomic object;
+    const void *_Atomic strayed; // the instruction, once it has been reported
 } Reach;
 
 static inline Reach *reach_of(const void *place) {
-    enum { REACHES = 64, BYTES_OF_CODE = 8 };
-    static _Thread_local Reach reaches[REACHES];
+    enum { REACHES = 1024, BYTES_OF_CODE = 8 };
+    static Reach reaches[REACHES];
     return &reaches[(uintptr_t)place / BYTES_OF_CODE % REACHES];
 }
 
-static inline bool reach_holds(const Reach *reach, const void *address, size_t size) {
-    return reach->object && object_holds(reach->object, (uintptr_t)address, size);
+static inline bool is_inside(const Object *object, const void *address, size_t size) {
+    return object && object_holds(object, (uintptr_t)address, size);
 }
 
 static void check_bounds(const void *address, size_t size, bool writes, const void *place) {
     enum { NEAR = 256 };
     Reach *reach = reach_of(place);
-    if (reach_holds(reach, address, size))
+    if (is_inside(reach->object, address, size))
         return;
     uintptr_t at = (uintptr_t)address;
     const Object *object = objects_find(at) ?: objects_find_in((Span){at - NEAR, at + NEAR});
-    if (object && object != reach->object)
-        *reach = (Reach){.object = object};
-    if (reach_holds(reach, address, size) || reach->strayed == place)
-        return;
-    reach->strayed = place;
-    host_stray(object, address, size, writes);
+    if (object && object != reach->object) {
+        reach->object = object;
+        reach->strayed = NULL;
+    }
+    if (!is_inside(object, address, size) && atomic_exchange(&reach->strayed, place) != place)
+        host_stray(object, address, size, writes);
 }
 
 static void note_access(const void *address, size_t size, bool writes, const void *place) {
@@ -190,7 +191,7 @@ void cusim_check_host(HostEvent event, const void *address, uint64_t size) {
     const void *place = __builtin_return_address(0);
     if (event <= HOST_WRITE && (!may_matter(address, size) || (int64_t)size <= 0 ||
                                 (zone_holds(ZONE_HOST, address) && timeline_is_quiet() &&
-                                 reach_holds(reach_of(place), address, size))))
+                                 is_inside(reach_of(place)->object, address, size))))
         return;
     take(event, address, size, place);
 }

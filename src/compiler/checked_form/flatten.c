@@ -31,8 +31,8 @@ static void drop_unused(Value function) {
 static bool is_worth_inlining(Value function) {
     LLVMLinkage linkage = LLVMGetLinkage(function);
     if (is_called_by_host(function) || ir_has_attribute(function, "noinline") ||
-        LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)) ||
- linkage == LLVMWeakAnyLinkage || linkage == LLVMLinkOnceAnyLinkage)
+        LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)) || linkage == LLVMWeakAnyLinkage ||
+        linkage == LLVMLinkOnceAnyLinkage)
         return false;
     if (inlining_is_postponed(function))
         return ir_instruction_count(function) <= LARGEST_FORCED;

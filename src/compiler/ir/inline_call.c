@@ -25,7 +25,8 @@ static void drop_loop_lines(const Lowering *lowering, Value branch) {
     for (int i = 1; loop && i < LLVMGetNumOperands(loop); i++)
         if (LLVMGetMetadataKind(LLVMValueAsMetadata(LLVMGetOperand(loop, i))) ==
             LLVMDILocationMetadataKind)
-            LLVMReplaceMDNodeOperandWith(loop, i, LLVMMDNodeInContext2(lowering->context, &nothing, 1));
+            LLVMReplaceMDNodeOperandWith(loop, i,
+                                         LLVMMDNodeInContext2(lowering->context, &nothing, 1));
 }
 
 // What makes a name unique comes after a dot, so that a variable's own can still be read.
@@ -33,7 +34,8 @@ static void finish_copy(Cloner *cloner, Value old, Value copy) {
     if (LLVMIsATerminatorInst(copy))
         drop_loop_lines(cloner->lowering, copy);
     if (LLVMIsAAllocaInst(copy) && LLVMIsAConstant(LLVMGetOperand(copy, 0))) {
-        Value hoisted = ir_add_alloca(cloner->lowering, cloner->function, LLVMGetAllocatedType(copy));
+        Value hoisted =
+            ir_add_alloca(cloner->lowering, cloner->function, LLVMGetAllocatedType(copy));
         LLVMSetOperand(hoisted, 0, LLVMGetOperand(copy, 0));
         ir_replace(copy, NULL);
         map_put(&cloner->copies, old, copy = ir_aligned(hoisted, LLVMGetAlignment(old)));
@@ -61,7 +63,8 @@ static Value insert_blocks(Inliner *inliner, Value call, const List *blocks) {
     LLVMSetSuccessor(LLVMGetBasicBlockTerminator(before), 0,
                      map_get(&cloner->copies, blocks->items[0]));
     ir_build_before(lowering, call);
-    Value phi = LLVMGetFirstUse(call) ? LLVMBuildPhi(lowering->builder, LLVMTypeOf(call), "") : NULL;
+    Value phi =
+        LLVMGetFirstUse(call) ? LLVMBuildPhi(lowering->builder, LLVMTypeOf(call), "") : NULL;
     FOR_EACH_ITEM(BasicBlock, block, *blocks) {
         BasicBlock copy = map_get(&cloner->copies, block);
         LLVMMoveBasicBlockBefore(copy, after);

@@ -222,8 +222,8 @@ const CusimFunction *module_require_function(const CusimSite *site, const void *
 void cusim_abi_callee(const CusimSite *site, const void *pointer) {
     // To spare the lock. What an unloaded library leaves here has no code behind it.
     enum { REMEMBERED = 61 };
-    static _Thread_local const void *known[REMEMBERED];
-    const void **slot = &known[(uintptr_t)pointer % REMEMBERED];
+    static const void *_Atomic known[REMEMBERED];
+    const void *_Atomic *slot = &known[(uintptr_t)pointer % REMEMBERED];
     if (*slot != pointer || !pointer)
         *slot = module_require_function(site, pointer)->plain;
 }

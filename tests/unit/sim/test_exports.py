@@ -28,6 +28,12 @@ class Exports(unittest.TestCase):
         self.assertIn("cusim_abi_barrier", declared)
         self.assertEqual(declared - self.names, set())
 
+    def test_thread_locals_leave_room_under_dlopen(self):
+        # glibc keeps about 1,600 bytes for all the libraries that a process such as Python loads.
+        done = support.run("readelf", "--segments", "--wide", LIBRARY)
+        size = re.search(r"^ *TLS(?: +\w+){4} +(\w+)", done.stdout, re.MULTILINE)[1]
+        self.assertLessEqual(int(size, 16), 768)
+
 
 if __name__ == "__main__":
     unittest.main()
