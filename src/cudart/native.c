@@ -155,7 +155,7 @@ static _Noreturn void refuse_operand(const Operand *operand, size_t span) {
                     name);
 
     char shape[128] = "", text[REMARK_TEXT_SIZE];
-    if (operand->lines > 1 && operand->pitch)
+    if (operand->lines > 1 && operand->pitch && operand->pitch != operand->length)
         snprintf(shape, sizeof shape, ", as %zu runs of %zu elements that start %zu apart",
                  operand->lines, operand->length, operand->pitch);
     ptrdiff_t first = (ptrdiff_t)((uintptr_t)start - (uintptr_t)found.base);

@@ -83,8 +83,10 @@ class Kinds(support.TestCase):
         lines = source.read_text().splitlines()
         notes = re.findall(r"links.cu:(\d+):\d+: note: \w+ block (sets|reads) the flag", told)
         self.assertEqual(
-            [lines[int(number) - 1].split("// ")[-1] for number, _ in notes], 2 * ["sets", "reads"]
+            [lines[int(number) - 1].split("// ")[-1] for number, _ in notes], 3 * ["sets", "reads"]
         )
+        advised = re.findall(r"reads the flag here(; it needs)?", told)
+        self.assertEqual([bool(advice) for advice in advised], [True, True, False])
 
     def test_host(self):
         self.assert_cases("host.cu", seeds=range(4))

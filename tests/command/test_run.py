@@ -93,6 +93,13 @@ class Run(CommandCase):
             with self.subTest(args):
                 self.fails(2, message, "run", *args)
         self.fails(2, "bad value '0' in CUSIM_WORKERS", "run", "echo", env={"CUSIM_WORKERS": 0})
+        self.fails(2, "cannot turn checking off", "check", "--check", "none", "echo.c")
+        self.fails(2, "compares runs on one device", "diff", "--devices", "2", "echo.c")
+
+    def test_what_cusim_wrote_for_ptx_is_no_source(self):
+        (self.scratch / "empty.cu").write_text("__global__ void empty() {}\n")
+        self.succeeds("cc", "-ptx", "empty.cu")
+        self.fails(1, "only for a program to load; give its source", "run", "empty.ptx")
 
     def test_executables_that_cusim_did_not_build(self):
         self.write("plain.c", HELLO)

@@ -74,7 +74,7 @@ DIFFERENCES = {
     "size": ["calls cudaMalloc for 9 bytes, and the reference's calls cudaMalloc for 8 bytes"],
     "crash": ["cusim's dies", "was killed (Aborted)", "giving up"],
     "exit": ["exits with 1 under cusim, and with 0 on the reference"],
-    "nothing": ["error: the program launches no kernel on both sides, so no memory was compared"],
+    "nothing": ["error: the program launches no kernel, so no memory was compared"],
     "all-fault": ["error: every launch fails on both sides"],
 }
 AGREEMENTS = {

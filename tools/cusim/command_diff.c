@@ -191,11 +191,15 @@ int command_diff(Words arguments) {
     const RunRequest *run = &request.run;
     if (run->help) {
         puts(help);
-        run_options_print("check schedules focus nans only kernel suppressions max-findings sarif");
+        run_options_print(
+            "check devices schedules focus nans only kernel suppressions max-findings sarif");
         return 0;
     }
     if (run->schedules || run->options.check)
         fail(EXIT_USAGE, "cusim diff takes neither --schedules nor --check; use cusim check");
+    if (run->options.devices > 1)
+        fail(EXIT_USAGE,
+             "cusim diff compares runs on one device, so it takes no --devices or CUSIM_DEVICES");
     if (run->target.count && python_command(run->target.items[0]).count)
         fail(EXIT_USAGE, "cusim diff compares builds of CUDA C++, and cannot run Python");
     if (!run->target.count)

@@ -57,11 +57,13 @@ static int run(const char *verb, const char *help, Words arguments) {
     RunRequest request = run_options_parse(arguments);
     if (request.help) {
         printf("%s\n\n%s\n\nOptions:\n", usage, help);
-        run_options_print("");
+        run_options_print(help == check_help ? "check" : "");
         if (help == check_help)
             print_kinds();
         return 0;
     }
+    if (help == check_help && !request.options.check)
+        fail(EXIT_USAGE, "cusim check cannot turn checking off; use cusim run");
     if (!request.target.count)
         fail(EXIT_USAGE, "nothing to %s\n%s", verb, usage);
     Program program = program_prepare(request.target, request.program_arguments);

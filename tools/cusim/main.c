@@ -15,7 +15,7 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"run", command_run, "run an executable, or build sources and run them"},
-    {"check", command_check, "the same, looking for every kind of bug"},
+    {"check", command_check, "the same, looking for bugs"},
     {"gdb", command_gdb, "the same under gdb"},
     {"profile", command_profile, "the same, counting what each line would cost a GPU"},
     {"diff", command_diff, "compare cusim's results with those of nvcc's build"},
@@ -31,7 +31,7 @@ static const struct {
     {"CUSIM_BASELINE", "the file that cusim profile compares with"},
     {"CUSIM_CACHE_DIR", "where built programs are kept (default: ~/.cache/cusim)"},
     {"CUSIM_GDB", "the gdb to use"},
-    {"CUSIM_TOLERANCE", "the percentage by which its counts may grow"},
+    {"CUSIM_TOLERANCE", "the percentage by which a profile's counts may pass the baseline's"},
 };
 
 static void print_help(void) {
@@ -53,8 +53,8 @@ static void print_help(void) {
     puts("\nThe options of `cusim run` have variables too, which work for any program that cusim\n"
          "built.\n\n"
          "Exit status:\n"
-         "  1    the program does not build\n"
-         "  2    the command line is bad\n"
+         "  1    the program does not build, or cusim diff or a baseline shows a difference\n"
+         "  2    the command line is bad, or --kernel matches no launch\n"
          "  66   cusim found an error in the program\n"
          "  69   the program needs something that cusim lacks\n"
          "  70   a bug in cusim\n"

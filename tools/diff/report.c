@@ -23,8 +23,9 @@ void report_reference(const Trace *reference, const char *path) {
                fact(reference, "device"), release ? text_format("%s ", release) : "",
                fact(reference, "driver"), nvcc, architecture);
     else
-        printf("ptx (nvcc %s's PTX for compute_%s, run on the CPU; this is not hardware)\n", nvcc,
-               architecture);
+        printf("ptx (nvcc %s's PTX%s, run on the CPU; this is not hardware)\n", nvcc,
+               trace_fact(reference, "architecture") ? text_format(" for compute_%s", architecture)
+                                                     : "");
     fflush(stdout);
 }
 

@@ -152,8 +152,9 @@ int verdict_reach(const Subject *subject, const Recording *reference, const Trac
         return stopped && outcome.first.kind == DIFFERENCE_BREAK ? trial.own.status
                                                                  : EXIT_DIFFERENT;
     if (nothing_ran)
-        fail(EXIT_DIFFERENT, "%s on both sides, so no memory was compared",
-             outcome.launches ? "every launch fails" : "the program launches no kernel");
+        fail(EXIT_DIFFERENT, "%s, so no memory was compared",
+             outcome.launches ? "every launch fails on both sides"
+                              : "the program launches no kernel");
     rules_warn_of_unused(rules);
     if (own->event.code)
         printf("warning: the program exits with %" PRIu32 " on both sides\n", own->event.code);

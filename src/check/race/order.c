@@ -133,7 +133,7 @@ static void **mailboxes_of(CheckedBlock *block, Level level) {
 
 void order_fence(Thread *thread, CusimScope scope) {
     ThreadClocks *own = clocks_of(thread);
-    const CheckedBlock *block = checked_block(thread);
+    CheckedBlock *block = checked_block(thread);
     FOR_EACH_LEVEL(level, block, scope) {
         vector_clock_join(&own->known, own->pending[level]);
         vector_clock_join(&own->known, block->clocks.pending[level]);
@@ -143,6 +143,8 @@ void order_fence(Thread *thread, CusimScope scope) {
     add_snapshot(&own->released[LEVEL_BLOCK], thread);
     FOR_EACH_LEVEL(level, block, scope)
         vector_clock_join(&own->released[level], own->released[LEVEL_BLOCK]);
+    if (reaches(block, scope, LEVEL_DEVICE))
+        block->fence_time = block->time;
 }
 
 static VectorClock *collect(void *const *mailboxes, uintptr_t address) {

@@ -153,9 +153,10 @@ static void add_fix(Finding *finding, Conflict conflict, Link link) {
             finding, link.set,
             "that block sets the flag here; it needs __threadfence() after that access and before this");
     if (link.read)
-        finding_add(
-            finding, link.read,
-            "this block reads the flag here; it needs __threadfence() after this and before its access");
+        finding_add(finding, link.read, "this block reads the flag here%s",
+                    link.is_read_fenced && conflict == CONFLICT_RACE
+                        ? ""
+                        : "; it needs __threadfence() after this and before its access");
 }
 
 void race_report(const Attempt *attempt, Conflict conflict, const Record *record, uint32_t rank,

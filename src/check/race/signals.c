@@ -45,7 +45,8 @@ Link signals_find_link(const CheckedBlock *block, const Record *record, uintptr_
         for (const Signal *read = reads; read < reads + PLACES; read++)
             if (may_publish(set, record, byte) && read->block == block->id &&
                 read->lowest <= set->highest && set->lowest <= read->highest)
-                return (Link){place_in_program(set->place), place_in_program(read->place)};
+                return (Link){place_in_program(set->place), place_in_program(read->place),
+                              block->fence_time > read->time};
     }
     return (Link){0};
 }

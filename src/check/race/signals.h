@@ -10,6 +10,7 @@ void signals_note(const Thread *thread, CusimAccess *access, uintptr_t address, 
 
 typedef struct Link {
     const CusimSite *set, *read; // null if there is none
+    bool is_read_fenced;
 } Link;
 
 // A flag, other than the word of `byte`, that the record's block set after it and this one has

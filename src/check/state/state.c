@@ -187,7 +187,7 @@ void state_begin_block(Block *block, uint64_t number) {
     }
     block->note = checked;
     checked->id = launch->first_id + (uint32_t)number;
-    checked->time = checked->barrier_time = 0;
+    checked->time = checked->barrier_time = checked->fence_time = 0;
     checked->keeps_shared_records = launch->kernel->flags & CUSIM_KERNEL_MAY_COPY_IN_BULK;
     checked->has_only_barriers = !launch->may_fence && !launch->may_sync_warps;
     memset(checked->warp_times, 0, sizeof checked->warp_times);

@@ -51,6 +51,7 @@ typedef struct CheckedBlock {
     // Accesses are stamped with `time`. Those below these came before the last barrier of the
     // block, and of each warp.
     uint32_t time, barrier_time, warp_times[MAX_BLOCK_THREADS / WARP_SIZE];
+    uint32_t fence_time;       // just after the latest that any thread made for the whole device
     ThreadClocks clocks;       // common to its threads
     bool has_only_barriers;    // nothing else orders its threads
     bool keeps_shared_records; // past a barrier, which is not enough for a bulk copy

@@ -256,6 +256,10 @@ static void parse_function(PtxLexer *lexer, PtxModule *module, PtxLinkage linkag
 
 // The version needs no check, since whatever is new in a later one is refused by name.
 static void parse_header(PtxLexer *lexer, PtxModule *module) {
+    if (ptx_text_is(lexer->token.text, "cusim"))
+        ptx_lexer_fail(
+            lexer,
+            "what `cusim cc -ptx` writes, which is only for a program to load; give its source instead");
     if (!ptx_lexer_accept_word(lexer, "version") || lexer->token.kind != PTX_TOKEN_NUMBER)
         ptx_lexer_fail_expecting(lexer, ".version and its number");
     char *dot;

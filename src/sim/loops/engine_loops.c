@@ -48,7 +48,7 @@ const char *loops_obstacle(const Launch *launch) {
     if (launch->seeded)
         return "the run is seeded";
     if (!form)
-        return launch->kernel->host_stub ? "it was built without that form, as with -G"
+        return launch->kernel->host_stub ? "it was built with -G or --no-loops"
                                          : "it is written in C";
     if (launch->debugger)
         return "the run is debugged";

@@ -25,6 +25,18 @@ CASE(ticket_comes_first, 2, 1) {
     out[1 + ticket / 2] = B; // BUG: race
 }
 
+CASE(only_the_reader_fences, 2, 1) {
+    if (B == 0) {
+        out[1] = 1;         // BUG: race
+        atomicExch(out, 1); // sets
+        return;
+    }
+    while (!atomicAdd(out, 0)) { // reads
+    }
+    __threadfence();
+    out[2] = out[1]; // BUG: race
+}
+
 int main() {
     return run_cases();
 }
