@@ -201,7 +201,7 @@ Map requests_find(Counter *counter, BasicBlock block) {
         } else if (LLVMIsALoadInst(next) || LLVMIsAStoreInst(next)) {
             add_bytes(&finder, next, access_address(next),
                       LLVMStoreSizeOfType(counter->lowering->layout, access_type(next)),
-                      LLVMGetAlignment(next), LLVMIsAStoreInst(next));
+                      access_alignment(next), LLVMIsAStoreInst(next));
             if (LLVMGetVolatile(next))
                 finish_runs(&finder, NULL);
         }

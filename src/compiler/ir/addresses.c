@@ -37,6 +37,11 @@ Type access_type(Value load_or_store) {
                                                       : load_or_store);
 }
 
+// LLVM finds that a null pointer is aligned to 2^32, which its C API cuts to zero.
+unsigned access_alignment(Value load_or_store) {
+    return LLVMGetAlignment(load_or_store) ?: 1;
+}
+
 Value ir_generic(const Lowering *lowering, Value pointer) {
     return LLVMBuildPointerCast(lowering->builder, pointer, lowering->pointer, "");
 }

@@ -180,6 +180,7 @@ bool address_distance(const Lowering *lowering, Value from, Value to, int64_t *d
 bool ir_is_offset(Value pointer); // a getelementptr, be it an instruction or a constant
 Value access_address(Value load_or_store);
 Type access_type(Value load_or_store);
+unsigned access_alignment(Value load_or_store);
 Value ir_generic(const Lowering *lowering, Value pointer); // in no address space
 Value ir_at_offset(const Lowering *lowering, Value pointer, uint64_t bytes);
 

@@ -124,7 +124,7 @@ static void split_access(Lowering *lowering, Value access) {
     Type type = access_type(access);
     if (!has_parts(type) && !is_odd_integer(type))
         return;
-    Mover mover = {lowering, access_address(access), LLVMGetAlignment(access)};
+    Mover mover = {lowering, access_address(access), access_alignment(access)};
     ir_build_before(lowering, access);
     ir_replace(access,
                move(&mover, type, 0, LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : NULL));

@@ -294,7 +294,7 @@ void guard_function(Lowering *lowering, Value function, Value desk) {
             list_free_with_items(&guard.tests);
         block = LLVMGetInstructionParent(instruction);
         if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) {
-            unsigned alignment = LLVMGetAlignment(instruction);
+            unsigned alignment = access_alignment(instruction);
             guard_operand(&guard, instruction, LLVMIsAStoreInst(instruction) != NULL, alignment,
                           NULL);
             // A volatile vector must move at once.
