@@ -451,7 +451,7 @@ bool instrument_access(Instrumenter *instrumenter, Value instruction) {
 
 void declare_local(Instrumenter *instrumenter, Value alloca) {
     Lowering *lowering = instrumenter->lowering;
-    char *name = format_text("%.*s", (int)strcspn(ir_name(alloca), "."), ir_name(alloca));
+    char *name = format_text("%.*s", local_name_length(alloca), ir_name(alloca));
     Value size =
         LLVMBuildMul(lowering->builder, ir_to_word(lowering, LLVMGetOperand(alloca, 0)),
                      ir_i64(lowering, ir_size_of(lowering, LLVMGetAllocatedType(alloca))), "");

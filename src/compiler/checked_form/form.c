@@ -140,6 +140,19 @@ static void become_twin(Lowering *copy, Value function, List *hidden) {
     free(plain_name);
 }
 
+// A call through a pointer may have become a direct one, of the plain form that the pointer names.
+static void call_twins(Lowering *copy) {
+    FOR_EACH_FUNCTION(function, copy->device) {
+        if (!LLVMIsDeclaration(function) || ir_name_starts(function, CUSIM_CHECKED_PREFIX))
+            continue;
+        char *name = twin_name(function);
+        Value twin = LLVMGetNamedFunction(copy->device, name);
+        if (twin)
+            ir_redirect_calls(function, twin);
+        free(name);
+    }
+}
+
 static bool has_twin(const Lowering *lowering, Value function) {
     char *name = twin_name(function);
     bool found = LLVMGetNamedFunction(lowering->device, name);
@@ -177,6 +190,7 @@ void add_checked_form(Lowering *lowering) {
         ir_visit_instructions(&copy, drop_unroll_pragma);
     ir_visit_instructions(&copy, keep_promises);
     promote_locals(&copy);
+    call_twins(&copy);
     find_index_arithmetic(&copy);
     Map cursors = find_cursors(&copy);
     FOR_EACH_FUNCTION(function, copy.device)

@@ -40,6 +40,7 @@ void promote_locals(Lowering *lowering);
 typedef enum Promotion { PROMOTE_POINTERS, PROMOTE_SURE, PROMOTE_ALL } Promotion;
 bool promote_within(Lowering *lowering, const List *functions, Promotion promotion);
 bool is_watched_local(Value instruction);
+int local_name_length(Value alloca); // as the source spells it; 0 for one of clang's temporaries
 void mirror_for_debuggers(Lowering *lowering, Value variable);
 
 // flatten.c

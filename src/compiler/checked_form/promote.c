@@ -11,6 +11,9 @@
 #define PIN_NAME "cusim.pin"
 #define ALIGNED_NAME "cusim.aligned"
 
+// Of the phis and selects that an address is followed through.
+enum { MOST_JOINS = 3 };
+
 static bool may_be_promoted(Value alloca) {
     Value count = LLVMGetOperand(alloca, 0);
     return !ir_type_holds(LLVMGetAllocatedType(alloca), ir_is_array) && LLVMIsAConstantInt(count) &&
@@ -26,7 +29,8 @@ static uint64_t bytes_touched(const Lowering *lowering, Value user, Value pointe
 }
 
 // SROA would delete an access that overruns the variable, or needs another space.
-static bool is_misused(const Lowering *lowering, Value pointer, uint64_t offset, uint64_t size) {
+static bool is_misused(const Lowering *lowering, Value pointer, uint64_t offset, uint64_t size,
+                       int joins_left) {
     FOR_EACH_USE(use, pointer) {
         Value user = LLVMGetUser(use);
         uint64_t touched = bytes_touched(lowering, user, pointer);
@@ -34,13 +38,20 @@ static bool is_misused(const Lowering *lowering, Value pointer, uint64_t offset,
                         !LLVMIsNull(space_tag(lowering, user, pointer))))
             return true;
         int64_t step = 0;
+        bool joins = joins_left && (LLVMIsAPHINode(user) || LLVMIsASelectInst(user));
         bool derives =
-            LLVMIsAAddrSpaceCastInst(user) ||
+            joins || LLVMIsAAddrSpaceCastInst(user) ||
             (LLVMIsAGetElementPtrInst(user) && address_distance(lowering, pointer, user, &step));
-        if (derives && is_misused(lowering, user, offset + (uint64_t)step, size))
+        if (derives &&
+            is_misused(lowering, user, offset + (uint64_t)step, size, joins_left - joins))
             return true;
     }
     return false;
+}
+
+int local_name_length(Value alloca) {
+    size_t length = strcspn(ir_name(alloca), ".");
+    return strncmp(ir_name(alloca) + length, ".tmp", strlen(".tmp")) ? (int)length : 0;
 }
 
 bool is_watched_local(Value instruction) {
@@ -96,9 +107,8 @@ static void mark_read(Lowering *lowering, Value variable, Value load) {
         return;
     ir_build_before(lowering, LLVMGetNextInstruction(load));
     LLVMSetCurrentDebugLocation2(lowering->builder, LLVMInstructionGetDebugLoc(load));
-    char *name =
-        format_text(READ_NAME "%.*s:%s", (int)strcspn(ir_name(variable), "."), ir_name(variable),
-                    ir_is_aggregate(LLVMGetAllocatedType(variable)) ? "" : SCALAR_SUFFIX);
+    char *name = format_text(READ_NAME "%.*s:%s", local_name_length(variable), ir_name(variable),
+                             ir_is_aggregate(LLVMGetAllocatedType(variable)) ? "" : SCALAR_SUFFIX);
     Value read = LLVMBuildFreeze(lowering->builder, load, name);
     LLVMReplaceAllUsesWith(load, read);
     LLVMSetOperand(read, 0, load);
@@ -125,7 +135,7 @@ static bool prepare_local(Lowering *lowering, Value alloca, Promotion promotion)
     bool goes = promotion == PROMOTE_POINTERS ? type == lowering->pointer && may_be_promoted(alloca)
                 : promotion == PROMOTE_SURE   ? will_be_promoted(lowering, alloca)
                                               : may_be_promoted(alloca);
-    goes = goes && !is_misused(lowering, alloca, 0, ir_size_of(lowering, type));
+    goes = goes && !is_misused(lowering, alloca, 0, ir_size_of(lowering, type), MOST_JOINS);
     if (goes)
         prepare_uses(lowering, alloca, alloca);
     ir_build_before(lowering, LLVMGetNextInstruction(alloca));

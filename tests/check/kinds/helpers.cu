@@ -96,6 +96,46 @@ CASE(restricted_twice, 1, 1) {
     add_next(out, one - 1);
 }
 
+__device__ const int &pick(bool first, const int &a, const int &b) {
+    return first ? a : b;
+}
+
+CASE(overrun_through_a_choice, 1, 1) {
+    int alone = 1, other = 2;
+    out[0] = pick(one, (&alone)[1], other); // BUG: out-of-bounds
+}
+
+__device__ void set(int *to) {
+    *to = 1;
+}
+
+__device__ void overrun(int *to) {
+    to[8] = 1; // BUG: out-of-bounds
+}
+
+__device__ void overrun_again(int *to) {
+    to[9] = 1; // BUG: out-of-bounds
+}
+
+__device__ void apply(void (*function)(int *), int *to) {
+    function(to);
+}
+
+CASE(functions_by_pointer, 1, 1) {
+    __shared__ int few[4];
+    int value;
+    apply(set, &value);
+    out[0] = value + 1;
+    apply(overrun, few);
+    void (*function)(int *) = overrun_again;
+    function(few);
+}
+
+CASE(constant_null, 1, 1) {
+    int *null = nullptr;
+    *null = one; // BUG: out-of-bounds
+}
+
 int main() {
     return run_cases();
 }
