@@ -262,6 +262,11 @@ KERNEL(stuck_in_one_lane) {
     own(out) = 1;
 }
 
+KERNEL(stuck_adding_zero) {
+    while (!atomicAdd(&flags[2 * threadIdx.x], 0)) {
+    }
+}
+
 KERNEL(stuck_with_state) {
     for (unsigned side = 0; !peek(flags + side); side ^= 1)
         own(out) = 1;
@@ -346,6 +351,7 @@ static const struct Case {
     CASE(slow_but_sure, 1, 64),
     CASE(fails_beside_a_slow_block, 2, 64),
     CASE(stuck_in_one_lane, 3, 64),
+    CASE(stuck_adding_zero, 1, 8),
     CASE(stuck_with_state, 3, 64),
     CASE(stuck_round_a_barrier, 3, 64),
     CASE(stuck_at_an_mbarrier, 3, 64),

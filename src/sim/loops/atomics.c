@@ -192,14 +192,11 @@ static bool update_words_apart(Crew *crew, uint32_t active, char *base, int64_t 
             __builtin_prefetch(cell);
     }
     for (; active; active &= active - 1) {
-        uint32_t lane = (uint32_t)__builtin_ctz(active), operand = (uint32_t)desk->values[lane];
-        uint32_t *cell = (uint32_t *)address_of(desk, base, scale, lane);
+        uint32_t lane = (uint32_t)__builtin_ctz(active);
         desk->values[lane] =
-            adds ? __atomic_fetch_add(cell, operand, __ATOMIC_SEQ_CST)
-                 : update_word(crew, cell, false, operand, (uint32_t)desk->expected[lane]);
+            update_word(crew, (uint32_t *)address_of(desk, base, scale, lane), adds,
+                        (uint32_t)desk->values[lane], (uint32_t)desk->expected[lane]);
     }
-    if (adds)
-        probe_disturb(crew->launch);
     return true;
 }
 
