@@ -231,8 +231,8 @@ static inline bool count_words(const Block *block, Requests *tally, uint32_t lan
     for (uint32_t rest = lanes; rest; rest &= rest - 1) {
         int lane = __builtin_ctz(rest);
         uint64_t offset = start + (uint64_t)scale * (indices ? indices[lane] : lane);
-        uint64_t bank = offset / BANK_BYTES % BANK_COUNT, row = UINT64_C(1)
-                                                                << offset / LINE_BYTES % ROWS;
+        uint64_t bank = offset / BANK_BYTES % BANK_COUNT;
+        uint64_t row = UINT64_C(1) << offset / LINE_BYTES % ROWS;
         wanted[bank] += !(rows[bank] & row);
         rows[bank] |= row;
         all |= offset ^ first;

@@ -1,7 +1,7 @@
-// Takes scalars and array-free structs out of memory with LLVM's SROA, having first written into
+// Takes scalars and structs out of memory with LLVM's SROA, having first written into
 // the code what SROA would lose: that a variable starts unwritten, where it is read, and how a
-// struct copy must be aligned. Arrays stay in memory, where their bounds are checked. So does what
-// a function is given by reference, unless flatten.c inlines that.
+// struct copy must be aligned. An array that is indexed stays in memory, where its bounds are
+// checked. So does what a function is given by reference, unless flatten.c inlines that.
 #include "compiler/checked_form/instrument.h"
 
 #include <llvm-c/DebugInfo.h>

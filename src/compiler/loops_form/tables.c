@@ -1,6 +1,6 @@
 // Lookups in the intrinsics' own tables, which are small arrays of pairs of words, and whose length
 // is a power of two. With AVX-512 a table is held in registers and permuted. Otherwise each lane's
-// row is loaded by itself, which takes a third of the time that AVX2's gathers do.
+// row is loaded by itself, which is quicker than AVX2's gathers.
 #include "compiler/loops_form/widener.h"
 
 enum { WORDS_IN_AVX512 = 16 };
